@@ -12,6 +12,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
+import pytest
+
+from pagesight import PagesightError
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "examples" / "shop.html"
@@ -80,6 +83,16 @@ def run(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, timeout=300, **options)
 
 
+def shipped(load):
+    """For what needs an encoder from the model hub."""
+    try:
+        return load()
+    except PagesightError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the model hub cannot be reached")
+
+
 def browsers(parent=None):
     found = []
     for process in psutil.Process(parent).children(recursive=True):
@@ -134,12 +147,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         body, status, kind, delay, headers = self.server.routes.get(self.path, (b"", 404, "text/html", 0, {}))
+        if callable(body):
+            body = body(self.rfile.read(int(self.headers.get("Content-Length", 0)))).encode()
         self.server.closing.wait(delay)
         self.send_response(status)
         for name, value in {"Content-Type": kind, "Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass

@@ -9,10 +9,10 @@ from dataclasses import replace
 import pytest
 import safetensors.torch
 import torch
-from support import COMMAND, DEMO, read_lines, run, shop, values, wait_until
+from support import COMMAND, DEMO, read_lines, run, shipped, shop, values, wait_until
 
-from pagesight import Extractor, PagesightError
-from pagesight.architectures import ARCHITECTURES, BOOSTED
+from pagesight import Extractor
+from pagesight.architectures import ARCHITECTURES, BOOSTED, TAGGERS
 from pagesight.datasets.labels import read_labels
 from pagesight.evaluation.pages import outcome
 from pagesight.models import load_model
@@ -51,6 +51,7 @@ def weights(folder):
 def test_each_network_overfits_a_few_pages_and_is_the_same_once_loaded(arch, few, tiny_encoders, tmp_path):
     changes = {"epochs": 50, "patience": 0, "batch": 1, "learning_rate": 3e-3, "new_rate_factor": 1, "decay": 1}
     changes |= {"first_stage_epochs": 40, "epochs": 15} if arch == "freedom-ext" else {}
+    changes |= {"epochs": 6, "visits": 8} if arch in TAGGERS else {}
     model = fit(arch, few, tmp_path, tiny_encoders["Bert"], **changes)
     loaded = load_model(tmp_path)
     assert loaded.card == model.card
@@ -216,13 +217,7 @@ def test_an_encoder_that_cannot_be_downloaded_is_named(tmp_path):
 
 
 def test_the_shipped_wiert():
-    try:
-        extractor = Extractor("wiert", markup=False)
-    except PagesightError as error:
-        if "could not be downloaded" not in str(error):
-            raise
-        pytest.skip("the model hub cannot be reached")
-    with extractor:
+    with shipped(lambda: Extractor("wiert", markup=False)) as extractor:
         result = extractor.extract(shop().encode())
     expected = {"name": "Walnut Salad Bowl", "price": "46.00", "add_to_cart": "Add to cart", "cart": "Cart"}
     assert values(result).items() >= expected.items()

@@ -122,7 +122,7 @@ def test_a_bad_recipe_says_why(recipe, cause):
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr("pagesight.architectures.find_spec", lambda name: None)
+    monkeypatch.setattr("pagesight.extras.find_spec", lambda name: None)
     with pytest.raises(PagesightError, match=r"pip install '\.\[train\]'"):
         Recipe("wiert").settings()
 

@@ -1,10 +1,10 @@
 """The kinds of model, by the names that `--arch` takes."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from pagesight.errors import PagesightError
+from pagesight.extras import require
 
 BOOSTED = "boosted"
 _NETWORKS = {
@@ -15,18 +15,17 @@ _NETWORKS = {
     "gcn-gru": "baselines.graphs:GcnGru",
     "lstm-bu": "baselines.graphs:BottomUpLstm",
     "markuplm": "baselines.markuplm:MarkupLm",
+    "moeef": "moeef.network:Moeef",
+    "base": "baselines.base:Base",
+    "w2ner": "baselines.w2ner:W2ner",
 }
 ARCHITECTURES = (BOOSTED, *_NETWORKS)
-
-
-def require_pytorch(purpose: str) -> None:
-    if not all(map(find_spec, ("torch", "transformers", "accelerate"))):
-        raise PagesightError(f"{purpose} needs PyTorch. In a clone of pagesight, run: pip install '.[train]'")
+TAGGERS = ("moeef", "base", "w2ner")  # they read HEED's tokens
 
 
 def network_class(architecture: str) -> Any:
     if architecture not in _NETWORKS:
         raise PagesightError(f"There is no architecture {architecture!r}. Give one of: {', '.join(ARCHITECTURES)}.")
-    require_pytorch(f"The architecture {architecture}")
+    require("train", f"The architecture {architecture}")
     module, _, name = _NETWORKS[architecture].partition(":")
     return getattr(import_module(f"pagesight.models.{module}"), name)

@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 import pagesight
+from pagesight.cli.dataset import dataset
 from pagesight.cli.eval import evaluate
 from pagesight.cli.extract import extract
+from pagesight.cli.papers import figures, llm_baseline
 from pagesight.cli.render import render
 from pagesight.cli.setup import setup
 from pagesight.cli.shared import WRONG_USAGE, complain
@@ -29,6 +31,9 @@ app.command()(render)
 app.command("eval")(evaluate)
 app.command()(train)
 app.command()(table)
+app.command()(figures)
+app.command()(llm_baseline)
+app.add_typer(dataset, name="dataset")
 
 
 def _print_version(asked: bool) -> None:

@@ -68,7 +68,7 @@ def extract(
             else:
                 if number == 0 and output and output.is_file():
                     file.truncate(0)
-                file.write(json_line(result))
+                file.write(json_line(result.to_dict()))
                 file.flush()
             if pictures and result.screenshot:
                 pictures.next(result.source).write_bytes(result.screenshot)

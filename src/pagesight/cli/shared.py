@@ -2,9 +2,9 @@
 
 import re
 import sys
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
 import typer
@@ -13,6 +13,9 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from pagesight.errors import PagesightError
 from pagesight.output.text import inert
+
+if TYPE_CHECKING:
+    from pagesight.training.examples import Example
 
 T = TypeVar("T")
 
@@ -30,7 +33,9 @@ Sources = Annotated[
 Labels = Annotated[
     Path,
     typer.Argument(
-        metavar="LABELS.jsonl", help="Labels, one page a line; or the folder of Klarna's data set.", show_default=False
+        metavar="LABELS.jsonl",
+        help="Labels or a HEED file, one page a line; or the folder of Klarna's data set.",
+        show_default=False,
     ),
 ]
 Pages = Annotated[
@@ -42,6 +47,7 @@ Pages = Annotated[
 Markets = Annotated[
     list[str] | None, typer.Option(metavar="CODE", help="A market of Klarna's data set, such as US; may be repeated.")
 ]
+Splits = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Use only this split; may be repeated.")]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU, or paper.")]
 Changes = Annotated[
     list[str] | None,
@@ -77,6 +83,26 @@ def track(items: Iterable[T], total: int, description: str) -> Generator[T, None
     hidden = not sys.stderr.isatty()
     with Progress(*columns, console=messages, transient=True, disable=hidden, redirect_stdout=False) as progress:
         yield from progress.track(items, total, description=description)
+
+
+def load_examples(
+    labels: Path,
+    folder: Path | None,
+    *,
+    splits: list[str] | None = None,
+    skip: Sequence[str] = (),
+    markets: list[str] | None = None,
+    augment: bool = False,
+    no_sandbox: bool,
+) -> list["Example"]:
+    from pagesight.datasets.load import load_pages
+    from pagesight.training.examples import make_examples
+
+    sandbox = not no_sandbox
+    pages = load_pages(
+        labels, folder, splits=splits or [], skip=skip, markets=markets or [], sandbox=sandbox, track=track
+    )
+    return make_examples(pages, augment=augment, sandbox=sandbox, track=track)
 
 
 class FileNames:

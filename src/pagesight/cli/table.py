@@ -34,10 +34,10 @@ def table(
 
     The same command goes on where an interrupted run stopped.
     """
-    from pagesight.datasets.load import TEST, load_pages
+    from pagesight.datasets.load import TEST
     from pagesight.experiments.report import write_report
     from pagesight.experiments.run import claim_rows, finished_row, row_recipe, run_row
-    from pagesight.training.examples import check_examples, fingerprint, make_examples
+    from pagesight.training.examples import check_examples, fingerprint
     from pagesight.training.train import Recipe, describe_device, is_main_process
 
     if unknown := set(names.split(",")) - TABLES.keys():
@@ -56,13 +56,10 @@ def table(
     if unknown := recipe.changes.keys() - {name for own in settings for name in own}:
         raise PagesightError(f"No row has the setting {min(unknown)!r}.")
 
-    labelled = load_pages(labels, pages, markets=market or [], sandbox=not no_sandbox, track=shared.track)
-    if len({page.split == TEST for page in labelled}) < 2:
+    examples = shared.load_examples(labels, pages, markets=market, no_sandbox=no_sandbox)
+    if len({example.page.split == TEST for example in examples}) < 2:
         raise PagesightError(f"{labels} needs pages in a split named {TEST}, and others to train on.")
-    examples = [
-        replace(example, markup=False)
-        for example in make_examples(labelled, sandbox=not no_sandbox, track=shared.track)
-    ]
+    examples = [replace(example, markup=False) for example in examples]
     fields = check_examples(examples)
     claim_rows(rows.values(), recipe, fingerprint(examples, list(fields)), out)
     for own in chosen:

@@ -20,6 +20,9 @@ def train(
         list[str] | None,
         typer.Option(metavar="NAME", help="A split to use; may be repeated. By default, all but test."),
     ] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A field to learn; may be repeated. By default, all.")
+    ] = None,
     market: shared.Markets = None,
     augment: Annotated[
         bool,
@@ -36,18 +39,17 @@ def train(
     Pages are rendered with the network off and cached.
     After a kill, the same command takes a neural model on from its checkpoint.
     """
-    from pagesight.datasets.load import TEST, load_pages
+    from pagesight.datasets.load import TEST
     from pagesight.output.tables import score_table
     from pagesight.training import train as training
-    from pagesight.training.examples import check_examples, make_examples
+    from pagesight.training.examples import check_examples
 
     recipe = training.Recipe(arch, preset, shared.parse_changes(changes, minutes), seed)
     recipe.settings()
-    labelled = load_pages(
-        labels, pages, splits=split or [], skip=[TEST], markets=market or [], sandbox=not no_sandbox, track=shared.track
+    examples = shared.load_examples(
+        labels, pages, splits=split, skip=[TEST], markets=market, augment=augment, no_sandbox=no_sandbox
     )
-    examples = make_examples(labelled, augment=augment, sandbox=not no_sandbox, track=shared.track)
-    fields = check_examples([example for example in examples if not example.is_copy])
+    fields = check_examples([example for example in examples if not example.is_copy], field or [])
     out.mkdir(parents=True, exist_ok=True)
     model = training.train(recipe, examples, fields, out, shared.track)
     if training.is_main_process():

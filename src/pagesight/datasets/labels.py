@@ -1,7 +1,8 @@
 """The label format: JSON Lines with one page a row."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from pagesight.errors import PagesightError
 from pagesight.render.encoding import decode
 from pagesight.render.sources import stem
-from pagesight.tree import storage
+from pagesight.tree import Span, storage
 from pagesight.values.product import SHOP_FIELDS
 
 VERSION = 1
@@ -21,6 +22,7 @@ _SHOWN_PROBLEMS = 20
 class Truth:
     xpaths: tuple[str, ...] = ()  # each is right; the first is the main one
     values: tuple[str, ...] = ()
+    spans: tuple[Span, ...] = ()  # of tokens, where the label is from a HEED file
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class LabelledPage:
     kind: str = ""
     language: str = ""
     where: str = ""  # the labels' file and line, for messages
+    file: str = ""  # as the labels name it
+    has_dom: bool = True  # a page from a HEED file has only its tokens
 
 
 class LabelError(PagesightError):
@@ -40,8 +44,21 @@ class LabelError(PagesightError):
         super().__init__("\n".join([*problems[:_SHOWN_PROBLEMS], *more]))
 
 
+def primary_language(tag: str) -> str:
+    """
+    >>> primary_language("de_CH"), primary_language("")
+    ('de', 'undeclared')
+    """
+    return found[0] if (found := re.match(r"[a-z]{2,3}(?![a-z])", tag.strip().lower())) else "undeclared"
+
+
 def read_labels(
-    path: Path, folder: Path, splits: Collection[str] = (), *, skip: Collection[str] = ()
+    path: Path,
+    folder: Path,
+    splits: Collection[str] = (),
+    *,
+    skip: Collection[str] = (),
+    other_formats: Mapping[str, Callable[[Mapping[str, Any], str], LabelledPage]] = {},
 ) -> list[LabelledPage]:
     """The pages of the given splits, or of all but those to skip. Reports every faulty line at once."""
     try:
@@ -57,7 +74,8 @@ def read_labels(
             row = _parse_row(line)
             seen.add(split := str(row.get("split") or ""))
             if split in splits if splits else split not in skip:
-                pages.append(_page(row, folder, where))
+                read = other_formats.get(str(row.get("format")))
+                pages.append(read(row, where) if read else _page(row, folder, where))
         except ValueError as error:
             problems.append(f"{where}: {error}")
     if problems:
@@ -77,24 +95,31 @@ def _parse_row(line: str) -> dict[str, Any]:
         raise ValueError(f"the line is not JSON: {error.msg}, column {error.colno}") from error
     if not (isinstance(row, dict) and isinstance(row.get("file"), str) and isinstance(row.get("fields"), dict)):
         raise ValueError('a line must be an object with "file" (a path) and "fields" (an object)')
-    if row.get("version", VERSION) != VERSION:
-        raise ValueError(f"the line has format version {row['version']}, and this pagesight reads {VERSION}")
     return row
 
 
+def check_version(row: Mapping[str, Any], latest: int) -> None:
+    if row.get("version", latest) not in range(1, latest + 1):
+        raise ValueError(f"the line has format version {row['version']}, and this pagesight reads {latest}")
+
+
 def _page(row: dict[str, Any], folder: Path, where: str) -> LabelledPage:
+    check_version(row, VERSION)
     file = Path(row["file"].replace("\\", "/"))
     # `pagesight render` names a tree after its page, and leaves out the folder that it was given.
     tree = stem(file) + storage.SUFFIX
     places = (folder / file, folder / file.parent / tree, folder / file.name, folder / tree)
     if not (path := next(filter(Path.is_file, places), None)):
         raise ValueError(f"the page {folder / file} is missing")
-    fields = {name: _truth(name, label) for name, label in row["fields"].items()}
+    return describe_page(row, path, {name: _truth(name, label) for name, label in row["fields"].items()}, where)
+
+
+def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth | None], where: str) -> LabelledPage:
     if row.get("kind") == NOT_A_PRODUCT:
         # That a page shows no product says nothing about its cart, or about reductions in its listings.
         fields = {name: truth for name, truth in fields.items() if truth or name not in (*SHOP_FIELDS, "regular_price")}
     split, kind, language = (str(row.get(key) or "") for key in ("split", "kind", "language"))
-    return LabelledPage(path, fields, str(row.get("shop") or file), split, kind, language, where)
+    return LabelledPage(path, fields, str(row.get("shop") or row["file"]), split, kind, language, where, row["file"])
 
 
 def _truth(name: str, label: Any) -> Truth | None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from pagesight.datasets import heed
 from pagesight.datasets.klarna import read_klarna
 from pagesight.datasets.labels import LabelledPage, read_labels
 from pagesight.errors import PagesightError
@@ -32,4 +33,4 @@ def load_pages(
         )
     if markets:
         raise PagesightError("--market is for Klarna's data set. A labels file has splits instead.")
-    return read_labels(labels, folder or labels.parent, splits, skip=skip)
+    return read_labels(labels, folder or labels.parent, splits, skip=skip, other_formats={heed.FORMAT: heed.heed_page})

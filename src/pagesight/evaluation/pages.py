@@ -7,12 +7,11 @@ import numpy as np
 
 from pagesight.answers import answer
 from pagesight.datasets.labels import NOT_A_PRODUCT, LabelledPage
+from pagesight.evaluation.entities import precision_recall_f1, tally_page
 from pagesight.evaluation.scoring import score_page
 from pagesight.models import Model
 from pagesight.tree import RenderTree
 from pagesight.tree.address import find_xpath
-
-MEASURES = ("accuracy", "exact")
 
 _RESAMPLES = 2000
 
@@ -37,6 +36,8 @@ def outcome(model: Model, page: LabelledPage, tree: RenderTree) -> Outcome:
         "kind": page.kind,
         "accuracy": {name: bool(counts[name].right) for name in kinds if name in counts},
         "exact": exact,
+        "language": page.language,
+        **({} if prediction.entities is None else tally_page(page, tree, prediction.entities, kinds)),
     }
 
 
@@ -62,6 +63,14 @@ class Bootstrap:
                 hits, pages = (self._draws @ np.bincount(shops, own, len(self._shops)) for own in (right, None))
                 found[name] = hits / np.where(pages, pages, np.nan)
         return found | {"mean": np.mean(list(found.values()), axis=0)} if found else {}
+
+    def entity_scores(self, outcomes: Sequence[Outcome], unit: str, fields: Sequence[str]) -> dict[str, Any]:
+        """Precision, recall and F1 over all entities of these fields: each figure, followed by its resamples."""
+        tallies = np.zeros((len(self._shops), 3))
+        for page in outcomes:
+            for name in page[unit].keys() & set(fields):
+                tallies[self._shops[page["shop"]]] += page[unit][name]
+        return precision_recall_f1(self._draws @ tallies)
 
 
 def interval(resampled: Any) -> Mapping[str, float]:

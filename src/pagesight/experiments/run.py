@@ -51,6 +51,7 @@ def run_row(
         return track(items, total, f"{row.title}: {stage}")
 
     if not (folder / CARD).exists():
+        fields = {name: kind for name, kind in fields.items() if name in row.fields} or fields
         train(recipe, [example for example in examples if example.page.split != TEST], fields, folder, track_row)
     if is_main_process():
         model, tested = load_model(folder), [example for example in examples if example.page.split == TEST]

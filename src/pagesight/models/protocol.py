@@ -20,6 +20,7 @@ class Candidate:
 class Prediction:
     candidates: Mapping[str, Sequence[Candidate]]  # by field, best first
     probability: float | None = None  # that the page is of the kind that the model reads
+    entities: Mapping[str, Sequence[Span]] | None = None  # by field, the ranges of HEED tokens that a tagger chose
 
 
 @dataclass

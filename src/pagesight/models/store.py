@@ -10,8 +10,9 @@ from pathlib import Path
 
 from safetensors import SafetensorError
 
-from pagesight.architectures import ARCHITECTURES, BOOSTED, require_pytorch
+from pagesight.architectures import ARCHITECTURES, BOOSTED
 from pagesight.errors import PagesightError
+from pagesight.extras import require
 from pagesight.files import write_atomically
 from pagesight.models.protocol import Model, ModelCard
 from pagesight.values import FieldType
@@ -27,7 +28,7 @@ def load_model(model: str | os.PathLike[str]) -> Model:
     """A shipped model by its name, or any model by its folder."""
     card, folder = read_card(model), _folder(model)
     if card.architecture != BOOSTED:
-        require_pytorch(f"The model {card.name}")
+        require("train", f"The model {card.name}")
     family = import_module(f"pagesight.models.{'boosted' if card.architecture == BOOSTED else 'neural'}.model")
     with _reading(folder):
         return family.load(folder, card)

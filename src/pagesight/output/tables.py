@@ -48,3 +48,17 @@ def score_table(report: Mapping[str, Any], title: str | None = None) -> Table:
             )
     table.add_row("mean", "", f"{report['mean']:.3f}", style="bold")
     return table
+
+
+def figures_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> Table:
+    """Rows that all have the same figures. A fraction is shown as a percentage."""
+    table = Table(
+        "", *next(iter(rows.values()), ()), title=title, title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title)
+    )
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for name, figures in rows.items():
+        table.add_row(
+            inert(name), *(f"{own:.0%}" if isinstance(own, float) else f"{own:,}" for own in figures.values())
+        )
+    return table

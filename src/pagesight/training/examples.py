@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -78,7 +78,7 @@ def fingerprint(examples: Sequence[Example], fields: Sequence[str]) -> str:
     return digest(described)
 
 
-def check_examples(examples: Sequence[Example]) -> dict[str, FieldType]:
+def check_examples(examples: Sequence[Example], only: Collection[str] = ()) -> dict[str, FieldType]:
     """Reports every XPath that matches nothing. Returns the fields that point at elements, with their types."""
     problems: list[str] = []
     votes: dict[str, Counter[FieldType]] = {}
@@ -102,6 +102,11 @@ def check_examples(examples: Sequence[Example]) -> dict[str, FieldType]:
     votes = {name: kinds for name, kinds in votes.items() if kinds}
     if not votes:
         raise PagesightError('No field has an element to learn from. Give each label its "xpaths".')
+    if unlabelled := set(only) - votes.keys():
+        raise PagesightError(
+            f"No page has an element labelled {min(unlabelled)!r}. The fields are: {', '.join(votes)}."
+        )
+    votes = {name: kinds for name, kinds in votes.items() if name in only or not only}
     known = {name: kind for name, kind in product.POINTED_AT.items() if name in votes}
     return known | {name: kinds.most_common(1)[0][0] for name, kinds in votes.items() if name not in known}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from pagesight.architectures import BOOSTED, network_class
+from pagesight.architectures import BOOSTED, TAGGERS, network_class
 from pagesight.errors import PagesightError
 from pagesight.models import Model
 from pagesight.models.store import save_model
@@ -14,7 +14,7 @@ from pagesight.progress import Track, untracked
 from pagesight.training.examples import Example
 from pagesight.values import FieldType
 
-_AT_LEAST_ONE = ("epochs", "batch", "accumulation")
+_AT_LEAST_ONE = ("epochs", "batch", "accumulation", "visits", "experts", "projector", "hidden", "lstm", "channels")
 _CHOICES = {"precision": ("auto", "no", "bf16", "fp16")}
 
 
@@ -47,6 +47,8 @@ def train(
     recipe: Recipe, examples: Sequence[Example], kinds: Mapping[str, FieldType], out: Path, track: Track = untracked
 ) -> Model:
     """Trains a model and saves it in `out`."""
+    if recipe.architecture not in TAGGERS and not all(example.page.has_dom for example in examples):
+        raise PagesightError(f"A HEED file has tokens, but no elements. Give --arch one of: {', '.join(TAGGERS)}.")
     if (settings := recipe.settings()) is None:
         from pagesight.training.boosted.train import train_boosted
 

@@ -17,6 +17,10 @@ _UNREAD = re.compile(
 )
 
 
+def readable(text: str) -> str:
+    return _UNREAD.sub("", text)
+
+
 @dataclass(frozen=True)
 class Flow:
     """Displayed text in document order, white space collapsed, with a line break at each block's edge."""
@@ -66,7 +70,7 @@ def _read(tree: RenderTree) -> Flow:
         if breaks[node] or tree.tag[node] == "br":
             block_ends.append(ends[node])
             gap = "\n"
-        if hidden[node] or not (raw := _UNREAD.sub("", tree.text[node])):
+        if hidden[node] or not (raw := readable(tree.text[node])):
             continue
         if raw[0].isspace():
             gap = gap or " "

@@ -13,7 +13,7 @@ from transformers import MarkupLMConfig, MarkupLMModel
 
 from pagesight.models.neural import tagging
 from pagesight.models.neural.encoder import Pretrained
-from pagesight.models.neural.network import Batch, Encoded, Network, Settings, Targets
+from pagesight.models.neural.network import COMPACT_SCHEDULE, Batch, Encoded, Network, Settings, Targets
 from pagesight.models.neural.tags import TAGS
 from pagesight.tree import Flow, RenderTree
 from pagesight.values import FieldType
@@ -22,7 +22,6 @@ _SHARED_SETTINGS = (
     "vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size hidden_act hidden_dropout_prob"
     " attention_probs_dropout_prob max_position_embeddings type_vocab_size layer_norm_eps"
 ).split()
-_READ_SEGMENTS = 16
 
 
 @dataclass(frozen=True)
@@ -35,17 +34,7 @@ class MarkupLmSettings(Settings):
 _PAPER = MarkupLmSettings(
     encoder="microsoft/markuplm-base", layers=0, freeze_words=False, dropout=0.1, learning_rate=2e-5, epochs=10
 )
-_COMPACT = MarkupLmSettings(
-    segment=192,
-    text_limit=24,
-    negatives=3,
-    learning_rate=3e-4,
-    new_rate_factor=3,
-    decay=1,
-    anneal=True,
-    epochs=12,
-    patience=0,
-)
+_COMPACT = MarkupLmSettings(**COMPACT_SCHEDULE, segment=192, text_limit=24, negatives=3)
 
 
 class MarkupLm(Network):
@@ -78,10 +67,7 @@ class MarkupLm(Network):
         return {"loss": tagging.tagging_loss(self.logits(batch), batch["allowed"][batch["first"]]) / len(batch["ids"])}
 
     def classify(self, page: Encoded) -> tuple[NDArray[Any], NDArray[Any]]:
-        parts = [(page, segment) for segment in tagging.segments(len(page["ids"]), self.settings.segment)]
-        batches = (
-            self.collate(parts[start : start + _READ_SEGMENTS]) for start in range(0, len(parts), _READ_SEGMENTS)
-        )
+        batches = tagging.reading_batches(self, page, len(page["ids"]), self.settings.segment)
         found = [tagging.field_probabilities(self.logits(batch)) for batch in batches]
         return page["nodes"], np.concatenate([np.zeros((0, len(self.fields))), *found])
 

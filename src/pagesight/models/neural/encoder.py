@@ -28,6 +28,12 @@ class Pretrained:
     def words(self) -> nn.Embedding:
         return self.model.get_input_embeddings()
 
+    @property
+    def longest_input(self) -> int:
+        """RoBERTa's family keeps its first positions for padding."""
+        reserved = self.model.embeddings.position_embeddings.padding_idx
+        return self.model.config.max_position_embeddings - (0 if reserved is None else reserved + 1)
+
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Without the marks for a sentence's start and end. Each distinct text is tokenised once."""
         backend = self.tokenizer.backend_tokenizer

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import safetensors.torch
 import torch
 
@@ -13,13 +12,11 @@ from pagesight.errors import PagesightError
 from pagesight.files import write_atomically
 from pagesight.models.neural.encoder import load_pretrained
 from pagesight.models.neural.network import Encoded, Network, Settings
-from pagesight.models.protocol import Candidate, ModelCard, Prediction
+from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.models.store import WEIGHTS
 from pagesight.tree import RenderTree
 
 ENCODING_VERSION = 1  # of how networks turn a tree into arrays; saved models and the cache count on it
-
-_CANDIDATES = 10
 
 
 @dataclass
@@ -28,24 +25,19 @@ class NeuralModel:
     network: Network
 
     def predict(self, tree: RenderTree) -> Prediction:
-        return self.predict_encoded(self.network.encode(tree, [None] * len(self.card.fields)))
+        return self.predict_encoded(tree, self.network.encode(tree, [None] * len(self.card.fields)))
 
-    def predict_encoded(self, page: Encoded) -> Prediction:
+    def predict_encoded(self, tree: RenderTree, page: Encoded) -> Prediction:
         with torch.inference_mode():
-            nodes, probabilities = self.network.classify(page)
-        candidates = {
-            name: [
-                Candidate(int(nodes[row]), float(column[row]))
-                for row in np.argsort(-column, kind="stable")[:_CANDIDATES]
-            ]
-            for name, column in zip(self.card.fields, probabilities.T, strict=True)
-        }
-        return Prediction(candidates)
+            return self.network.predict(tree, page, self.card.fields)
 
     def save_weights(self, folder: Path) -> None:
         if not self.network.settings.freeze_words:
             self.network.pretrained.save(folder)
         state = {name: value.contiguous() for name, value in self.network.learnt_state().items()}
+        if self.network.settings.half_weights:
+            state = {name: value.half() if value.is_floating_point() else value for name, value in state.items()}
+            self.network.load_learnt_state(state)  # so that the model is the same before and after loading
         write_atomically(folder / WEIGHTS, safetensors.torch.save(state))
 
 

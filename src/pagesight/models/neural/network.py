@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.models.neural.encoder import Pretrained
+from pagesight.models.protocol import Candidate, Prediction
 from pagesight.tree import RenderTree
 from pagesight.values import FieldType
 
@@ -19,6 +20,15 @@ Targets = Sequence[Sequence[int] | None]  # by field: the labelled elements, or 
 Batch = dict[str, Tensor]
 
 COMPACT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+COMPACT_SCHEDULE: dict[str, Any] = {
+    "learning_rate": 3e-4,
+    "new_rate_factor": 3,
+    "decay": 1,
+    "anneal": True,
+    "epochs": 12,
+    "patience": 0,
+}
+CANDIDATES = 10  # for each field
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,7 @@ class Settings:
     layers: int = 3  # the encoder's first layers; 0 for all
     freeze_words: bool = True  # frozen word embeddings are not saved, but loaded from the hub
     dropout: float = 0.0
+    half_weights: bool = False  # save the weights in half precision
 
     first_stage_epochs: int = 0
     epochs: int = 30
@@ -81,6 +92,16 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def classify(self, page: Encoded) -> tuple[NDArray[Any], NDArray[Any]]:
         """Nodes of the tree, and for each the probability of each field."""
+
+    def predict(self, tree: RenderTree, page: Encoded, kinds: Mapping[str, FieldType]) -> Prediction:
+        nodes, probabilities = self.classify(page)
+        best = np.argsort(-probabilities, axis=0, kind="stable")[:CANDIDATES]
+        return Prediction(
+            {
+                name: [Candidate(int(nodes[row]), float(probabilities[row, column])) for row in best[:, column]]
+                for column, name in enumerate(kinds)
+            }
+        )
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         return []

@@ -1,6 +1,6 @@
 """Extraction as tagging: each node is one of C fields, or class C, "none"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.models.neural.network import Encoded, Targets, mlp
+from pagesight.models.neural.network import Batch, Encoded, Network, Targets, mlp
 
 _RARITY = 5.0  # a field's logit starts this far below that of "none"
+_READ_TOKENS = 3072  # in one pass when reading a page
 
 
 def allowed_classes(nodes: NDArray[Any], targets: Targets) -> NDArray[np.bool_]:
@@ -47,6 +48,12 @@ def segments(length: int, size: int, first: int = 0) -> list[tuple[int, int]]:
     """
     starts = sorted({0, *range(first, length, size)}) if length else []
     return list(zip(starts, [*starts[1:], length], strict=False))
+
+
+def reading_batches(network: Network, page: Encoded, length: int, size: int) -> Iterator[Batch]:
+    """All of a page's segments, in order."""
+    parts, at_once = [(page, segment) for segment in segments(length, size)], max(1, _READ_TOKENS // size)
+    return (network.collate(parts[start : start + at_once]) for start in range(0, len(parts), at_once))
 
 
 def sample_segments(

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from pagesight.errors import PagesightError
 from pagesight.models.neural import tagging
 from pagesight.models.neural.encoder import Pretrained
-from pagesight.models.neural.network import Batch, Encoded, Network, Settings, Targets, mlp
+from pagesight.models.neural.network import COMPACT_SCHEDULE, Batch, Encoded, Network, Settings, Targets, mlp
 from pagesight.models.neural.tags import TAGS
 from pagesight.models.wiert import hints, objectives
 from pagesight.models.wiert.serialise import TokenType, serialise
@@ -21,7 +21,6 @@ from pagesight.tree import RenderTree
 
 _STYLE_WIDTH = 8
 _HEAD_WIDTH = 256
-_READ_TOKENS = 4096  # in one pass when reading a page
 
 
 @dataclass(frozen=True)
@@ -41,19 +40,7 @@ class WiertSettings(Settings):
 PAPER = WiertSettings(
     encoder="google/bigbird-roberta-base", layers=0, freeze_words=False, dropout=0.1, first_stage_epochs=2, patience=0
 )
-COMPACT = WiertSettings(
-    segment=192,
-    prune=True,
-    text_limit=24,
-    negatives=3,
-    hints=True,
-    learning_rate=3e-4,
-    new_rate_factor=3,
-    decay=1,
-    anneal=True,
-    epochs=12,
-    patience=0,
-)
+COMPACT = WiertSettings(**COMPACT_SCHEDULE, segment=192, prune=True, text_limit=24, negatives=3, hints=True)
 
 
 class Wiert(Network):
@@ -107,11 +94,8 @@ class Wiert(Network):
         return {name: term / len(tokens) for name, term in terms.items()}
 
     def classify(self, page: Encoded) -> tuple[NDArray[Any], NDArray[Any]]:
-        parts = [(page, segment) for segment in tagging.segments(len(page["types"]), self.settings.segment)]
-        at_once = max(1, _READ_TOKENS // self.settings.segment)
         found = [np.zeros((0, len(self.fields)), dtype=np.float32)]
-        for start in range(0, len(parts), at_once):
-            batch = self.collate(parts[start : start + at_once])
+        for batch in tagging.reading_batches(self, page, len(page["types"]), self.settings.segment):
             found.append(tagging.field_probabilities(self.int_head(self.represent(batch)[_opens(batch["types"])])))
         return page["nodes"], np.concatenate(found)
 

@@ -1,21 +1,31 @@
 """Examples as arrays, worked out once and kept in the cache."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import safetensors.numpy
 
 from pagesight.datasets.cache import cache_folder
+from pagesight.datasets.entities import entity_spans
 from pagesight.files import write_atomically
+from pagesight.models.moeef.hypertext import Hypertext
+from pagesight.models.moeef.tokens import TokenNetwork
 from pagesight.models.neural.model import ENCODING_VERSION
 from pagesight.models.neural.network import Encoded, Network
 from pagesight.training.examples import Example, digest, fingerprint
+from pagesight.values import FieldType
 
 
-def encode_example(network: Network, example: Example) -> Encoded:
-    kind = digest(ENCODING_VERSION, network.encoding, network.settings.encoder, network.settings.revision)
+def encode_example(network: Network, example: Example, kinds: Mapping[str, FieldType]) -> Encoded:
+    kind = digest(ENCODING_VERSION, network.encoding, network.settings.encoder, network.settings.revision, kinds)
     path = cache_folder() / "encoded" / kind / f"{fingerprint([example], network.fields)}.safetensors"
     if path.exists():
         return safetensors.numpy.load(path.read_bytes())
     tree = example.tree()
-    page = network.encode(tree, [example.targets(tree, name) for name in network.fields])
+    if isinstance(network, TokenNetwork):
+        entities = [entity_spans(example.page, tree, name, kind) for name, kind in kinds.items()]
+        page = network.encode_text(Hypertext.of(tree), entities)
+    else:
+        page = network.encode(tree, [example.targets(tree, name) for name in kinds])
     write_atomically(path, safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in page.items()}))
     return page

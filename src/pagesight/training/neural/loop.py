@@ -75,7 +75,7 @@ class _Run:
         self.model = NeuralModel(ModelCard(out.resolve().name, architecture, dict(fields), {}), network)
         with accelerator.main_process_first():
             encoded = [
-                encode_example(network, example)
+                encode_example(network, example, fields)
                 for example in self.track([*learn, *self.held_out], len(learn) + len(self.held_out), "Encoding")
             ]
         self.pages, self.held_out_pages = encoded[: len(learn)], encoded[len(learn) :]
@@ -191,7 +191,7 @@ class _Run:
         ]
         with self.accelerator.autocast():
             outcomes = [
-                validation.outcome(example, fields, self.model.predict_encoded(page))
+                validation.outcome(self.model, example, page)
                 for example, page in self.track(mine, len(mine), "Validating")
             ]
         found = validation.summarise(gather_object(outcomes), fields)
@@ -201,11 +201,12 @@ class _Run:
             "steps": progress.step,
             "minutes": progress.seconds / 60,
         }
+        entry |= {"f1": found["f1"]} if "f1" in found else {}
         progress.log.append(
             entry | {"learning_rate": self.optimizer.param_groups[0]["lr"], **losses, "validation": found["scores"]}
         )
         progress.epoch, progress.step = progress.epoch + 1, 0
-        if not progress.best or found["scores"]["mean"] >= progress.best["scores"]["mean"]:
+        if not progress.best or validation.merit(found) >= validation.merit(progress.best):
             progress.best, self.best_state = found | {"epoch": progress.epoch}, self.network.learnt_state()
 
     def _reason_to_end_stage(self) -> str:

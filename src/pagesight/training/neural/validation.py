@@ -1,24 +1,26 @@
 """How good a network is on held-out shops, and below which score it should give no answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pagesight.answers import best_field
 from pagesight.errors import PagesightError
 from pagesight.evaluation import scoring
-from pagesight.models import Prediction
+from pagesight.evaluation.entities import precision_recall_f1, tally_page
+from pagesight.models.neural.model import NeuralModel
+from pagesight.models.neural.network import Encoded
 from pagesight.training.examples import Example
-from pagesight.values import FieldType
 
 VALIDATION_SPLITS = ("dev", "validation", "val")
 
 _THRESHOLDS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5)
 
-Outcome = dict[
-    str, tuple[float, bool, bool]
-]  # by field: the answer's score, whether it is right, and whether one is due
+
+class Outcome(NamedTuple):
+    answers: dict[str, tuple[float, bool, bool]]  # by field: the score, whether it is right, and whether one is due
+    tokens: list[list[int]] | None  # of a tagger: each field's hits, found and present
 
 
 def hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
@@ -36,8 +38,9 @@ def hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], lis
     ]
 
 
-def outcome(example: Example, fields: Mapping[str, FieldType], prediction: Prediction) -> Outcome:
-    tree, found = example.tree(), {}
+def outcome(model: NeuralModel, example: Example, page: Encoded) -> Outcome:
+    tree, fields, found = example.tree(), model.card.fields, {}
+    prediction = model.predict_encoded(tree, page)
     for name, kind in fields.items():
         if name in example.page.fields:
             truth, field = example.page.fields[name], best_field(tree, kind, prediction.candidates[name])
@@ -46,14 +49,16 @@ def outcome(example: Example, fields: Mapping[str, FieldType], prediction: Predi
                 bool(field and truth and scoring.is_right(kind, field, truth)),
                 bool(truth),
             )
-    return found
+    if prediction.entities is None:
+        return Outcome(found, None)
+    return Outcome(found, list(tally_page(example.page, tree, prediction.entities, fields)["token"].values()))
 
 
 def summarise(outcomes: Iterable[Outcome], fields: Iterable[str]) -> dict[str, Any]:
     """Scores with each field at its best threshold."""
     outcomes, counts, thresholds = list(outcomes), {}, {}
     for name in fields:
-        pages = [page[name] for page in outcomes if name in page]
+        pages = [page.answers[name] for page in outcomes if name in page.answers]
         options = {
             threshold: sum(
                 (
@@ -67,4 +72,11 @@ def summarise(outcomes: Iterable[Outcome], fields: Iterable[str]) -> dict[str, A
         thresholds[name] = max(options, key=lambda threshold: options[threshold].right)
         if pages:
             counts[name] = options[thresholds[name]]
-    return {"thresholds": thresholds, "scores": scoring.report(counts)}
+    summary = {"thresholds": thresholds, "scores": scoring.report(counts)}
+    tallies = [tally for page in outcomes for tally in page.tokens or ()]
+    return summary | {"f1": float(precision_recall_f1(np.sum(tallies, axis=0))["f1"])} if tallies else summary
+
+
+def merit(summary: Mapping[str, Any]) -> float:
+    """What picks the best epoch: a tagger's F1 by token, as in the MoEEF paper, and otherwise the mean accuracy."""
+    return summary.get("f1", summary["scores"]["mean"])

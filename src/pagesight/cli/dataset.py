@@ -1,0 +1,74 @@
+import json
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from pagesight.cli import shared
+from pagesight.errors import PagesightError
+
+dataset = typer.Typer(help="Export and describe labelled pages.", no_args_is_help=True, rich_markup_mode=None)
+
+
+class Format(StrEnum):
+    HEED = "heed"
+
+
+@dataset.command()
+def export(
+    labels: shared.Labels,
+    out: Annotated[Path, typer.Option("--out", "--output", "-o", metavar="FILE", help="The file to write.")],
+    _: Annotated[Format, typer.Option("--format", help="The format to write.")] = Format.HEED,
+    pages: shared.Pages = None,
+    split: shared.Splits = None,
+    market: shared.Markets = None,
+    no_sandbox: shared.NoSandbox = False,
+) -> None:
+    """Write labelled pages as tokens, hypertext features and entity spans, which `train` and `table` read back."""
+    from pagesight.files import replacing
+    from pagesight.output.jsonl import json_line
+
+    if out.resolve() == labels.resolve():
+        raise PagesightError(f"{out} holds the labels. Give another file for the output.")
+    with replacing(out) as file:
+        file.writelines(map(json_line, _rows(labels, pages, split, market, no_sandbox)))
+
+
+@dataset.command()
+def stats(
+    labels: shared.Labels,
+    pages: shared.Pages = None,
+    split: shared.Splits = None,
+    market: shared.Markets = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    no_sandbox: shared.NoSandbox = False,
+) -> None:
+    """Count pages and shops by language, and show the pages' lengths and where their entities start, in tokens."""
+    from pagesight.datasets.statistics import statistics
+    from pagesight.output.tables import figures_table
+
+    found = statistics(_rows(labels, pages, split, market, no_sandbox))
+    if as_json:
+        print(json.dumps(found))
+        return
+    total = {"all": {key: found[key] for key in ("pages", "shops")}}
+    Console().print(
+        figures_table("Languages", found["languages"] | total),
+        figures_table("Length of a page, in tokens", {"pages": found["lengths"]}),
+        figures_table("Where entities start, in tokens", found["positions"]),
+    )
+
+
+def _rows(
+    labels: Path, folder: Path | None, splits: list[str] | None, markets: list[str] | None, no_sandbox: bool
+) -> Iterator[dict[str, Any]]:
+    from pagesight.datasets.heed import heed_row
+    from pagesight.training.examples import check_examples
+
+    examples = shared.load_examples(labels, folder, splits=splits, markets=markets, no_sandbox=no_sandbox)
+    kinds = check_examples(examples)
+    for example in shared.track(examples, len(examples), "Reading"):
+        yield heed_row(example.page, example.tree(), kinds)

@@ -1,0 +1,16 @@
+"""Optional dependencies. A missing one gives the command that installs it."""
+
+from importlib.util import find_spec
+
+from pagesight.errors import PagesightError
+
+_EXTRAS = {  # what users know each by, and the modules that it brings
+    "train": ("PyTorch", ("torch", "transformers", "accelerate")),
+    "figures": ("PyTorch, Matplotlib and scikit-learn", ("torch", "transformers", "matplotlib", "sklearn")),
+}
+
+
+def require(extra: str, purpose: str) -> None:
+    known_as, modules = _EXTRAS[extra]
+    if not all(map(find_spec, modules)):
+        raise PagesightError(f"{purpose} needs {known_as}. In a clone of pagesight, run: pip install '.[{extra}]'")
