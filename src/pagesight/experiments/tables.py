@@ -33,7 +33,8 @@ def _wiert(name: str, title: str, paper: float | None = None, **changes: Any) ->
 
 
 def _tagger(name: str, title: str, paper: float | None, architecture: str = "moeef", **changes: Any) -> Row:
-    return Row(name, title, architecture, changes, paper, HEED_FIELDS)
+    """Likewise, the taggers get the paper's 20 features alone."""
+    return Row(name, title, architecture, {"context": False, **changes}, paper, HEED_FIELDS)
 
 
 def _without(setting: str, **papers: float) -> list[Row]:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.errors import PagesightError
-from pagesight.models.moeef import spans
-from pagesight.models.moeef.embedding import HypertextEmbedding, buckets
-from pagesight.models.moeef.hypertext import GROUPS, Hypertext
+from pagesight.models.moeef import context, spans
+from pagesight.models.moeef.embedding import BOUNDS, SummedEmbedding, buckets
+from pagesight.models.moeef.hypertext import FEATURES, GROUPS, Hypertext
 from pagesight.models.moeef.pieces import word_pieces
 from pagesight.models.neural import tagging
 from pagesight.models.neural.encoder import Pretrained
@@ -34,6 +34,7 @@ class TokenSettings(Settings):
     features: str = ",".join(GROUPS)  # the groups of hypertext features that are used
     # Departures from the paper.
     prune: bool = False
+    context: bool = False
     negatives: int = -1  # windows without a label, a page and visit; -1 for all
     visits: int = 1  # to each page in an epoch
 
@@ -51,6 +52,8 @@ PAPER: dict[str, Any] = {
 }
 COMPACT: dict[str, Any] = COMPACT_SCHEDULE | {
     "layers": 2,
+    "feed_forward": 384,
+    "context": True,
     "window": 96,
     "prune": True,
     "negatives": 2,
@@ -69,7 +72,11 @@ class TokenNetwork(Network):
         if not 0 < settings.window <= (limit := pretrained.longest_input):
             raise PagesightError(f"window must be from 1 to the encoder's limit, {limit}.")
         scale = float(pretrained.words.weight[:5000].detach().std())
-        self.hypertext = HypertextEmbedding(self.width, scale, choices("features", settings.features, GROUPS))
+        groups = choices("features", settings.features, GROUPS)
+        used = [FEATURES.index(name) for group in groups for name in GROUPS[group]]
+        self.hypertext = SummedEmbedding(BOUNDS, used, self.width, scale)
+        everything = range(len(context.BOUNDS))
+        self.context = SummedEmbedding(context.BOUNDS, everything, self.width, scale) if settings.context else None
 
     @abstractmethod
     def probabilities(self, batch: Batch) -> Tensor:
@@ -78,6 +85,7 @@ class TokenNetwork(Network):
     def represent(self, batch: Batch, modalities: Sequence[str]) -> Tensor:
         """H_t, H_m and H_v, as (modalities, windows, pieces, width)."""
         e, r = self.encoder.get_input_embeddings()(batch["ids"]), self.hypertext(batch["buckets"])
+        r = r + self.context(batch["context"]) if self.context else r
         inputs = torch.cat([{"text": e, "mixed": e + r, "hypertext": r}[name].to(e.dtype) for name in modalities])
         mask = batch["present"].long().repeat(len(modalities), 1)
         states = self.encoder(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
@@ -103,7 +111,7 @@ class TokenNetwork(Network):
 
     @property
     def encoding(self) -> tuple[object, ...]:
-        return "tokens", self.settings.prune
+        return "taggers", self.settings.prune
 
     def encode(self, tree: RenderTree, targets: Targets) -> Encoded:
         """For reading. Labels are spans, and go through `encode_text`."""
@@ -123,7 +131,8 @@ class TokenNetwork(Network):
             "rows": rows,
             "voices": voices,
             "nodes": text.nodes,
-            "buckets": buckets(text.features),
+            "buckets": buckets(text.features, BOUNDS),
+            "context": buckets(context.page_context(text), context.BOUNDS),
             "labels": labels,
         }
 
@@ -138,7 +147,7 @@ class TokenNetwork(Network):
         ]
 
     def collate(self, parts: Sequence[tuple[Encoded, Any]]) -> Batch:
-        return self.tensors(tagging.stack_segments(parts, ("ids", "first"), ("buckets", "labels")))
+        return self.tensors(tagging.stack_segments(parts, ("ids", "first"), ("buckets", "context", "labels")))
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         return list(self.encoder.parameters())

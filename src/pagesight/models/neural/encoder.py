@@ -40,6 +40,17 @@ class Pretrained:
         ids = {text: backend.encode(text, add_special_tokens=False).ids for text in set(texts)}
         return [ids[text] for text in texts]
 
+    def narrow(self, units: int) -> None:
+        """Keeps the strongest units of each feed-forward block, where most of a small encoder's time goes."""
+        if not 0 < units < self.model.config.intermediate_size:
+            return
+        self.model.config.intermediate_size = units
+        for layer in self.model.encoder.layer:
+            inner, outer = layer.intermediate.dense, layer.output.dense
+            kept = (inner.weight.norm(dim=1) * outer.weight.norm(dim=0)).topk(units).indices.sort().values
+            inner.weight, inner.bias = nn.Parameter(inner.weight[kept]), nn.Parameter(inner.bias[kept])
+            outer.weight = nn.Parameter(outer.weight[:, kept].contiguous())
+
     def save(self, folder: Path) -> None:
         self.model.config.save_pretrained(folder / FOLDER)
         self.tokenizer.save_pretrained(folder / FOLDER)

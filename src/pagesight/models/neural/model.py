@@ -52,6 +52,7 @@ def build_network(architecture: str, settings: Settings, fields: Sequence[str], 
         freeze_words=settings.freeze_words,
         saved=None if settings.freeze_words else saved,
     )
+    pretrained.narrow(settings.feed_forward)
     return network_class(architecture)(replace(settings, revision=pretrained.revision), fields, pretrained)
 
 

@@ -36,6 +36,7 @@ class Settings:
     encoder: str = COMPACT_ENCODER  # a name on the Hugging Face hub, or a folder
     revision: str = ""  # the encoder's commit, filled in when it is loaded
     layers: int = 3  # the encoder's first layers; 0 for all
+    feed_forward: int = 0  # the strongest units of each layer's feed-forward block; 0 for all
     freeze_words: bool = True  # frozen word embeddings are not saved, but loaded from the hub
     dropout: float = 0.0
     half_weights: bool = False  # save the weights in half precision
