@@ -54,7 +54,9 @@ def page_context(text: Hypertext) -> NDArray[np.float64]:
         int(re.sub(r"\D", "", found[0])) if (found := _SIZE.search(own)) else 0 for own in addresses
     ]
 
-    amounts = np.array([at for at in np.flatnonzero(text.is_word) if _is_amount(text.tokens, at)], dtype=int)
+    amounts = np.array(
+        [at for at in np.flatnonzero(text.is_word).tolist() if _is_amount(text.tokens, at)], dtype=np.intp
+    )
     values = np.array([float(re.sub(r"\D", "", text.tokens[at])[:12]) or 1 for at in amounts])
     is_near = np.diff(amounts) <= _NEAR
     columns[7, amounts] = _ranks(amounts, headline[0])

@@ -95,7 +95,7 @@ def _read(tree: RenderTree) -> Hypertext:
             [token.gap == "\n" for token in tokens],
             [token.gap == " " for token in tokens],
             has_area & (left < 0.99),
-            (left > 0) & ~(transparent | hidden)[nodes],
+            ((left > 0) | (not tree.has_layout)) & ~(transparent | hidden)[nodes],
         ]
     )
     ranges = np.array([token.range for token in tokens], dtype=np.int32).reshape(-1, 2)

@@ -60,5 +60,5 @@ class Moeef(TokenNetwork):
             terms["orthogonal"] = experts.orthogonal_loss(vote, windows)
         if settings.balance_weight:
             terms["balance"] = experts.balance_loss(vote, windows)
-        terms["loss"] = sum(getattr(settings, f"{name}_weight") * term for name, term in terms.items())
+        terms["loss"] = torch.stack([getattr(settings, f"{name}_weight") * term for name, term in terms.items()]).sum()
         return {name: term / len(batch["ids"]) for name, term in terms.items()}

@@ -32,7 +32,7 @@ def candidates(tree: RenderTree, kind: FieldType, probabilities: NDArray[Any], c
 
     is_read = text.ranges[:, 1] > text.ranges[:, 0]
     left = np.where(is_read | (kind == FieldType.ELEMENT), probabilities, 0)
-    starts_line, found = text.flag("after_line_break"), []
+    starts_line, found = text.flag("after_line_break"), list[Candidate]()
     while len(found) < count and left.any():
         peak = start = stop = int(left.argmax())
         while start > 0 and not starts_line[start] and left[start - 1] >= left[peak] / 2:
