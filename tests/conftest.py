@@ -4,12 +4,12 @@ import string
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from support import Site, write_labels
+from support import HASTY, Site, write_labels
 
 from pagesight import Extractor
 from pagesight.background import BackgroundLoop
-from pagesight.render.chromium import find_chromium
-from pagesight.render.renderer import Renderer
+from pagesight.render.browser.chromium import find_chromium
+from pagesight.render.loader import Loader
 from recipes.generated_pages import generate
 
 # Sums then add up in one order on every machine, so that training runs can be compared.
@@ -26,28 +26,33 @@ def own_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def extractor():
-    with Extractor() as warm:
+    with Extractor(fetching=HASTY) as warm:
         yield warm
 
 
 @pytest.fixture(scope="session")
 def render():
     """From HTML to its tree, in the real browser."""
-    loop, renderer = BackgroundLoop(), Renderer()
+    loop, loader = BackgroundLoop(), Loader()
 
     def tree_of(html, base_url=None):
         return (
-            loop.submit(renderer.render(html.encode() if isinstance(html, str) else html, base_url=base_url))
-            .result()
-            .tree
+            loop.submit(loader.load(html.encode() if isinstance(html, str) else html, base_url=base_url)).result().tree
         )
 
     yield tree_of
-    loop.close(renderer.close)
+    loop.close(loader.close)
 
 
 @pytest.fixture
 def site():
+    server = Site()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def other_site():
     server = Site()
     yield server
     server.stop()

@@ -1,5 +1,6 @@
 """Pages, archives and a web server for the tests."""
 
+import base64
 import json
 import quopri
 import socket
@@ -7,18 +8,20 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
 
-from pagesight import PagesightError
+from pagesight import Fetching, PagesightError
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "examples" / "shop.html"
+CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "pagesight"]
+HASTY = Fetching(robots=False, host_rate=0, host_concurrency=8, retries=0)
 
 
 def shop(
@@ -114,21 +117,43 @@ def wait_until(condition, seconds=30):
         time.sleep(0.05)
 
 
+@contextmanager
+def serving(*arguments):
+    """Runs a command that listens on a free port. Gives its address and its process."""
+    with subprocess.Popen([*COMMAND, *map(str, arguments), "--port=0"], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            said = process.stderr.readline()
+            assert said.startswith("Listening at "), said + process.stderr.read()
+            threading.Thread(target=lambda: sys.stderr.writelines(process.stderr), daemon=True).start()
+            yield said.split()[-1], process
+        finally:
+            process.terminate()
+
+
 class Site(ThreadingHTTPServer):
-    """Serves what a test adds, and records every connection and request."""
+    """Serves what a test adds, and records every connection and request. With `tls`, it is a proxy that opens TLS."""
 
     daemon_threads = True
+    request_queue_size = 64
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.routes, self.requests, self.connections = {}, [], 0
+    def __init__(self, address="127.0.0.1", port=0):
+        super().__init__((address, port), _Handler)
+        self.url = f"http://{address}:{self.server_port}"
+        self.routes, self.later, self.requests, self.times, self.headers = {}, {}, [], [], {}
+        self.connections = self.most_at_once = 0
+        self.waiting, self.tls, self.password = set(), None, None
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
-    def add(self, path, body="", *, status=200, kind="text/html; charset=utf-8", delay=0, headers=()):
+    def add(self, path, body="", *, status=200, kind="text/html; charset=utf-8", delay=0, headers=(), then=None):
+        """`then` is the page from the second request on."""
         self.routes[path] = (body.encode() if isinstance(body, str) else body, status, kind, delay, dict(headers))
+        if then:
+            self.later[path] = then
         return self.url + path
+
+    def times_of(self, path):
+        return [moment for own, moment in zip(self.requests, self.times, strict=True) if own == path]
 
     def verify_request(self, *_):
         self.connections += 1
@@ -145,18 +170,36 @@ class Site(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.requests.append(self.path)
-        body, status, kind, delay, headers = self.server.routes.get(self.path, (b"", 404, "text/html", 0, {}))
+        site = self.server
+        site.requests.append(self.path)
+        site.times.append(time.monotonic())
+        site.headers[self.path] = self.headers
+        body, status, kind, delay, headers = site.routes.get(self.path, (b"", 404, "text/html", 0, {}))
+        if self.path in site.later:
+            site.add(self.path, site.later.pop(self.path))
         if callable(body):
             body = body(self.rfile.read(int(self.headers.get("Content-Length", 0)))).encode()
-        self.server.closing.wait(delay)
-        self.send_response(status)
-        for name, value in {"Content-Type": kind, "Content-Length": len(body), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
+        site.waiting.add(self)
+        site.most_at_once = max(site.most_at_once, len(site.waiting))
+        site.closing.wait(delay)
+        site.waiting.remove(self)
+        self.answer(status, {"Content-Type": kind, "Content-Length": len(body), **headers})
         self.wfile.write(body)
 
     do_POST = do_GET
+
+    def do_CONNECT(self):
+        if self.headers["Proxy-Authorization"] != f"Basic {base64.b64encode(self.server.password.encode()).decode()}":
+            return self.answer(407, {"Proxy-Authenticate": 'Basic realm="test"', "Content-Length": 0})
+        self.answer(200, {})
+        with self.server.tls.wrap_socket(self.connection, server_side=True) as opened:
+            _Handler(opened, self.client_address, self.server)
+
+    def answer(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
 
     def log_message(self, *_):
         pass

@@ -4,7 +4,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import COMMAND, ROOT, archive, browsers, is_alive, refusing_socket, shop, values, wait_until
+from support import COMMAND, HASTY, ROOT, archive, browsers, is_alive, refusing_socket, shop, values, wait_until
 
 from pagesight import Extractor
 
@@ -22,7 +22,7 @@ def assert_fails(result, code, cause):
     [
         (lambda: b"", "empty", "empty"),
         (lambda: b"\xef\xbb\xbf \r\n", "empty", "empty"),
-        (lambda: (ROOT / "docs" / "demo.png").read_bytes(), "not_html", "a picture"),
+        (lambda: (ROOT / "docs" / "pictures" / "demo.png").read_bytes(), "not_html", "a picture"),
         (lambda: bytes(range(256)), "not_html", "binary"),
         (lambda: b"https://oakum.example/bowl", "not_html", "no HTML tags"),
         (lambda: archive(shop())[:-40], "truncated", "cut off"),
@@ -89,17 +89,47 @@ def test_the_run_goes_on_after_time_outs(site):
     assert values(good)["price"] == "46.00"
 
 
-@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe"], ids=["tab", "browser"])
-def test_the_run_goes_on_after_a_crash(site, victim):
-    others = set(browsers())
-    with Extractor() as own, ThreadPoolExecutor() as pool:
+@pytest.mark.parametrize(
+    ("victim", "how", "times"),
+    [
+        ("--type=renderer", signal.SIGKILL, 1),
+        ("--remote-debugging-pipe", signal.SIGKILL, 1),
+        ("--remote-debugging-pipe", signal.SIGKILL, 2),
+        ("--remote-debugging-pipe", signal.SIGSTOP, 1),
+    ],
+    ids=["tab", "browser", "browser twice", "hung browser"],
+)
+def test_a_page_is_tried_once_more_in_a_new_browser(site, victim, how, times):
+    others, struck = set(browsers()), []
+    site.add("/never", delay=600)
+    with Extractor(timeout=6, fetching=HASTY) as own, ThreadPoolExecutor() as pool:
         reading = pool.submit(own.extract, site.add("/slow", shop(extra="<script src=/never></script>")))
-        site.add("/never", delay=600)
-        wait_until(lambda: "/never" in site.requests)
-        for process in [p for p in set(browsers()) - others if is_alive(p) and victim in " ".join(p.cmdline())]:
-            process.kill()
-        assert_fails(reading.result(), "browser_crashed", "crashed")
+        for time in range(1, times + 1):
+            wait_until(lambda time=time: site.requests.count("/never") == time)
+            if times == 1:
+                site.add("/never")
+            struck += [p for p in set(browsers()) - others if is_alive(p) and victim in " ".join(p.cmdline())]
+            for process in filter(is_alive, struck):
+                process.send_signal(how)
+        if times == 1:
+            assert values(reading.result())["price"] == "46.00"
+        else:
+            assert_fails(reading.result(), "browser_crashed", "crashed")
+        assert site.requests.count("/slow") == 2 and not any(map(is_alive, struck))
         assert values(own.extract(site.add("/", shop())))["price"] == "46.00"
+
+
+def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch):
+    monkeypatch.setattr("pagesight.render.browser.instance._CONTEXT_PAGES", 1)
+    monkeypatch.setattr("pagesight.render.browser.renderer._BROWSER_PAGES", 2)
+    site.add("/a.css", kind="text/css", headers={"Cache-Control": "max-age=600"})
+    url = site.add("/", shop(head="<link rel=stylesheet href=/a.css>"), headers={"Set-Cookie": "visit=1"})
+    others = set(browsers())
+    with Extractor(fetching=HASTY) as own:
+        assert own.extract(url).status == own.extract(url).status == "ok"
+        assert (site.requests.count("/a.css"), site.headers["/"]["Cookie"]) == (2, "visit=1")
+        first = set(browsers()) - others
+        assert own.extract(url).status == "ok" and not any(map(is_alive, first))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -4,14 +4,11 @@ from decimal import Decimal
 
 import pytest
 from playwright.async_api import async_playwright
-from support import DEMO, ROOT, browsers, is_alive, shop, values
+from support import CASES, DEMO, browsers, is_alive, shop, values
 
 import pagesight
-from pagesight.render.borrowed import read_page
-from pagesight.render.chromium import find_chromium
-
-CASES = ROOT / "tests" / "cases"
-KNOWN_MISS = pytest.mark.xfail(reason="the model card lists this kind of fault")
+from pagesight.render.browser.borrowed import read_page
+from pagesight.render.browser.chromium import find_chromium
 
 
 def test_the_demo_page():
@@ -166,7 +163,7 @@ def test_a_closed_extractor_says_so():
         ("$52.00 – $70.00", "52.00", None),
         ("3 for $120.00<br>$52.00 each", "52.00", None),
         ("$47.00 for members<br>Everyone else: $52.00", "52.00", None),
-        pytest.param("£4.50 per month<br>or £52.00", "52.00", None, marks=KNOWN_MISS),
+        ("£4.50 per month<br>or £52.00", "52.00", None),
     ],
 )
 def test_the_price_is_what_anyone_pays_now(extractor, prices, price, regular_price):

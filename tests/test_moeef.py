@@ -117,7 +117,7 @@ def test_a_span_across_a_windows_edge(build, render, monkeypatch, prune):
     card = ModelCard("oracle", "moeef", KINDS, dict.fromkeys(KINDS, 0.5))
     prediction = NeuralModel(card, network).predict_encoded(tree, page)
     assert prediction.entities == {"name": [(3, 23)], "price": [(23, 26)], "image": []}
-    found = answer(tree, card, prediction)
+    found = answer(tree, card, prediction).fields
     assert (found["name"].value, found["name"].xpath) == (name, "/html[1]/body[1]/h1[1]")
     assert (str(found["price"].value), found["image"]) == ("9.50", None)
 
@@ -166,7 +166,10 @@ def test_the_paper_preset_takes_two_steps_on_the_real_encoder(text):
     network = shipped(lambda: build_network("moeef", replace(settings, dropout=0), list(KINDS)))
     name = text.tokens.index("Walnut")
     page = network.encode_text(text, [[(name, name + 3)], [], []])
-    batch, optimizer = network.collate([(page, (0, 64))]), torch.optim.AdamW(network.parameters(), 1e-5, fused=True)
+    batch, optimizer = (
+        network.collate([(page, (0, len(page["ids"])))]),
+        torch.optim.AdamW(network.parameters(), 1e-5, fused=True),
+    )
     losses = []
     for _ in range(2):
         (loss := network(batch)["loss"]).backward()

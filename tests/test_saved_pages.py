@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from support import archive, shop, values
 
 from pagesight import Extractor
-from pagesight.render.encoding import decode
-from pagesight.render.sources import expand
+from pagesight.sources.documents import expand
+from pagesight.sources.encoding import decode
 
 FRENCH = shop("Théière émaillée à thé", "46,00 €", lang="fr", button="Ajouter au panier")
 

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pagesight import PagesightError
 from pagesight.cli import app
-from pagesight.render import chromium
+from pagesight.render.browser import chromium
 
 
 def program(folder, name, script):

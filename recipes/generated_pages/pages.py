@@ -3,8 +3,9 @@
 import json
 from decimal import Decimal
 
-from .elements import Element, element
-from .prices import price_lines
+from recipes.elements import Element, element
+
+from .prices import price_lines, priced_options
 from .shop import Shop
 
 
@@ -12,8 +13,11 @@ def product(shop: Shop) -> Element:
     name, price = shop.product_name(), shop.amount()
     css = f"font-size:{shop.between(20, 40)}px;font-weight:{shop.pick(400, 600, 700)};margin:8px 0"
     heading = shop.part("name", css, shop.pick(*["h1"] * 6, "h2", "div"), name).labelled("name", name)
-    has_price = shop.chance(0.96)
-    lines = price_lines(shop, price) if has_price else []
+    has_price, has_options = shop.chance(0.87), shop.chance(0.12)
+    lines = price_lines(shop, price) if has_price else [element("p", shop.word("sold_out"))] * shop.chance(0.7)
+    if has_price and has_options:
+        stands_alone = shop.chance(0.6)
+        lines = [*([] if stands_alone else lines), priced_options(shop, price, labelled=stands_alone)]
     stars = element("div", f"★★★★☆ {shop.between(30, 50) / 10} ({shop.between(2, 900)} {shop.word('reviews')})")
     sizes = [
         element("label", element("input", type="radio"), f"{size} ") for size in range(38, 38 + shop.between(2, 6))
@@ -25,7 +29,7 @@ def product(shop: Shop) -> Element:
         stars if shop.chance(0.3) else None,
         *([*lines, description] if shop.chance(0.75) else [description, *lines]),
         element("div", *sizes) if shop.chance(0.3) else None,
-        _buttons(shop) if shop.chance(0.93) else None,
+        _buttons(shop, has_price) if shop.chance(0.95 if has_price else 0.4) else None,
     ]
     columns = [_gallery(shop, name) if shop.chance(0.96) else None, shop.part("summary", "flex:1", "div", *details)]
     if shop.chance(0.15):
@@ -43,6 +47,7 @@ def product(shop: Shop) -> Element:
     )
     advert = element(
         "aside",
+        shop.picture("advert", 100, 100) if shop.chance(0.5) else None,
         element("a", shop.product_name(), href="/products/1"),
         " ",
         element("strong", shop.money(shop.amount())),
@@ -52,13 +57,15 @@ def product(shop: Shop) -> Element:
         trail if shop.chance(0.4) else None,
         shop.part("product", layout, "div", *columns),
         element(
-            "section", element("h2", shop.word("related")) if shop.chance(0.7) else None, shop.cards(shop.between(2, 8))
+            "section",
+            element("h2", shop.word("related")) if shop.chance(0.7) else None,
+            shop.cards(shop.pick(1, 1, 2, 3, 4, 4, 6, 8)),
         )
-        if shop.chance(0.65)
+        if shop.chance(0.65 if has_price else 0.9)
         else None,
     ]
     head = _markup(shop, name, price) if has_price and shop.chance(0.4) else []
-    if shop.chance(0.25):  # the barest of pages
+    if shop.chance(0.25 if has_price else 0.05):  # the barest of pages
         return shop.page(name, columns, head, layout)
     return shop.page(name, content, head)
 
@@ -108,17 +115,19 @@ def article(shop: Shop) -> Element:
         shop.prose(shop.between(3, 8)).capitalize(),
         f"{shop.between(3, 12)} {shop.good()} {shop.prose(2)}",
     )
-    mention = lambda: f" {shop.product_name()} {shop.money(shop.amount())} {shop.prose(9)}" if shop.chance(0.3) else ""  # noqa: E731
+    mention = lambda: f" {shop.product_name()} {shop.money(shop.amount())} {shop.prose(9)}" if shop.chance(0.45) else ""  # noqa: E731
     paragraphs = [element("p", shop.prose(shop.between(10, 80)) + mention()) for _ in range(shop.between(1, 7))]
     picture = shop.picture("figure", shop.between(400, 900), shop.between(300, 500)) if shop.chance(0.6) else None
     text = element(shop.pick("article", "div"), element("h1", title), picture, *paragraphs)
+    if shop.chance(0.3):  # beside an empty column, as a product's text stands beside its picture
+        text = shop.part("product", "display:flex;gap:40px", "div", *shop.random.sample([text, element("div")], 2))
     return shop.page(title, [text, shop.cards(shop.between(2, 4)) if shop.chance(0.35) else None], [])
 
 
-def _buttons(shop: Shop) -> Element:
-    if shop.chance(0.07):
+def _buttons(shop: Shop, has_price: bool) -> Element:
+    if shop.chance(0.07 if has_price else 0.4):
         return shop.button(shop.word("notify"))
-    sold_out = shop.chance(0.12)
+    sold_out = shop.chance(0.12 if has_price else 0.8)
     add = shop.button(shop.word("sold_out" if sold_out else "add")).labelled("add_to_cart")
     if sold_out:
         add.attributes["disabled"] = ""

@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from .elements import Element, element
+from recipes.elements import Element, element
+
 from .shop import Shop
 
 # For each kind of other amount: how often a page has it, and its range as a share of the price.
@@ -10,8 +11,8 @@ _OTHERS = {
     "shipping": (0.25, 0.1, 3),
     "monthly": (0.25, 0.03, 0.34),
     "unit": (0.1, 0.2, 4),
-    "member": (0.1, 0.8, 0.95),
-    "net": (0.1, 0.8, 0.85),
+    "member": (0.14, 0.8, 0.95),
+    "net": (0.13, 0.8, 0.85),
     "multibuy": (0.1, 1.5, 2.8),
 }
 # What the price is called where another amount is as prominent as it is.
@@ -22,10 +23,19 @@ def price_lines(shop: Shop, price: Decimal) -> list[Element]:
     size, weight = shop.pick(shop.text_size, *range(shop.text_size + 1, 34, 3)), shop.pick(400, 600, 700)
     css = f"font-size:{size}px;font-weight:{weight};color:{shop.pick('inherit', 'inherit', '#c00', shop.accent)}"
     kinds = [kind for kind, (share, _, _) in _OTHERS.items() if shop.chance(share)]
-    rival = next((kind for kind in kinds if kind in _SET_APART and shop.chance(0.4)), None)
+    rival = next((kind for kind in kinds if kind in _SET_APART and shop.chance(0.55)), None)
     lines = [_other(shop, kind, price, css if kind == rival else None) for kind in kinds]
     if rival:
-        lines.append(_plain(shop, price, shop.pick(css, None), shop.pick(_SET_APART[rival], _SET_APART[rival], "{}")))
+        wording = shop.pick(_SET_APART[rival], _SET_APART[rival], "{}", *["{or} {}"] * (rival != "net"))
+        if shop.chance(0.3):  # both in one block, which only their words tell apart
+            both = [lines.pop(kinds.index(rival)).children, _plain(shop, price, None, wording, bare=True).children]
+            first, second = shop.random.sample(both, 2)
+            lines.append(shop.part("price", css, "p", *first, element("br"), *second).labelled("price", price))
+        else:
+            lines.append(_plain(shop, price, shop.pick(css, None), wording))
+    elif shop.chance(0.06):
+        high = shop.money(shop.share_of(price, 1.1, 3))
+        lines.append(_plain(shop, price, css, "{}" + shop.pick(" – ", " - ", "~") + high))
     elif shop.chance(0.4):
         lines.append(_reduced(shop, price, css))
     else:
@@ -37,10 +47,26 @@ def price_lines(shop: Shop, price: Decimal) -> list[Element]:
     return lines
 
 
-def _plain(shop: Shop, price: Decimal, css: str | None, wording: str) -> Element:
+def priced_options(shop: Shop, price: Decimal, *, labelled: bool) -> Element:
+    """Sizes to choose from, each with its own price. The checked one's is the price."""
+    amounts = sorted({price, *(shop.share_of(price, 0.5, 1.9) for _ in range(shop.between(1, 3)))})
+    options = []
+    for size, amount in enumerate(amounts, 1):
+        shown = element("span", shop.money(amount))
+        state = {"checked": ""} if amount == price else {}
+        shown = shown.labelled("price", price) if labelled and state else shown
+        label = element("label", element("input", type="radio", name="size", **state), f" {size * 250} ml ", shown)
+        options.append(shop.part("option", shop.pick("", "display:inline-block;padding:8px"), "div", label))
+    return element("div", *options)
+
+
+def _plain(shop: Shop, price: Decimal, css: str | None, wording: str, *, bare: bool = False) -> Element:
     before, after = (
-        part.format_map({key: shop.word(key) for key in ("price", "gross", "each")}) for part in wording.split("{}")
+        part.format_map({key: shop.word(key) for key in ("price", "gross", "each", "or")})
+        for part in wording.split("{}")
     )
+    if bare:
+        return element("p", before, *shop.money_parts(price), after)
     role, css = ("price", css) if css else ("other-price", "")
     if shop.chance(0.5):
         return shop.part(role, css, shop.pick("p", "div"), before, *shop.money_parts(price), after).labelled(

@@ -4,7 +4,8 @@ import random
 from decimal import ROUND_UP, Decimal
 from urllib.parse import quote
 
-from .elements import Element, element
+from recipes.elements import Element, element
+
 from .locales import LOCALES
 
 _SYLLABLES = "ka lo mi ren tor sa vi nu del bo fen ar ix um qua zel".split()

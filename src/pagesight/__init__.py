@@ -1,24 +1,26 @@
 """Read a web page the way a person sees it.
 
-The names here are the public interface. Every submodule is internal and may change.
+The names here, `pagesight.ray` and `pagesight.scrapy` are the public interface.
+Every other submodule is internal and may change.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pagesight.errors import ErrorCode, PagesightError
-from pagesight.result import Failure, Field, Result
+from pagesight.fetching.options import Fetching
+from pagesight.result import Failure, Field, Result, Variant
 
 if TYPE_CHECKING:
-    from pagesight.extractor import Extractor, extract
+    from pagesight.extraction.extractor import Extractor, extract
 
-__all__ = ["ErrorCode", "Extractor", "Failure", "Field", "PagesightError", "Result", "extract"]
+__all__ = ["ErrorCode", "Extractor", "Failure", "Fetching", "Field", "PagesightError", "Result", "Variant", "extract"]
 
 
 def __getattr__(name: str) -> Any:
     """Loads the browser driver and the model only when they are asked for, so that `--help` is quick."""
     if name in ("Extractor", "extract"):
-        return getattr(import_module("pagesight.extractor"), name)
+        return getattr(import_module("pagesight.extraction.extractor"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("pagesight")
     raise AttributeError(f"module 'pagesight' has no attribute {name!r}")

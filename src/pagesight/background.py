@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+# For pagesight's own processes. A page is many small objects, which the collector would walk again and again.
+YOUNG_OBJECTS = 100_000
+
 
 class BackgroundLoop:
     def __init__(self) -> None:

@@ -19,7 +19,12 @@ class ErrorCode(StrEnum):
     CONNECTION_FAILED = "connection_failed"
     HTTP_ERROR = "http_error"
     TIMEOUT = "timeout"
+    NOT_SHOWN = "not_shown"
     BROWSER_CRASHED = "browser_crashed"
+    BLOCKED = "blocked"
+    DISALLOWED = "disallowed"
+    HOST_UNAVAILABLE = "host_unavailable"
+    FORBIDDEN_ADDRESS = "forbidden_address"
     INTERNAL = "internal"
 
 
@@ -30,8 +35,18 @@ class PagesightError(Exception):
 class PageError(Exception):
     """One page could not be read. It becomes an error record, and the run goes on."""
 
-    def __init__(self, code: ErrorCode, message: str, *, url: str | None = None, http_status: int | None = None):
+    def __init__(
+        self,
+        code: ErrorCode,
+        message: str,
+        *,
+        url: str | None = None,
+        http_status: int | None = None,
+        retry_after: float | None = None,
+    ):
         super().__init__(message)
         self.code = code
         self.url = url
         self.http_status = http_status
+        self.retry_after = retry_after  # seconds that the server asked for, or 0; None if another try is of no use
+        self.body = b""  # of an error page

@@ -7,6 +7,12 @@ from pagesight.errors import PagesightError
 _EXTRAS = {  # what users know each by, and the modules that it brings
     "train": ("PyTorch", ("torch", "transformers", "accelerate")),
     "figures": ("PyTorch, Matplotlib and scikit-learn", ("torch", "transformers", "matplotlib", "sklearn")),
+    "batch": ("warcio and PyArrow", ("warcio", "pyarrow")),
+    "ray": ("Ray", ("ray", "pyarrow", "pandas")),
+    "serve": ("FastAPI", ("fastapi", "uvicorn", "python_multipart", "prometheus_client")),
+    "studio": ("FastAPI", ("fastapi", "uvicorn", "python_multipart")),
+    "scrapy": ("Scrapy", ("scrapy",)),
+    "mcp": ("the MCP SDK", ("mcp",)),
 }
 
 

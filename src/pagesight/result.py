@@ -9,6 +9,8 @@ from pagesight.errors import ErrorCode
 
 VERSION = 1
 
+_PLACE = ("text", "xpath", "selector", "box")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Field:
@@ -21,11 +23,26 @@ class Field:
     xpath: str | None = None
     selector: str | None = None
     box: tuple[int, int, int, int] | None = None
+    range: tuple[Decimal, Decimal | None] | None = None  # of an amount that is the low end of one
+    variant: str | None = None  # of a price: the one that is selected
+    enabled: bool | None = None  # of a control
+    covered: bool | None = None  # of a control, where a browser drew the page: a click would hit something else
 
     def to_dict(self) -> dict[str, Any]:
-        value = f"{self.value:f}" if isinstance(self.value, Decimal) else self.value
-        record = {**vars(self), "value": value, "box": self.box and list(self.box)}
-        return record if self.xpath else {key: entry for key, entry in record.items() if entry is not None}
+        own = {key: entry for key, entry in vars(self).items() if entry is not None or (self.xpath and key in _PLACE)}
+        return {key: _plain(entry) for key, entry in own.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    name: str | None = None
+    sku: str | None = None
+    price: Decimal | None = None
+    availability: str | None = None
+    selected: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: _plain(entry) for key, entry in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,9 @@ class Result:
     model: str
     probability: float | None = None
     fields: Mapping[str, Field | None] = field(default_factory=dict)
+    variants: tuple[Variant, ...] = ()
+    transferred: int | None = None  # bytes, for a page that was fetched
+    input: Mapping[str, str] = field(default_factory=dict)  # the other columns of the page's row in a list
     screenshot: bytes | None = field(default=None, repr=False, compare=False)  # an annotated PNG, if asked for
 
     @property
@@ -63,4 +83,13 @@ class Result:
             "model": self.model,
             "probability": self.probability,
             "fields": {name: found and found.to_dict() for name, found in self.fields.items()},
+            "variants": [variant.to_dict() for variant in self.variants],
+            "transferred": self.transferred,
+            "input": dict(self.input),
         }
+
+
+def _plain(entry: Any) -> Any:
+    if isinstance(entry, tuple):
+        return list(map(_plain, entry))
+    return f"{entry:f}" if isinstance(entry, Decimal) else entry

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from pagesight.datasets.labels import LabelError, LabelledPage
 from pagesight.errors import PageError
+from pagesight.fetching.options import VIEWPORT, Fetching
 from pagesight.progress import Track, untracked
-from pagesight.render import mhtml
-from pagesight.render.renderer import VIEWPORT, Renderer, render_all
+from pagesight.render.loader import Loader, render_all
+from pagesight.sources import mhtml
 from pagesight.tree import storage
 
 PHONE_VIEWPORT = (412, 900)
@@ -23,6 +24,7 @@ class View(StrEnum):
     AS_SAVED = "as-saved"
     UNSTYLED = "unstyled"  # without the style sheets and pictures that were saved with it
     PHONE = "phone"
+    PLAIN = "plain"  # as `--no-browser` reads it
 
 
 def cache_folder() -> Path:
@@ -44,9 +46,10 @@ def render_pages(
         mhtml.without_resources(page.path.read_bytes()) if view == View.UNSTYLED else str(page.path)
         for page, _ in missing
     )
-    renderer = Renderer(sandbox=sandbox, viewport=PHONE_VIEWPORT if view == View.PHONE else VIEWPORT)
+    window = Fetching(viewport=PHONE_VIEWPORT if view == View.PHONE else VIEWPORT)
+    loader = Loader(browser=view != View.PLAIN, sandbox=sandbox, fetching=window)
     problems = []
-    with closing(render_all(renderer, sources)) as trees:
+    with closing(render_all(loader, sources)) as trees:
         for (page, path), tree in zip(missing, track(trees, len(missing), f"Rendering, {view}"), strict=True):
             if isinstance(tree, PageError):
                 problems.append(f"{page.where}: {page.path}: {tree}")

@@ -14,8 +14,8 @@ from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.errors import ErrorCode, PagesightError
 from pagesight.files import write_atomically
 from pagesight.progress import Track, untracked
-from pagesight.render.renderer import Renderer, render_all
-from pagesight.render.sources import Source
+from pagesight.render.loader import Loader, render_all
+from pagesight.sources.documents import Source
 from pagesight.tree import RenderTree, storage
 from pagesight.tree.address import xpath
 from pagesight.values import FieldType, plain, product, read_value
@@ -46,7 +46,7 @@ def read_klarna(
     folders = _page_folders(root, splits, markets)
     paths = [_cached_path(folder) for folder in folders]
     missing = [(folder, path) for folder, path in zip(folders, paths, strict=True) if not _labels_path(path).exists()]
-    with closing(render_all(Renderer(sandbox=sandbox), (_source(folder) for folder, _ in missing))) as trees:
+    with closing(render_all(Loader(sandbox=sandbox), (_source(folder) for folder, _ in missing))) as trees:
         for (folder, path), tree in zip(missing, track(trees, len(missing), "Rendering"), strict=True):
             if isinstance(tree, RenderTree):
                 tree, labels = _take_labels(tree if _archive(folder) else wtl.with_recorded_layout(tree, folder))

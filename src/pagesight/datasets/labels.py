@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pagesight.errors import PagesightError
-from pagesight.render.encoding import decode
-from pagesight.render.sources import stem
+from pagesight.sources.documents import stem
+from pagesight.sources.encoding import decode
 from pagesight.tree import Span, storage
+from pagesight.values import FieldType
 from pagesight.values.product import SHOP_FIELDS
 
 VERSION = 1
@@ -23,6 +24,7 @@ class Truth:
     xpaths: tuple[str, ...] = ()  # each is right; the first is the main one
     values: tuple[str, ...] = ()
     spans: tuple[Span, ...] = ()  # of tokens, where the label is from a HEED file
+    type: FieldType | None = None  # where the label declares it
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class LabelledPage:
     where: str = ""  # the labels' file and line, for messages
     file: str = ""  # as the labels name it
     has_dom: bool = True  # a page from a HEED file has only its tokens
+    hide_markup: bool = False  # its labels came from its markup, which a model would otherwise just copy
+    labelled_by: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)  # by field: kind and name
 
 
 class LabelError(PagesightError):
@@ -110,8 +114,8 @@ def _page(row: dict[str, Any], folder: Path, where: str) -> LabelledPage:
     tree = stem(file) + storage.SUFFIX
     places = (folder / file, folder / file.parent / tree, folder / file.name, folder / tree)
     if not (path := next(filter(Path.is_file, places), None)):
-        raise ValueError(f"the page {folder / file} is missing")
-    return describe_page(row, path, {name: _truth(name, label) for name, label in row["fields"].items()}, where)
+        raise ValueError(f"the page {folder / file} is missing; --pages says where paths start")
+    return describe_page(row, path, {name: label_truth(name, label) for name, label in row["fields"].items()}, where)
 
 
 def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth | None], where: str) -> LabelledPage:
@@ -119,13 +123,40 @@ def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth
         # That a page shows no product says nothing about its cart, or about reductions in its listings.
         fields = {name: truth for name, truth in fields.items() if truth or name not in (*SHOP_FIELDS, "regular_price")}
     split, kind, language = (str(row.get(key) or "") for key in ("split", "kind", "language"))
-    return LabelledPage(path, fields, str(row.get("shop") or row["file"]), split, kind, language, where, row["file"])
+    authors = row.get("labelled_by") or {}
+    if not isinstance(authors, dict) or not all(map(_are_authors, authors.values())):
+        raise ValueError('"labelled_by" must give each field a list of objects with "kind" and "name"')
+    site = str(row.get("shop") or row.get("site") or row["file"])
+    return LabelledPage(
+        path,
+        fields,
+        site,
+        split,
+        kind,
+        language,
+        where,
+        row["file"],
+        hide_markup=bool(row.get("hide_markup")),
+        labelled_by=authors,
+    )
 
 
-def _truth(name: str, label: Any) -> Truth | None:
+def _are_authors(listed: Any) -> bool:
+    is_author = lambda own: isinstance(own, dict) and all(isinstance(own.get(key), str) for key in ("kind", "name"))  # noqa: E731
+    return isinstance(listed, list) and all(map(is_author, listed))
+
+
+def field_type(name: str, written: object) -> FieldType:
+    if written not in tuple(FieldType):
+        raise ValueError(f"the field {name} has the unknown type {written!r}; give one of: {', '.join(FieldType)}")
+    return FieldType(str(written))
+
+
+def label_truth(name: str, label: Any) -> Truth | None:
     if label is None:
         return None
     lists = [label.get(key, []) for key in ("xpaths", "values")] if isinstance(label, dict) else []
     if not any(lists) or not all(isinstance(entries, list) for entries in lists):
         raise ValueError(f'the field {name} must be null, or an object with a list of "xpaths" or of "values"')
-    return Truth(*(tuple(map(str, entries)) for entries in lists))
+    xpaths, values = (tuple(map(str, entries)) for entries in lists)
+    return Truth(xpaths, values, type=field_type(name, label["type"]) if "type" in label else None)

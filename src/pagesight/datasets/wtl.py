@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from pagesight.errors import PagesightError
-from pagesight.render.encoding import decode
-from pagesight.render.sources import SavedHtml
+from pagesight.sources.documents import SavedHtml
+from pagesight.sources.encoding import decode
 from pagesight.tree import RenderTree
 
 _ID = "wtl-uid"

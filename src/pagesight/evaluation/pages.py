@@ -25,7 +25,7 @@ def outcome(model: Model, page: LabelledPage, tree: RenderTree) -> Outcome:
     product pages, so one that lacks the field counts as a miss.
     """
     prediction, kinds = model.predict(tree), model.card.fields
-    counts = score_page(page, answer(tree, model.card, prediction), kinds)
+    counts = score_page(page, answer(tree, model.card, prediction).fields, kinds)
     exact = {}
     for name, truth in page.fields.items():
         if name in kinds and page.kind != NOT_A_PRODUCT:

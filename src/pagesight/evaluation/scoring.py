@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.result import Field
 from pagesight.values import FieldType, plain, product
+from pagesight.values.availability import OUT_OF_STOCK
 
 CORE = ("name", "price", "image", "add_to_cart", "cart")
 
@@ -50,6 +51,12 @@ def score_page(
             truth, field = page.fields[name], found.get(name)
             hit = bool(field and truth and is_right(kind, field, truth))
             counts[name] = Counts.of(found=bool(field), hit=hit, present=bool(truth))
+    if derived and (truth := page.fields.get("availability")):  # most pages are in stock, which hides how this fares
+        is_due, is_said = (
+            OUT_OF_STOCK in truth.values,
+            bool((own := found.get("availability")) and own.value == OUT_OF_STOCK),
+        )
+        counts[OUT_OF_STOCK] = Counts.of(found=is_said, hit=is_said and is_due, present=is_due)
     return counts
 
 
@@ -74,13 +81,13 @@ def report(counts: Mapping[str, Counts]) -> dict:
 def is_right(kind: FieldType, field: Field, truth: Truth) -> bool:
     if kind == FieldType.ELEMENT or not truth.values:
         return _is_same_element(field, truth)
-    if kind == FieldType.IMAGE:
+    if kind in (FieldType.IMAGE, FieldType.LINK):
         return field.value in truth.values or _is_same_element(field, truth)
     return has_value(kind, field.value, truth)
 
 
 def has_value(kind: FieldType, value: str | Decimal, truth: Truth) -> bool:
-    if kind != FieldType.MONEY:
+    if kind not in (FieldType.MONEY, FieldType.NUMBER):
         return plain(value) in map(plain, truth.values)
     try:
         return value in [Decimal(right) for right in truth.values]

@@ -23,6 +23,13 @@ class Prediction:
     entities: Mapping[str, Sequence[Span]] | None = None  # by field, the ranges of HEED tokens that a tagger chose
 
 
+@dataclass(frozen=True)
+class Evidence:
+    feature: str
+    value: float | None
+    weight: float  # in log odds, for the candidate or against it
+
+
 @dataclass
 class ModelCard:
     """All that a saved model needs besides its weights."""
@@ -34,6 +41,7 @@ class ModelCard:
     revision: int = 1
     settings: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+    calibration: dict[str, dict[str, list[float]]] = field(default_factory=dict)  # curves, with a browser and without
 
     @property
     def label(self) -> str:

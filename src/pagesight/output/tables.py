@@ -9,7 +9,7 @@ from rich.table import Table
 
 from pagesight.answers import MIN_PROBABILITY
 from pagesight.output.text import inert
-from pagesight.result import Result
+from pagesight.result import Field, Result
 
 
 def result_table(result: Result) -> RenderableType:
@@ -17,8 +17,7 @@ def result_table(result: Result) -> RenderableType:
     if result.error:
         return Group(title, inert(f"  {result.error.code}: {result.error.message}\n", "red"))
     if result.probability is not None:
-        verdict = "a product page" if result.probability >= MIN_PROBABILITY else "not a product page"
-        title.append(f"  {verdict} (probability {result.probability:.2f})", "not bold dim")
+        title.append(f"  {_verdict(result.probability, 'currency' in result.fields)}", "not bold dim")
     table = Table("field", "value", "confidence", "found at", box=box.SIMPLE_HEAD)
     table.columns[1].overflow, table.columns[2].justify = "fold", "right"
     table.columns[3].max_width = 36
@@ -26,7 +25,7 @@ def result_table(result: Result) -> RenderableType:
         if field:
             table.add_row(
                 inert(name),
-                inert(field.value, "bold"),
+                inert(field.value, "bold") + inert(_notes(field), "not bold"),
                 f"{field.confidence:.2f}",
                 inert(field.selector or field.origin, "dim"),
             )
@@ -62,3 +61,48 @@ def figures_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> Table:
             inert(name), *(f"{own:.0%}" if isinstance(own, float) else f"{own:,}" for own in figures.values())
         )
     return table
+
+
+def explanation_tables(explanation: Mapping[str, Any]) -> RenderableType:
+    parts: list[RenderableType] = []
+    if (probability := explanation["probability"]) is not None:
+        consequence = "" if probability >= MIN_PROBABILITY else ", so its fields are null whatever their scores"
+        parts.append(inert(f"This is {_verdict(probability, explanation['of_products'])}{consequence}.\n"))
+    for name, own in explanation["fields"].items():
+        found, title = own["answer"], inert(f"{name}: ", "bold")
+        if found:
+            title += inert(
+                f"{found['value'][:200]}  (confidence {found['confidence']:.2f}, from the {found['origin']})"
+            )
+            if not own["candidates"] and found.get("text"):
+                title += inert(f"\n  by a rule, from {found['text']!r} at {found['selector']}", "not bold dim")
+        else:
+            is_weak = own["candidates"] and own["candidates"][0]["score"] < own["threshold"]
+            title += inert(f"null (a candidate needs a score of {own['threshold']})" if is_weak else "null")
+        table = Table("score", "candidate", "evidence, in log odds", box=box.SIMPLE_HEAD, leading=1)
+        table.columns[1].overflow, table.columns[1].max_width = "fold", 44
+        for candidate in own["candidates"]:
+            place = inert(f"\n{(candidate['selector'] or candidate['xpath'])[-80:]}", "not bold dim")
+            reasons = (
+                inert(
+                    f"{reason['weight']:+.1f} {reason['feature']}"
+                    + ("" if reason["value"] is None else f" = {reason['value']:.4g}"),
+                    "green" if reason["weight"] > 0 else "red",
+                )
+                for reason in candidate["evidence"]
+            )
+            value = inert((candidate["value"] or "(no value)")[:120], "bold")
+            table.add_row(f"{candidate['score']:.3f}", value + place, Group(*reasons))
+        parts += [title, table] if own["candidates"] else [title]
+    return Group(*parts)
+
+
+def _verdict(probability: float, is_product: bool) -> str:
+    kind = "a product page" if is_product else "a page of the model's kind"
+    return f"{'' if probability >= MIN_PROBABILITY else 'not '}{kind} (probability {probability:.2f})"
+
+
+def _notes(field: Field) -> str:
+    ranged = field.range and (f"up to {field.range[1]}" if field.range[1] else "or more")
+    notes = (ranged, field.variant, field.enabled is False and "disabled", field.covered and "covered")
+    return "".join(f"  ({note})" for note in notes if note)

@@ -1,21 +1,26 @@
 """Labelled pages joined with their trees, and checked before any training starts."""
 
 import hashlib
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pagesight.addresses import host_of
 from pagesight.datasets.cache import View, is_saved_tree, render_pages
 from pagesight.datasets.labels import LabelError, LabelledPage
-from pagesight.errors import PageError, PagesightError
+from pagesight.errors import PageError
 from pagesight.progress import Track, untracked
+from pagesight.training.field_types import likely_type, misspelt_values, settle_types
 from pagesight.tree import RenderTree
 from pagesight.tree.address import find_xpath
-from pagesight.tree.markup import without_markup
+from pagesight.tree.markup import canonical_address, without_markup
 from pagesight.tree.storage import load_tree
-from pagesight.values import FieldType, product
+from pagesight.values import FieldType
+
+_VOTES = 100  # labels that decide a field's type
+_FEWEST_PAGES, _FEWEST_SITES = 20, 5
 
 
 @dataclass(frozen=True)
@@ -24,35 +29,37 @@ class Example:
     tree_path: Path
     markup: bool = True
     is_copy: bool = False  # another view of a page: trained on, but not scored
+    view: View = View.AS_SAVED
 
     def tree(self) -> RenderTree:
         tree = load_tree(self.tree_path)
-        return tree if self.markup else without_markup(tree)
+        return tree if self.markup and not self.page.hide_markup else without_markup(tree)
 
     def targets(self, tree: RenderTree, field: str) -> list[int] | None:
         """The labelled elements: none if the field is not on the page, and None if that is unknown."""
         if field not in self.page.fields or ((truth := self.page.fields[field]) and not truth.xpaths):
             return None
         found = (find_xpath(tree, path) for path in (truth.xpaths if truth else ()))
-        return [node for node in found if node is not None]
+        nodes = [node for node in found if node is not None]
+        return nodes if nodes or not truth else None  # a script made it, and this view has no scripts
 
 
 def make_examples(
     pages: Sequence[LabelledPage], *, augment: bool = False, sandbox: bool = True, track: Track = untracked
 ) -> list[Example]:
-    examples = list(map(Example, pages, render_pages(pages, sandbox=sandbox, track=track)))
+    examples = list(map(_with_site, map(Example, pages, render_pages(pages, sandbox=sandbox, track=track))))
+    pages = [example.page for example in examples]
     if augment:
         examples += [
-            replace(example, markup=False, is_copy=True)
-            for example in examples
-            if example.page.kind in ("styled", "bare")
+            replace(own, markup=False, is_copy=True) for own in examples if own.page.kind in ("styled", "bare")
         ]
-        styled = [page for page in pages if page.kind == "styled" and not is_saved_tree(page)]
-        for view in (View.UNSTYLED, View.PHONE):
-            trees = render_pages(styled, view, sandbox=sandbox, track=track)
+        documents = [page for page in pages if not is_saved_tree(page)]
+        styled = [page for page in documents if page.kind == "styled"]
+        for view, own in ((View.UNSTYLED, styled), (View.PHONE, styled), (View.PLAIN, documents)):
+            trees = render_pages(own, view, sandbox=sandbox, track=track)
             examples += [
-                Example(*pair, markup=bool(index % 2), is_copy=True)
-                for index, pair in enumerate(zip(styled, trees, strict=True))
+                Example(*pair, markup=view == View.PLAIN or bool(index % 2), is_copy=True, view=view)
+                for index, pair in enumerate(zip(own, trees, strict=True))
             ]
     return examples
 
@@ -78,42 +85,62 @@ def fingerprint(examples: Sequence[Example], fields: Sequence[str]) -> str:
     return digest(described)
 
 
-def check_examples(examples: Sequence[Example], only: Collection[str] = ()) -> dict[str, FieldType]:
-    """Reports every XPath that matches nothing. Returns the fields that point at elements, with their types."""
+def check_examples(
+    examples: Sequence[Example], only: Collection[str] = (), types: Mapping[str, FieldType] = {}
+) -> dict[str, FieldType]:
+    """Reports every XPath that matches nothing. Returns the fields that point at elements, with their types.
+
+    `types` overrule those that the labels declare, which overrule those that they suggest.
+    """
     problems: list[str] = []
     votes: dict[str, Counter[FieldType]] = {}
+    declared: dict[str, FieldType] = {}
     for example in examples:
+        page = example.page
         try:
             tree = load_tree(example.tree_path)
         except PageError as error:
-            problems.append(f"{example.page.where}: {example.tree_path}: {error}")
+            problems.append(f"{page.where}: {example.tree_path}: {error}")
             continue
-        for name, truth in example.page.fields.items():
-            votes.setdefault(name, Counter())  # so that fields keep the order that the labels give them
+        for name, truth in page.fields.items():
+            own = votes.setdefault(name, Counter())
+            if truth and truth.type and declared.setdefault(name, truth.type) != truth.type:
+                problems.append(f"{page.where}: {name} has the type {truth.type} here, and {declared[name]} above")
             for path in truth.xpaths if truth else ():
                 if (node := find_xpath(tree, path)) is None:
+                    hint = " (only names and positions from /html are read)" * ("//" in path or "@" in path)
                     problems.append(
-                        f"{example.page.where}: the XPath of {name} matches nothing in {example.page.path.name}: {path}"
+                        f"{page.where}: the XPath of {name} matches nothing in {page.path.name}: {path}{hint}"
                     )
-                elif truth:
-                    votes[name][_likely_type(tree, node, truth.values)] += 1
+                elif truth and own.total() < _VOTES:
+                    own[likely_type(tree, node, truth.values)] += 1
     if problems:
         raise LabelError(problems)
-    votes = {name: kinds for name, kinds in votes.items() if kinds}
-    if not votes:
-        raise PagesightError('No field has an element to learn from. Give each label its "xpaths".')
-    if unlabelled := set(only) - votes.keys():
-        raise PagesightError(
-            f"No page has an element labelled {min(unlabelled)!r}. The fields are: {', '.join(votes)}."
+    kinds = settle_types(votes, declared | dict(types), only)
+    if problems := [problem for example in examples for problem in misspelt_values(example.page, kinds)]:
+        raise LabelError(problems)
+    return kinds
+
+
+def thin_evidence(examples: Sequence[Example]) -> str | None:
+    """A warning, where cross-validation cannot say how a model will do on new sites."""
+    pages, sites = sum(not own.is_copy for own in examples), len({own.page.shop for own in examples})
+    if sites == 1:
+        return "All pages are from one site, so there is no telling how the model does on others. Add more sites."
+    if pages < _FEWEST_PAGES or sites < _FEWEST_SITES:
+        return (
+            f"{pages} pages from {sites} sites are too few to tell how the model does on new sites. Label at least"
+            f" {_FEWEST_PAGES} pages, from at least {_FEWEST_SITES} sites."
         )
-    votes = {name: kinds for name, kinds in votes.items() if name in only or not only}
-    known = {name: kind for name, kind in product.POINTED_AT.items() if name in votes}
-    return known | {name: kinds.most_common(1)[0][0] for name, kinds in votes.items() if name not in known}
+    return None
 
 
-def _likely_type(tree: RenderTree, node: int, values: Sequence[str]) -> FieldType:
-    if tree.tag[node] in ("img", "picture"):
-        return FieldType.IMAGE
-    if values:
-        return FieldType.MONEY if re.fullmatch(r"\d+(\.\d+)?", values[0]) else FieldType.TEXT
-    return FieldType.ELEMENT if tree.tag[node] in ("a", "button", "input") else FieldType.TEXT
+def _with_site(example: Example) -> Example:
+    """A page whose labels name no site belongs to that of its address."""
+    if example.page.shop != example.page.file:
+        return example
+    with suppress(PageError):  # which `check_examples` reports
+        tree = example.tree()
+        if host := host_of(tree.url or canonical_address(tree) or ""):
+            return replace(example, page=replace(example.page, shop=host.removeprefix("www.")))
+    return example

@@ -52,7 +52,7 @@ def train(
     if (settings := recipe.settings()) is None:
         from pagesight.training.boosted.train import train_boosted
 
-        model = train_boosted(examples, kinds, name=out.resolve().name, seed=recipe.seed, track=track)
+        model, _ = train_boosted(examples, kinds, name=out.resolve().name, seed=recipe.seed, track=track)
         save_model(model, out)
         return model
 

@@ -1,9 +1,10 @@
 """The central type: one page as the browser drew it."""
 
 from pagesight.tree.flow import SEAM, Flow, Span
-from pagesight.tree.tree import CHECKED, CURRENT_SOURCE, STYLES, TEXT, WIERT_STYLES, RenderTree, Shadow
+from pagesight.tree.tree import BUTTON_TYPES, CHECKED, CURRENT_SOURCE, STYLES, TEXT, WIERT_STYLES, RenderTree, Shadow
 
 __all__ = [
+    "BUTTON_TYPES",
     "CHECKED",
     "CURRENT_SOURCE",
     "SEAM",

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
+import numpy as np
+
 from pagesight.tree.tree import RenderTree, per_tree
 
 Span = tuple[int, int]
@@ -70,7 +72,7 @@ def _read(tree: RenderTree) -> Flow:
         if breaks[node] or tree.tag[node] == "br":
             block_ends.append(ends[node])
             gap = "\n"
-        if hidden[node] or not (raw := readable(tree.text[node])):
+        if not (raw := tree.text[node]) or hidden[node] or not (raw := readable(raw)):
             continue
         if raw[0].isspace():
             gap = gap or " "
@@ -84,8 +86,7 @@ def _read(tree: RenderTree) -> Flow:
             gap = " " if raw[-1].isspace() else ""
 
     # A subtree's text runs from its first piece to its last; without any, it is empty where the next one starts.
-    first = [bisect_right(pieces, node - 1) for node in range(len(tree) + 1)]
-    edges = [*starts, length]
-    start = [edges[first[node]] for node in range(len(tree))]
-    stop = [stops[first[end] - 1] if first[end] > first[node] else start[node] for node, end in enumerate(ends)]
-    return Flow("".join(parts), start, stop, pieces, starts)
+    first, after = np.searchsorted(pieces, np.arange(len(tree))), np.searchsorted(pieces, tree.end)
+    start = np.array([*starts, length])[first]
+    stop = np.where(after > first, np.array([0, *stops])[after], start)
+    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts)

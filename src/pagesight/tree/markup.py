@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pagesight.addresses import is_url
 from pagesight.tree.tree import RenderTree, per_tree
 
 # An item as JSON-LD writes it, whichever syntax it came from. Keys are in lower case, without a prefix.
@@ -67,6 +68,11 @@ def as_list(value: Any) -> list[Any]:
 
 def types(item: Item) -> set[str]:
     return {local_name(name) for name in as_list(item.get("@type")) if isinstance(name, str)}
+
+
+def canonical_address(tree: RenderTree) -> str | None:
+    links = (tree.attributes[node] for node in tree.find("link"))
+    return next((own["href"] for own in links if own.get("rel") == "canonical" and is_url(own.get("href", ""))), None)
 
 
 def without_markup(tree: RenderTree) -> RenderTree:

@@ -26,10 +26,10 @@ _ARRAYS = {  # each column's type, and the shape of one row
 }
 
 
-def save_tree(tree: RenderTree, path: Path) -> None:
+def save_tree(tree: RenderTree, path: Path, *, durable: bool = False) -> None:
     columns = {column.name: getattr(tree, column.name) for column in fields(tree) if column.init}
     content = orjson.dumps({"format": FORMAT, "version": VERSION, **columns}, option=orjson.OPT_SERIALIZE_NUMPY)
-    write_atomically(path, gzip.compress(content, compresslevel=3, mtime=0))
+    write_atomically(path, gzip.compress(content, compresslevel=3, mtime=0), durable=durable)
 
 
 def load_tree(path: Path) -> RenderTree:
@@ -46,9 +46,12 @@ def parse_tree(content: bytes) -> RenderTree:
         if stored["version"] > VERSION:
             message = f"the tree has format version {stored['version']}, and this pagesight reads up to {VERSION}"
             raise PageError(ErrorCode.BAD_TREE, f"{message}: upgrade pagesight")
+        paint_order = stored.setdefault("paint_order", None)  # optional
         columns = {column.name: stored[column.name] for column in fields(RenderTree) if column.init}
         for name, (kind, row) in {**_ARRAYS, "style_ids": (np.int32, (len(stored["style_names"]),))}.items():
             columns[name] = np.array(columns[name], dtype=kind).reshape(-1, *row)
+        if paint_order is not None:
+            columns["paint_order"] = np.array(paint_order, dtype=np.int32).reshape(len(columns["tag"]))
         tree = RenderTree(**{**columns, "viewport": tuple(columns["viewport"])})
     except (ValueError, KeyError, TypeError) as error:
         raise PageError(ErrorCode.BAD_TREE, f"the saved tree is damaged: {error!r}") from error

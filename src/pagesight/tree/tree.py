@@ -1,7 +1,7 @@
 """`RenderTree`: an immutable, column-wise snapshot of one page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property, wraps
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ TEXT = "#text"
 # State that lives in the browser, kept among the attributes under names that HTML does not use.
 CURRENT_SOURCE = "#current-src"
 CHECKED = "#checked"
+BUTTON_TYPES = ("submit", "button", "reset")  # of an <input>
 
 # Table 1 of the WIERT paper.
 WIERT_STYLES = (
@@ -23,7 +24,7 @@ WIERT_STYLES = (
     *("float", "outline-color", "outline-width", "outline-style", "caption-side", "border-collapse"),
     *("border-width", "box-sizing", "resize"),
 )
-STYLES = (*WIERT_STYLES, "position", "overflow", "background-image")
+STYLES = (*WIERT_STYLES, "position", "overflow", "background-image", "pointer-events", "z-index")
 
 
 class Shadow(IntEnum):
@@ -59,6 +60,7 @@ class RenderTree:
     base_url: str | None = None  # what relative addresses resolve against
     fetched_at: str | None = None
     http_status: int | None = None
+    paint_order: NDArray[np.int32] | None = None  # higher is drawn later; None where that is unknown
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -90,6 +92,15 @@ class RenderTree:
 
     def __repr__(self) -> str:
         return f"RenderTree({len(self)} nodes, url={self.url!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For worker processes, without what has been derived from it."""
+        return RenderTree, tuple(getattr(self, column.name) for column in fields(self) if column.init)
+
+    @cached_property
+    def has_layout(self) -> bool:
+        """Whether a browser drew it. Otherwise every box is zero."""
+        return bool(self.box.any())
 
     @cached_property
     def parents(self) -> list[int]:
@@ -160,7 +171,9 @@ class RenderTree:
         return self.style_values[self.style_ids[node, self.style_names.index(name)]]
 
     def map_style(self, name: str, read: Callable[[str], Any]) -> NDArray[Any]:
-        """`read` applied to one style of every node. A node that was not drawn has the empty string."""
+        """`read` of one style of every node. A node that was not drawn, or a tree saved without it, has ""."""
+        if name not in self.style_names:
+            return np.array([read("")] * len(self))
         used, places = np.unique(self.style_ids[:, self.style_names.index(name)], return_inverse=True)
         return np.array([read(self.style_values[value]) for value in used])[places]
 

@@ -18,6 +18,7 @@ _CONTINUES = re.compile(rf"{SEAM}?[.,]{SEAM}?\d|[ {SEAM}]?%")
 _NO_CENTS = re.compile(rf"{SEAM}?(?:[.,]{SEAM}?[-–—]{{1,2}})?{SEAM}?\*?")  # "29,-", and a footnote's star
 _CENTS_CLASS = re.compile("cent(?!er|re)|fraction|decimal|penn|pence", re.IGNORECASE)
 _MYRIADS = {"万": 10_000, "萬": 10_000, "만": 10_000}
+_THOUSANDS = re.compile(r"[kK](?![^\W\d])")  # "£45k"
 _LONGEST_NUMBER = 24  # characters
 _REACH = 10  # characters from the digits, within which a currency's mark lies
 
@@ -91,6 +92,8 @@ class _Scanner:
             return None
         if mark and (factor := _MYRIADS.get(self.text[number.stop : number.stop + 1])):
             value = Decimal(int(value * factor))
+        elif mark and _THOUSANDS.match(self.text, number.stop):
+            value = Decimal(int(value * 1000))
         edges = (number.start, number.stop, *(number.mark or ()))
         span = min(edges), max(edges)
         node = self.tree.common_ancestor(self.flow.node_at(span[0]), self.flow.node_at(span[1] - 1))

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from babel.core import get_global
 
 from pagesight.tree import Flow, RenderTree
-from pagesight.tree.markup import Markup
+from pagesight.tree.markup import Markup, canonical_address
 from pagesight.values.amounts import Amount, amounts
 from pagesight.values.currency_marks import CODES, currencies_of
 from pagesight.values.declared import declared
@@ -50,9 +50,7 @@ def _context(tree: RenderTree) -> Iterator[Fact]:
 
 
 def _territories(tree: RenderTree) -> Iterator[str]:
-    links = (tree.attributes[node] for node in tree.find("link"))
-    canonical = [link.get("href", "") for link in links if link.get("rel") == "canonical"]
-    for address in (tree.url or "", *canonical):
+    for address in (tree.url or "", canonical_address(tree) or ""):
         try:
             parts = urlsplit(address)
         except ValueError:

@@ -21,6 +21,7 @@ _KEYS = {  # for each fact, its properties and its meta tags
     "image": ("image", "og:image og:image:secure_url twitter:image"),
     "sku": ("sku", "product:retailer_item_id product:sku sku"),
     "gtin": ("gtin gtin13 gtin12 gtin14 gtin8 ean isbn", "product:ean product:upc product:gtin og:upc og:ean gtin13"),
+    "url": ("url", ""),
     "brand": ("brand manufacturer", "product:brand og:brand brand"),
 }
 

@@ -1,12 +1,13 @@
 """The fields of a product: those that a model points at, and those that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
+from pagesight.result import Variant
 from pagesight.tree import RenderTree
 from pagesight.values import identifiers
 from pagesight.values.amounts import amount_in
-from pagesight.values.availability import availability
+from pagesight.values.availability import OUT_OF_STOCK, availability
 from pagesight.values.currency import currency_of
 from pagesight.values.fact import Fact
 from pagesight.values.reading import FieldType, Reading
@@ -44,6 +45,18 @@ def derive(tree: RenderTree, readings: Mapping[str, Reading | None]) -> dict[str
         "gtin": identifiers.gtin(tree, name, _money(price)),
         "brand": identifiers.brand(tree, name),
     }
+
+
+def of_selected_variant(facts: Mapping[str, Fact | None], variants: Iterable[Variant]) -> dict[str, Fact]:
+    """Its own data overrules what is said of the product as a whole, but not what the page spells out."""
+    found = {}
+    for variant in (own for own in variants if own.selected):
+        for name, value in (("sku", variant.sku), ("availability", variant.availability)):
+            said = facts[name]
+            is_shown = said and said.origin == "page" and (name == "sku" or said.value == OUT_OF_STOCK)
+            if value and not is_shown and not (said and said.value == value):
+                found[name] = Fact(value, 0.85, "markup" if said and said.origin == "markup" else "script")
+    return found
 
 
 def _money(reading: Reading | None) -> Decimal | None:

@@ -1,19 +1,24 @@
 """The value of an element, by the type of its field."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
 from pagesight.tree import Flow, RenderTree, Span
-from pagesight.values.amounts import amount_in
-from pagesight.values.image import image_address
+from pagesight.values.amounts import amount_in, amounts
+from pagesight.values.dates import date_in
+from pagesight.values.image import absolute, image_address
 
 
 class FieldType(StrEnum):
     TEXT = "text"
     MONEY = "money"
+    NUMBER = "number"
+    DATE = "date"
     IMAGE = "image"
+    LINK = "link"
     ELEMENT = "element"
 
 
@@ -35,6 +40,13 @@ def read_value(tree: RenderTree, kind: FieldType, node: int, span: Span | None =
         case FieldType.MONEY:
             amount = amount_in(tree, span)
             return Reading(amount.value, flow.read(amount.span), element, amount.span) if amount else None
+        case FieldType.NUMBER:
+            return _number(tree, element, span)
+        case FieldType.DATE:
+            found = date_in(tree, span)
+            return Reading(found.value.isoformat(), flow.read(found.span), element, found.span) if found else None
+        case FieldType.LINK:
+            value = _link(tree, element)
         case FieldType.ELEMENT:
             return Reading(label(tree, element), text, element, span)
         case FieldType.IMAGE:
@@ -42,6 +54,22 @@ def read_value(tree: RenderTree, kind: FieldType, node: int, span: Span | None =
         case FieldType.TEXT:
             value = text
     return Reading(value, text, element, span) if value else None
+
+
+def _number(tree: RenderTree, element: int, span: Span) -> Reading | None:
+    flow = Flow.of(tree)
+    found = next((own for own in amounts(tree) if own.digits[0] < span[1] and span[0] < own.digits[1]), None)
+    if not found:
+        return None
+    is_negative = re.search(r"(?:^|[\n(:] ?|[^\W\d] )[-−]$", flow.text[max(0, found.span[0] - 4) : found.span[0]])
+    return Reading(-found.value if is_negative else found.value, flow.read(found.span), element, found.span)
+
+
+def _link(tree: RenderTree, element: int) -> str | None:
+    """The link that the element is or is inside, or else the first inside it."""
+    near = (element, *tree.ancestors(element), *range(element + 1, tree.end[element]))
+    href = next((tree.attributes[node].get("href", "").strip() for node in near if tree.tag[node] == "a"), "")
+    return absolute(tree, href) if href and not href.lower().startswith("javascript:") else None
 
 
 def label(tree: RenderTree, element: int) -> str:

@@ -1,6 +1,7 @@
 """What on a page could be a value of each type."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,14 @@ from numpy.typing import NDArray
 from pagesight.tree import Flow, RenderTree, Span
 from pagesight.values import FieldType
 from pagesight.values.amounts import Amount, amounts
+from pagesight.values.dates import dates
 
 CONTROLS = ("a", "button", "summary")
+NUMERIC = (FieldType.MONEY, FieldType.NUMBER)
+LONGEST_TEXT = 300  # unless a model's labels are longer
 
-_LONGEST_TEXT = 300
 _LONGEST_LABEL = 120
+_PARTING = re.compile(r": |： ?| [·•|] ")
 _LONGEST_UNMARKED = 30  # a number with no currency is a price only in a short text
 
 
@@ -30,13 +34,18 @@ class Candidates:
         return int(self.spans[index, 0]), int(self.spans[index, 1])
 
 
-def find_candidates(tree: RenderTree, kind: FieldType) -> Candidates:
+def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Candidates:
     flow = Flow.of(tree)
     spans = np.array([flow.start, flow.stop], dtype=np.intp).T
-    if kind == FieldType.MONEY:
-        found = [amount for amount in amounts(tree) if amount.value and (amount.mark or _stands_alone(flow, amount))]
-        nodes = np.array([amount.node for amount in found], dtype=np.intp)
-        return Candidates(nodes, np.array([amount.span for amount in found], dtype=np.intp).reshape(-1, 2), found)
+    if kind in NUMERIC:
+        found = [
+            amount
+            for amount in amounts(tree)
+            if kind == FieldType.NUMBER or (amount.value and (amount.mark or _stands_alone(flow, amount)))
+        ]
+        return _listed([(amount.node, *amount.span) for amount in found], found)
+    if kind == FieldType.DATE:
+        return _listed([(own.node, *own.span) for own in dates(tree)])
 
     length = spans[:, 1] - spans[:, 0]
     visible = tree.displayed & tree.map_style("visibility", lambda value: value in ("visible", ""))
@@ -44,10 +53,14 @@ def find_candidates(tree: RenderTree, kind: FieldType) -> Candidates:
         # Of wrappers around one text, the innermost stands for all.
         wraps = np.zeros(len(tree), dtype=bool)
         wraps[tree.parent[1:][(length == length[tree.parent])[1:]]] = True
-        chosen = visible & (length > 1) & (length <= _LONGEST_TEXT) & ~wraps
+        chosen = visible & (length > 1) & (length <= longest_text) & ~wraps
+        whole = np.column_stack([np.flatnonzero(chosen), spans[chosen]]).tolist()
+        return _listed(sorted([*map(tuple, whole), *_parts(flow)], key=lambda own: own[0]))
+    if kind == FieldType.LINK:
+        chosen = visible & has_tag(tree, "a") & ["href" in own for own in tree.attributes]
     elif kind == FieldType.IMAGE:
         painted = tree.map_style("background-image", lambda value: value.startswith("url(")) & (
-            tree.box[:, 2:].min(axis=1) > 100
+            (tree.box[:, 2:].min(axis=1) > 100) | (not tree.has_layout)
         )
         chosen = visible & (has_tag(tree, "img") | (painted & tree.is_element & (tree.depth > 1)))
     else:
@@ -59,11 +72,13 @@ def find_candidates(tree: RenderTree, kind: FieldType) -> Candidates:
             visible
             & tree.is_element
             & (control | ~inside)
-            & (length <= np.where(control, _LONGEST_TEXT, _LONGEST_LABEL))
+            & (length <= np.where(control, LONGEST_TEXT, _LONGEST_LABEL))
         )
         pressed = (control | has_tag(tree, "input")) & tree.displayed
         chosen &= pressed | (tree.sum_up(pressed) == 0)
-        chosen &= tree.box[:, 2:].any(axis=1) & ~has_tag(tree, "br", "hr", "html", "body", "select")
+        chosen &= (tree.box[:, 2:].any(axis=1) | (not tree.has_layout)) & ~has_tag(
+            tree, "br", "hr", "html", "body", "select"
+        )
     return Candidates(np.flatnonzero(chosen), spans[chosen], [])
 
 
@@ -72,6 +87,23 @@ def has_tag(tree: RenderTree, *tags: str) -> NDArray[np.bool_]:
     for tag in tags:
         found[tree.find(tag)] = True
     return found
+
+
+def _listed(found: Sequence[Sequence[int]], own_amounts: Sequence[Amount] = ()) -> Candidates:
+    """From rows of a node, a start and a stop."""
+    table = np.array(found, dtype=np.intp).reshape(-1, 3)
+    return Candidates(table[:, 0], table[:, 1:], list(own_amounts))
+
+
+def _parts(flow: Flow) -> Iterator[tuple[int, int, int]]:
+    """Of short texts such as "Location: Leeds" or "Acme · Leeds · Full time"."""
+    for node in dict.fromkeys(flow.node_at(found.start()) for found in _PARTING.finditer(flow.text)):
+        start, stop = flow.span(node)
+        if stop - start <= _LONGEST_LABEL and (gaps := list(_PARTING.finditer(flow.text, start, stop))):
+            edges = [start, *(edge for gap in gaps for edge in gap.span()), stop]
+            for first, last in zip(edges[::2], edges[1::2], strict=True):
+                if last - first > 1 and not flow.text.startswith((":", "："), last):
+                    yield node, first, last
 
 
 def _stands_alone(flow: Flow, amount: Amount) -> bool:

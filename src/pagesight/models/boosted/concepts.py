@@ -29,22 +29,27 @@ _STEMS = {
     " money 価格 价格 售价",
     "former": "was$ retail standard normal rrp msrp list$ regular original old$ compare strike crossed before uvp$"
     " statt$ avant conseillé antes pvp listino anziché adviesprijs ord$ før$ původn старая eski السابق 通常 参考 原价"
-    " 市场价 정가",
-    "current": "sale$ special final current our$ offer deal$ promo new$ actual por$ nur$",
+    " 市场价 정가 mrp$ bisher unverb empf recomendad önceki önerilen précédent previous tidigare dawn 定價 定价 原價",
+    "current": (
+        "angebot ahora maintenant jetzt online$ 優惠 优惠 sale$ special final current our$ offer deal$ promo new$"
+        " actual por$ nur$"
+    ),
     "saving": "sav(e|ing) off$ discount spar rabatt économ ahorr risparm econom descuento desconto sconto bespaar"
     " korting oszczędz ušetř indirim kazanc скидк эконом وفر 割引 立省 할인",
     "delivery": "shipping delivery postage versand liefer livraison envío spedizione frete verzend bezorg frakt fragt"
     " toimitus dostaw doprava szállítás kargo доставк شحن 送料 包邮 运费 배송",
     "threshold": "over$ above$ orders$ spend$ free$ gratis grátis gratuit offerte kostenlos versandkostenfrei acima"
     " bedava бесплатн",
-    "instalment": "month mo$ instal+ment payments financ klarna afterpay affirm emi$ monat mtl$ raten?$ rata$ mois"
+    "instalment": "month week mo$ instal+ment payments financ klarna afterpay affirm emi$ monat mtl$ raten?$ rata$ mois"
     " fois cuotas mes$ parcel juros maand mån miesięc měsíc splátk taksit месяц рассрочк دفعات 分割 月々 分期 每月"
     " 할부",
     "unit": "per$ kg$ lb$ oz$ ml$ l$ unit grundpreis jämförpris",
-    "member": "member loyalty student pix$ boleto club klub kundenkarte adhérent soci[o]?$ sócio leden medlem jäsen"
+    "member": "member mitglied subscri trade$ loyalty student pix$ boleto club klub kundenkarte adhérent soci[o]?$"
+    " sócio leden medlem jäsen"
     " üye карте الأعضاء 会員 会员 회원",
     "without_tax": "excl ex$ exkl ekskl netto nettó ht$ bez$ без$ esclusa 税抜 不含税",
     "tax": "vat$ tax incl$ inkl mwst ttc$ tva$ iva$ btw$ moms dph$ kdv$ 税込",
+    "or": "or$ oder$ ou$ o$ oppure eller$ lub$ nebo$ veya$ или$ outright full$ cash$ einmalig comptant contado vista$",
     "from": "from$ ab$ dès$ partir desde vanaf от$ od$",
     "related": "related recommend similar upsell crosssell cross$ also$ recent sponsor suggest accessor bundle"
     " ähnlich similaires relacionad correlati podobn benzer похож おすすめ 関連 推荐 相关 추천",

@@ -1,6 +1,6 @@
 """Sieve, weigh the words, rank, rank again beside the other fields' choices, and judge the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from pagesight.files import write_atomically
 from pagesight.models.boosted import shortlist
 from pagesight.models.boosted.features import FEATURE_VERSION
 from pagesight.models.boosted.forest import Forest, WordWeights
-from pagesight.models.protocol import Candidate, ModelCard, Prediction
+from pagesight.models.protocol import Candidate, Evidence, ModelCard, Prediction
 from pagesight.models.store import WEIGHTS
 from pagesight.tree import RenderTree
 
@@ -27,25 +27,48 @@ class BoostedModel:
     judge: Forest | None  # of the page; None if training saw no page of another kind
 
     def predict(self, tree: RenderTree) -> Prediction:
-        names = list(self.card.fields)
-        lists = shortlist.make_shortlists(tree, self.card.fields, self.sieves)
-        by_words = np.array([list(map(self.words[name], lists.words[row])) for row, name in enumerate(names)])
-        own = [
-            np.hstack(pair) for pair in zip(lists.features, shortlist.standing(by_words, lists.present), strict=True)
-        ]
-        scores = np.array([self.first_round[name](own[row]) for row, name in enumerate(names)])
-        related = shortlist.relations(lists, scores)
-        scores = (
-            scores + [self.second_round[name](np.hstack([own[row], related[row]])) for row, name in enumerate(names)]
-        ) / 2
+        lists, scores, _ = self._rank(tree)
         log_odds = self.judge(shortlist.summary(lists, scores)[None])[0] if self.judge else None
-        return prediction(names, lists, scores, log_odds)
+        return prediction(list(self.card.fields), lists, scores, log_odds)
+
+    def evidence(self, tree: RenderTree) -> dict[str, list[list[Evidence]]]:
+        """For each field's candidates, in the order of `predict`: what moved its score, the weightiest first."""
+        lists, scores, inputs = self._rank(tree)
+        order, found = shortlist.choose(shortlist.probabilities(scores, lists.present), lists.groups), dict[str, Any]()
+        for row, name in enumerate(self.card.fields):
+            columns, found[name] = lists.columns[row], []
+            for place in order[row][lists.present[row, order[row]]]:
+                own = inputs[row][place]
+                moved = (self.first_round[name].contributions(own) + self.second_round[name].contributions(own)) / 2
+                words, others = np.split(moved[len(columns) :], [shortlist.STANDING_COLUMNS])
+                # The first of the second round's columns only repeat the first round's verdict.
+                by_field = others[shortlist.STANDING_COLUMNS + 1 :].reshape(len(self.card.fields), -1).sum(axis=1)
+                weighed = [*map(Evidence, columns, own.tolist(), moved.tolist())]
+                weighed.append(Evidence("its words and class names", None, float(words.sum())))
+                weighed += (
+                    Evidence(f"its place beside the likeliest {other}", None, float(weight))
+                    for other, weight in zip(self.card.fields, by_field, strict=True)
+                )
+                found[name].append(sorted(weighed, key=lambda evidence: -abs(evidence.weight)))
+        return found
+
+    def _rank(self, tree: RenderTree) -> tuple[shortlist.Shortlists, Any, list[Any]]:
+        """With each field's input to the second round, which starts with that of the first."""
+        names = list(self.card.fields)
+        lists = shortlist.make_shortlists(tree, self.card, self.sieves)
+        by_words = np.array([list(map(self.words[name], lists.words[row])) for row, name in enumerate(names)])
+        own = list(map(np.hstack, zip(lists.features, shortlist.standing(by_words, lists.present), strict=True)))
+        first = np.array([self.first_round[name](own[row]) for row, name in enumerate(names)])
+        inputs = list(map(np.hstack, zip(own, shortlist.relations(lists, first), strict=True)))
+        return lists, (first + [self.second_round[name](inputs[row]) for row, name in enumerate(names)]) / 2, inputs
 
     def save_weights(self, folder: Path) -> None:
         parts: dict[str, Any] = {"judge": self.judge} if self.judge else {}
         for stage in _STAGES:
             parts |= {f"{stage}.{row}": getattr(self, stage)[name] for row, name in enumerate(self.card.fields)}
-        arrays = {f"{part}.{name}": array for part, value in parts.items() for name, array in vars(value).items()}
+        arrays = {
+            f"{part}.{own.name}": getattr(value, own.name) for part, value in parts.items() for own in fields(value)
+        }
         write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays))
 
 

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.boosted.candidates import Candidates, find_candidates
+from pagesight.models.boosted.candidates import NUMERIC, Candidates, find_candidates
 from pagesight.models.boosted.features import PageFeatures
 from pagesight.models.boosted.forest import Forest
-from pagesight.models.boosted.words import hashed_context
+from pagesight.models.boosted.words import hashed_contexts
+from pagesight.models.protocol import ModelCard
 from pagesight.tree import RenderTree
 from pagesight.tree.css import font_sizes
 from pagesight.values import FieldType, plain, read_value
 
 LENGTH = 16
+STANDING_COLUMNS = 3
 
 _NO_WORDS = np.zeros(0, dtype=np.uint32)
 
@@ -32,6 +34,7 @@ class Shortlists:
     boxes: NDArray[np.float32]
     font_sizes: NDArray[np.float64]
     features: list[NDArray[np.float32]]
+    columns: list[tuple[str, ...]]  # the features' names
     words: list[list[NDArray[np.uint32]]]
     page_features: list[float]
     telling: NDArray[np.bool_]  # whether a candidate or its line has words that tell a product from a cart
@@ -42,16 +45,16 @@ class Shortlists:
     shown_before: NDArray[np.int32]
 
 
-def describe(
-    page: PageFeatures, fields: Mapping[str, FieldType]
-) -> dict[FieldType, tuple[Candidates, NDArray[np.float32]]]:
-    found = {kind: find_candidates(page.tree, kind) for kind in set(fields.values())}
+def describe(page: PageFeatures, card: ModelCard) -> dict[FieldType, tuple[Candidates, NDArray[np.float32]]]:
+    found = {
+        kind: find_candidates(page.tree, kind, card.settings["longest_text"]) for kind in set(card.fields.values())
+    }
     return {kind: (candidates, page.matrix(kind, candidates)) for kind, candidates in found.items()}
 
 
-def make_shortlists(tree: RenderTree, fields: Mapping[str, FieldType], sieves: Mapping[str, Forest]) -> Shortlists:
-    page = PageFeatures(tree)
-    described = describe(page, fields)
+def make_shortlists(tree: RenderTree, card: ModelCard, sieves: Mapping[str, Forest]) -> Shortlists:
+    page, fields = PageFeatures(tree), card.fields
+    described = describe(page, card)
     shape = (len(fields), LENGTH)
     present, amounts = np.zeros(shape, dtype=bool), np.zeros(shape)
     nodes, groups, spans = np.zeros(shape, dtype=np.intp), np.full(shape, -1), np.zeros((*shape, 2), dtype=np.intp)
@@ -65,15 +68,13 @@ def make_shortlists(tree: RenderTree, fields: Mapping[str, FieldType], sieves: M
             candidates.nodes[best],
             candidates.spans[best],
         )
-        if kind == FieldType.MONEY:
+        if kind in NUMERIC:
             amounts[row, :count] = [candidates.amounts[index].value for index in best]
         answers = [_answer(tree, kind, candidates, index) for index in best]
         groups[row, :count] = [answers.index(answer) for answer in answers]
         features.append(np.pad(matrix[best], ((0, LENGTH - count), (0, 0))))
-        contexts = [
-            hashed_context(tree, tree.element_of(int(candidates.nodes[index])), candidates.span(index))
-            for index in best
-        ]
+        elements = [tree.element_of(node) for node in candidates.nodes[best].tolist()]
+        contexts = hashed_contexts(tree, elements, candidates.spans[best])
         words.append(contexts + [_NO_WORDS] * (LENGTH - count))
     return Shortlists(
         present=present,
@@ -84,6 +85,7 @@ def make_shortlists(tree: RenderTree, fields: Mapping[str, FieldType], sieves: M
         boxes=tree.box[nodes],
         font_sizes=font_sizes(tree)[nodes],
         features=features,
+        columns=[page.names[kind] for kind in fields.values()],
         words=words,
         page_features=page.of_page(),
         telling=page.telling_words(spans.reshape(-1, 2)).reshape(*shape, -1),
@@ -95,7 +97,7 @@ def make_shortlists(tree: RenderTree, fields: Mapping[str, FieldType], sieves: M
 
 
 def _answer(tree: RenderTree, kind: FieldType, candidates: Candidates, index: int) -> object:
-    if kind == FieldType.MONEY:
+    if kind in NUMERIC:
         return candidates.amounts[index].value
     node = int(candidates.nodes[index])
     if not (reading := read_value(tree, kind, node, candidates.span(index))):

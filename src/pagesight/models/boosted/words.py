@@ -1,8 +1,10 @@
 """The words of a page: those it shows, and those in its elements' attributes."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import chain, islice
 from operator import or_
 from zlib import crc32
 
@@ -10,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.models.boosted.concepts import CONCEPTS, concepts_of
-from pagesight.tree import Flow, RenderTree, Span
+from pagesight.tree import Flow, RenderTree
 from pagesight.tree.tree import per_tree
 
 # A few words are also written in two parts.
-_TEXT_WORD = re.compile(r"(?i:check[ -]out|sub[ -]total|wish[ -]list)\b|[^\W\d_]+|\d+|[%/+×*:(–-]")
+_TEXT_WORD = re.compile(r"((?i:check[ -]out|sub[ -]total|wish[ -]list)\b|[^\W\d_]+|\d+|[%/+×*:(–-])")
 _DIGIT = re.compile(r"\d")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\d_a-zA-Z][^\W\d_]+")
 _NAMING = frozenset(
@@ -24,6 +26,7 @@ _NAMING = frozenset(
 )
 _ADDRESSES = ("href", "xlink:href")
 _NEAR_ANCESTORS, _NEAR_WORDS, _MOST_WORDS = 4, 4, 16
+_VIEW_MARKS = np.array([crc32(b"view %d" % view) for view in range(11)], dtype=np.uint32)
 
 
 @dataclass(frozen=True)
@@ -51,46 +54,60 @@ class Words:
         return _read(tree)
 
 
-def attribute_words(tree: RenderTree, node: int) -> list[str]:
-    words = [f"<{tree.tag[node]}>"]
-    for name, value in tree.attributes[node].items():
-        words += _attribute(name, _telling_part(name, value))[0]
-    return words
+def hashed_contexts(tree: RenderTree, elements: Sequence[int], spans: NDArray[np.intp]) -> list[NDArray[np.uint32]]:
+    """For each candidate, its words and its neighbours', each marked with where it stands."""
+    words, contexts = Words.of(tree), []
+    for element, reach in zip(elements, words.reach(spans).T.tolist(), strict=True):
+        views = [*_named_views(tree, element), *(set(map(_hash, own)) for own in _shown_views(words.shown, *reach))]
+        hashes = np.fromiter(chain.from_iterable(views), dtype=np.uint32)
+        contexts.append(hashes ^ _VIEW_MARKS.repeat(list(map(len, views))))
+    return contexts
 
 
-def hashed_context(tree: RenderTree, element: int, span: Span) -> NDArray[np.uint32]:
-    """A candidate's words and its neighbours', each marked with where it stands."""
-    words = Words.of(tree)
-    start, line_start, first, last, line_stop, stop = words.reach(np.array([span]))[:, 0].tolist()
+def _named_views(tree: RenderTree, element: int) -> list[Collection[int]]:
+    """The attribute words of the element, its parent, its near and far ancestors, its inside and the one before it."""
+    known, is_element = _node_words(tree), tree.is_element
+
+    def of(nodes: Iterable[int]) -> frozenset[int]:
+        return frozenset().union(
+            *(known.get(node) or known.setdefault(node, _attribute_words(tree, node)) for node in nodes)
+        )
+
     ancestors = list(tree.ancestors(element))
-    inside = [node for node in range(element + 1, min(element + 12, tree.end[element])) if tree.is_element[node]]
-    previous = next(
-        (
-            node
-            for node in range(element - 1, max(0, element - 8), -1)
-            if tree.is_element[node] and tree.end[node] <= element
-        ),
-        None,
+    inside = (node for node in range(element + 1, min(element + 12, tree.end[element])) if is_element[node])
+    before = (
+        node for node in range(element - 1, max(0, element - 8), -1) if is_element[node] and tree.end[node] <= element
     )
-    views = {
-        "own": attribute_words(tree, element),
-        "parent": [word for node in ancestors[:1] for word in attribute_words(tree, node)],
-        "near": [word for node in (element, *ancestors[:_NEAR_ANCESTORS]) for word in attribute_words(tree, node)],
-        "far": [word for node in ancestors[_NEAR_ANCESTORS:-2] for word in attribute_words(tree, node)],
-        "inside": [word for node in inside for word in attribute_words(tree, node)],
-        "sibling": attribute_words(tree, previous) if previous else [],
-        "text": words.shown[first : min(last, first + _MOST_WORDS)],
-        "before": words.shown[max(start, first - _NEAR_WORDS) : first],
-        "after": words.shown[last : min(stop, last + _NEAR_WORDS)],
-        "just before": words.shown[max(line_start, first - 2) : first],
-        "just after": words.shown[last : min(line_stop, last + 2)],
-    }
-    hashes = {
-        crc32(f"{view} {'0' if word.isdecimal() else word}".encode(errors="replace"))
-        for view, found in views.items()
-        for word in set(found)
-    }
-    return np.fromiter(hashes, dtype=np.uint32, count=len(hashes))
+    near, far = [element, *ancestors[:_NEAR_ANCESTORS]], ancestors[_NEAR_ANCESTORS:-2]
+    return list(map(of, ([element], ancestors[:1], near, far, inside, islice(before, 1))))
+
+
+def _shown_views(
+    shown: list[str], start: int, line_start: int, first: int, last: int, line_stop: int, stop: int
+) -> list[list[str]]:
+    """The text itself, the words before and after it, and those just before and after it on its line."""
+    return [
+        shown[first : min(last, first + _MOST_WORDS)],
+        shown[max(start, first - _NEAR_WORDS) : first],
+        shown[last : min(stop, last + _NEAR_WORDS)],
+        shown[max(line_start, first - 2) : first],
+        shown[last : min(line_stop, last + 2)],
+    ]
+
+
+@per_tree
+def _node_words(_: RenderTree) -> dict[int, frozenset[int]]:
+    return {}
+
+
+def _attribute_words(tree: RenderTree, node: int) -> frozenset[int]:
+    found = (_attribute(name, _telling_part(name, value))[0] for name, value in tree.attributes[node].items())
+    return frozenset((_hash(f"<{tree.tag[node]}>"), *chain.from_iterable(found)))
+
+
+@lru_cache(maxsize=100_000)
+def _hash(word: str) -> int:
+    return crc32(b"0" if word.isdecimal() else word.encode(errors="replace"))
 
 
 def _telling_part(name: str, value: str) -> str:
@@ -100,28 +117,38 @@ def _telling_part(name: str, value: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _attribute(name: str, value: str) -> tuple[tuple[str, ...], int]:
+def _attribute(name: str, value: str) -> tuple[tuple[int, ...], int]:
     words = [word.lower() for word in _NAME_WORD.findall(f"{name[5:] if name.startswith('data-') else ''} {value}")]
     concepts = reduce(or_, map(concepts_of, words), 0)
     # Chromium disables every control of an MHTML page, so that state says nothing.
-    return (*words, *(() if name.startswith(("data-", "#", "disabled")) else (f"@{name}",))), concepts
+    words += () if name.startswith(("data-", "#", "disabled")) else (f"@{name}",)
+    return tuple(map(_hash, words)), concepts
 
 
 @per_tree
 def _read(tree: RenderTree) -> Words:
     text = Flow.of(tree).text
-    found = list(_TEXT_WORD.finditer(text))
-    shown = [match[0].lower().replace(" ", "").replace("-", "") or "-" for match in found]
+    parts = _TEXT_WORD.split(text)  # gaps and words by turns
+    shown = list(map(_spelling, parts[1::2]))
+    offsets = np.cumsum(np.fromiter(map(len, parts), dtype=np.intp))[:-1:2]
     named = [0] * len(tree)
+    seen: dict[tuple[str, str], int] = {}
     for node in np.flatnonzero(tree.is_element & (tree.displayed | tree.displayed[tree.parent])).tolist():
-        for name, value in tree.attributes[node].items():
-            named[node] |= _attribute(name, _telling_part(name, value))[1]
+        for pair in tree.attributes[node].items():
+            if (concepts := seen.get(pair)) is None:
+                concepts = seen[pair] = _attribute(pair[0], _telling_part(*pair))[1]
+            named[node] |= concepts
     running = np.cumsum(_bits([0, *map(concepts_of, shown)]), axis=0, dtype=np.int32)
-    offsets, lines = np.array([match.start() for match in found], dtype=np.intp), text.split("\n")
+    lines = text.split("\n")
     line_starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
     return Words(
         shown, offsets, running, _bits(named), line_starts, np.array([bool(_DIGIT.search(line)) for line in lines])
     )
+
+
+@lru_cache(maxsize=100_000)
+def _spelling(word: str) -> str:
+    return word.lower().replace(" ", "").replace("-", "") or "-"
 
 
 def _bits(masks: list[int]) -> NDArray[np.uint8]:

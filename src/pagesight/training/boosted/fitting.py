@@ -31,7 +31,7 @@ _SIEVE = {
 }
 _RANKER = {
     "learning_rate": 0.1,
-    "num_leaves": 12,
+    "num_leaves": 16,
     "max_depth": 6,
     "feature_fraction": 0.25,
     "lambda_l2": 5,
@@ -46,7 +46,7 @@ _JUDGE = {
     "lambda_l2": 3,
     "min_data_in_leaf": 10,
 }
-_SIEVE_TREES, _RANKER_TREES, _JUDGE_TREES = 50, 150, 120
+_SIEVE_TREES, _RANKER_TREES, _JUDGE_TREES = 50, 220, 120
 _WORD_PENALTY = 6.0
 _MIN_SHOPS = 3  # a word of fewer shops only names them
 

@@ -33,8 +33,10 @@ def grade(
         right, acceptable = inside & (around | pressable), inside
     else:
         own = [str(reading.value) for target in targets if (reading := read_value(tree, kind, target))]
-        truth = Truth(values=(*truth.values, *(own if kind == FieldType.IMAGE or not truth.values else ())))
-        longest = 2 * max(map(len, truth.values), default=0) + 20
+        truth = Truth(
+            values=(*truth.values, *(own if kind in (FieldType.IMAGE, FieldType.LINK) or not truth.values else ()))
+        )
+        longest = 2 * max(map(len, truth.values), default=0) + 20 + 300 * (kind == FieldType.LINK)
         readings = (
             read_value(tree, kind, node, (start, stop)) if stop - start < longest else None
             for node, (start, stop) in zip(nodes.tolist(), spans.tolist(), strict=True)

@@ -1,7 +1,6 @@
 """The stages of the default model, each trained on what the one before it gives for unseen shops."""
 
 import multiprocessing
-import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -11,18 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.answers import answer
 from pagesight.architectures import BOOSTED
 from pagesight.datasets.labels import NOT_A_PRODUCT
-from pagesight.evaluation import scoring
 from pagesight.models import ModelCard, Prediction
 from pagesight.models.boosted import shortlist
+from pagesight.models.boosted.candidates import LONGEST_TEXT
 from pagesight.models.boosted.features import FEATURE_VERSION, PageFeatures
 from pagesight.models.boosted.forest import Forest
 from pagesight.models.boosted.model import BoostedModel, prediction
 from pagesight.progress import Track
+from pagesight.render.loader import cores
 from pagesight.training.boosted import fitting
 from pagesight.training.boosted.targets import IGNORED, RIGHT, WRONG, grade
+from pagesight.training.boosted.validation import MADE_UP, Judged, cross_validate
 from pagesight.training.examples import Example
 from pagesight.values import FieldType
 
@@ -30,19 +30,24 @@ FOLDS = 5
 THRESHOLD = 0.3  # chosen by cross-validation on the corpus's train and dev splits
 
 _SIEVE_NEGATIVES = 50  # a page and field
+_MADE_UP_WEIGHT = 0.5
 _MAX_WORKERS = 8
 
 Fields = Mapping[str, FieldType]
 
 
-def train_boosted(examples: Sequence[Example], fields: Fields, *, name: str, seed: int, track: Track) -> BoostedModel:
+def train_boosted(
+    examples: Sequence[Example], fields: Fields, *, name: str, seed: int, track: Track
+) -> tuple[BoostedModel, list[Judged]]:
+    """Also gives how each page fared in cross-validation."""
     card = ModelCard(name, BOOSTED, dict(fields), dict.fromkeys(fields, THRESHOLD))
     card.settings = {"feature_version": FEATURE_VERSION, "seed": seed, "pages": sum(not e.is_copy for e in examples)}
-    workers = min(_MAX_WORKERS, os.cpu_count() or 1, 1 + len(examples) // 50)
+    card.settings["longest_text"] = _longest_text(examples, fields)
+    workers = min(_MAX_WORKERS, cores(), 1 + len(examples) // 20)
     for_sieves = [example for index, example in enumerate(examples) if not example.is_copy or index % 3 == 0]
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         run = partial(_run, pool, track)
-        sampled = run("Describing pages", partial(_sample_for_sieves, fields, seed), for_sieves)
+        sampled = run("Describing pages", partial(_sample_for_sieves, card, seed), for_sieves)
         tables = [
             [np.concatenate(part) for part in zip(*(page[row] for page in sampled), strict=True)]
             for row in range(len(fields))
@@ -55,18 +60,10 @@ def train_boosted(examples: Sequence[Example], fields: Fields, *, name: str, see
             )
         )
         del sampled, tables
-        lists, grades = zip(*run("Shortlisting", partial(_graded_shortlists, fields, sieves), examples), strict=True)
+        lists, grades = zip(*run("Shortlisting", partial(_graded_shortlists, card, sieves), examples), strict=True)
         model, predictions = fit_rankers(run, card, sieves, examples, lists, np.stack(grades, axis=1), seed)
-
-        scored = [index for index, example in enumerate(examples) if not example.is_copy]
-        if len({example.page.shop for example in examples}) > 1:
-            counts = run(
-                "Scoring", partial(_score, card), [examples[i] for i in scored], [predictions[i] for i in scored]
-            )
-            for split in dict.fromkeys(examples[index].page.split for index in scored):
-                own = (page for index, page in zip(scored, counts, strict=True) if examples[index].page.split == split)
-                card.scores[f"{split or 'all pages'}, cross-validated by shop"] = scoring.report(scoring.total(own))
-    return model
+        has_folds = len({example.page.shop for example in examples}) > 1
+        return model, cross_validate(run, card, examples, predictions) if has_folds else []
 
 
 def fit_rankers(
@@ -120,17 +117,18 @@ def _sample(examples: Sequence[Example], seed: int) -> fitting.Sample:
     pages = Counter(example.page.shop for example in examples if not example.is_copy)
     views = Counter(example.page.path for example in examples)
     weight = np.array([pages[example.page.shop] ** -0.5 / views[example.page.path] for example in examples])
+    weight *= [_MADE_UP_WEIGHT if example.page.split == MADE_UP else 1 for example in examples]
     fold = np.random.default_rng(seed).permutation(shop.max() + 1)[shop] % FOLDS
     return fitting.Sample(shop, fold, weight / weight.mean(), seed)
 
 
 def _sample_for_sieves(
-    fields: Fields, seed: int, example: Example
+    card: ModelCard, seed: int, example: Example
 ) -> list[tuple[NDArray[np.float32], NDArray[np.bool_]]]:
     tree, random = example.tree(), np.random.default_rng(seed)
-    described = shortlist.describe(PageFeatures(tree), fields)
+    described = shortlist.describe(PageFeatures(tree), card)
     samples = []
-    for name, kind in fields.items():
+    for name, kind in card.fields.items():
         candidates, rows = described[kind]
         grades = grade(example, tree, name, kind, candidates.nodes, candidates.spans)
         kept = np.append(
@@ -141,16 +139,19 @@ def _sample_for_sieves(
 
 
 def _graded_shortlists(
-    fields: Fields, sieves: Mapping[str, Forest], example: Example
+    card: ModelCard, sieves: Mapping[str, Forest], example: Example
 ) -> tuple[shortlist.Shortlists, NDArray[np.int8]]:
     tree = example.tree()
-    lists = shortlist.make_shortlists(tree, fields, sieves)
+    lists = shortlist.make_shortlists(tree, card, sieves)
     grades = np.full(lists.present.shape, IGNORED, dtype=np.int8)
-    for row, (name, kind) in enumerate(fields.items()):
+    for row, (name, kind) in enumerate(card.fields.items()):
         present = lists.present[row]
         grades[row, present] = grade(example, tree, name, kind, lists.nodes[row, present], lists.spans[row, present])
     return lists, grades
 
 
-def _score(card: ModelCard, example: Example, predicted: Prediction) -> dict[str, scoring.Counts]:
-    return scoring.score_page(example.page, answer(example.tree(), card, predicted), card.fields)
+def _longest_text(examples: Sequence[Example], fields: Fields) -> int:
+    texts = [name for name, kind in fields.items() if kind == FieldType.TEXT]
+    labels = (example.page.fields.get(name) for example in examples for name in texts)
+    lengths = [len(value) for truth in labels if truth for value in truth.values]
+    return max(LONGEST_TEXT, 2 * int(np.percentile(lengths or [0], 95)))

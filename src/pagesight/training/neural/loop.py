@@ -1,10 +1,11 @@
 """Training on a CPU, a GPU or several processes. A run depends on its seed, not on how it is spread or interrupted."""
 
+import ctypes
 import json
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -231,6 +232,8 @@ class _Run:
         )
 
     def _save_checkpoint(self) -> None:
+        with suppress(OSError, AttributeError):  # batches of changing size fragment glibc's heap by gigabytes
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
         if self.accelerator.is_main_process:
             checkpoint.save_checkpoint(self.out, self.progress, self.network, self.best_state, self.optimizer)
             write_atomically(self.out / LOG, "".join(json.dumps(entry) + "\n" for entry in self.progress.log).encode())

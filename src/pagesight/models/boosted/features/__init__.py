@@ -4,13 +4,14 @@ A change in this package is a new `FEATURE_VERSION`, since saved models count on
 """
 
 import math
+import sys
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.boosted.candidates import Candidates
+from pagesight.models.boosted.candidates import NUMERIC, Candidates
 from pagesight.models.boosted.concepts import CONCEPTS
-from pagesight.models.boosted.features import by_type, context
+from pagesight.models.boosted.features import amounts, by_type, context
 from pagesight.models.boosted.features.measures import Columns, overlap, word_set
 from pagesight.models.boosted.features.nodes import looks, structure
 from pagesight.models.boosted.features.view import PageView
@@ -22,7 +23,10 @@ FEATURE_VERSION = 1
 
 _BY_TYPE = {
     FieldType.TEXT: by_type.of_text,
-    FieldType.MONEY: by_type.of_money,
+    FieldType.MONEY: amounts.of_amount,
+    FieldType.NUMBER: amounts.of_amount,
+    FieldType.DATE: by_type.of_date,
+    FieldType.LINK: by_type.of_link,
     FieldType.IMAGE: by_type.of_image,
     FieldType.ELEMENT: by_type.of_control,
 }
@@ -32,14 +36,17 @@ class PageFeatures(PageView):
     def __init__(self, tree: RenderTree):
         super().__init__(tree)
         self._by_node = looks(self) | structure(self)
+        self.names: dict[FieldType, tuple[str, ...]] = {}  # of the columns of each matrix that has been made
 
     def matrix(self, kind: FieldType, candidates: Candidates) -> NDArray[np.float32]:
-        return np.column_stack(list(self.columns(kind, candidates).values())).astype(np.float32)
+        columns = self.columns(kind, candidates)
+        self.names[kind] = tuple(map(sys.intern, columns))
+        return np.ascontiguousarray(np.array(list(columns.values()), dtype=np.float32).T)
 
     def columns(self, kind: FieldType, candidates: Candidates) -> Columns:
         nodes = candidates.nodes
         columns = {name: column[nodes] for name, column in self._by_node.items()}
-        if kind == FieldType.MONEY:  # a split price has the look of its whole part, not of the element around it
+        if kind in NUMERIC:  # a split price has the look of its whole part, not of the element around it
             digits = np.array([self.flow.node_at(amount.digits[0]) for amount in candidates.amounts], dtype=np.intp)
             columns |= {
                 name: self._by_node[name][digits] for name in ("font size", "weight", "struck", "redness", "lightness")

@@ -7,11 +7,14 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from pagesight.addresses import host_of
 from pagesight.models.boosted.candidates import Candidates, has_tag
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlaps, word_set
 from pagesight.models.boosted.features.view import PageView
 from pagesight.tree import css
+from pagesight.values.dates import dates
 
+_DIGIT = re.compile(r"\d")
 _ASKED_WIDTH = re.compile(
     r"(?:width|wid|size|\Ww|_w|_[SU][XYL])[=_:-]?(\d{2,4})(?!\d)|(?<![a-z\d])(\d{2,4})x", re.IGNORECASE
 )
@@ -33,7 +36,7 @@ def of_text(page: PageView, candidates: Candidates) -> Columns:
         "copies": copies,
         "earlier copies": earlier,
         "words": each(len, words),
-        "digits": each(lambda text: sum(map(str.isdecimal, text)) / max(1, len(text)), texts),
+        "digits": each(lambda text: len(_DIGIT.findall(text)) / max(1, len(text)), texts),
         "ends a sentence": each(lambda text: text.endswith((".", ":", "!", "?")), texts),
         "whole element": page.length[candidates.nodes] == page.length[page.element[candidates.nodes]],
         "is the heading": page.length[candidates.nodes]
@@ -41,59 +44,6 @@ def of_text(page: PageView, candidates: Candidates) -> Columns:
         * ((page.heading <= candidates.nodes) & (candidates.nodes < page.tree.end[page.heading])),
         "lines": each(lambda span: page.flow.text.count("\n", *span), candidates.spans.tolist()),
     }
-
-
-def of_money(page: PageView, candidates: Candidates) -> Columns:
-    found, text = candidates.amounts, page.flow.text
-    values = each(lambda amount: float(amount.value), found)
-    marked = each(lambda amount: bool(amount.mark), found) > 0
-    prices = [float(price) for price in page.declared.prices]
-    copies, earlier = count_alike(values)
-    after_heading = marked & (candidates.nodes >= page.heading)
-    _, line_start, first, last, line_stop, _ = page.words.reach(candidates.spans)
-    numbers = np.cumsum([0, *map(str.isdecimal, page.words.shown)])
-    marks = Counter(amount.mark for amount in found)
-    columns = {
-        "value": np.log1p(values),
-        "marked": marked,
-        "mark's share": each(lambda amount: marks[amount.mark] / max(1, marked.sum()) * bool(amount.mark), found),
-        "decimals": each(lambda amount: -int(amount.value.as_tuple().exponent), found),
-        "declared": np.isin(values, prices) if prices else np.full(len(found), -1),
-        "against the declared": values / prices[0] if prices and prices[0] else np.full(len(found), -1),
-        "copies": copies,
-        "earlier copies": earlier,
-        "prices on the page": np.full(len(found), marked.sum()),
-        "prices after the heading": np.cumsum(after_heading),
-        "starts a line": each(lambda amount: text[amount.span[0] - 1 : amount.span[0]] in "\n", found),
-        "ends a line": each(lambda amount: text[amount.span[1] : amount.span[1] + 1] in "\n", found),
-        "against the highest nearby": each(
-            lambda n: values[n] / values[max(0, n - 2) : n + 3].max(), range(len(found))
-        ),
-        "numbers before on the line": numbers[first] - numbers[line_start],
-        "numbers after on the line": numbers[line_stop] - numbers[last],
-        "words on the line": line_stop - line_start,
-        "dash before": each(
-            lambda amount: bool(re.search(r"[-–—+x×]\W?$", text[max(0, amount.span[0] - 2) : amount.span[0]])),
-            found,
-        ),
-        "dash after": each(
-            lambda amount: bool(re.match(r"\W?[-–—~]", text[amount.span[1] : amount.span[1] + 2])), found
-        ),
-        "slash after": each(lambda amount: "/" in text[amount.span[1] : amount.span[1] + 3], found),
-    }
-    # A reduced price stands beside a higher one, which is often struck through.
-    priced = np.flatnonzero(marked | (columns["decimals"] == 2))
-    struck = css.struck_through(page.tree)[candidates.nodes]
-    for side, step in (("previous", -1), ("next", 0)):
-        place = np.searchsorted(priced, np.arange(len(found)), side="left" if step else "right") + step
-        exists = (place >= 0) & (place < len(priced))
-        other = np.append(priced, 0)[np.where(exists, place, -1)]
-        columns[f"against the {side}"] = np.where(exists, values / np.maximum(values[other], 0.01), -1)
-        columns[f"gap to the {side}"] = np.where(
-            exists, np.abs(candidates.spans[other, 0] - candidates.spans[:, 0]), 9999
-        )
-        columns[f"{side} is struck"] = exists & struck[other]
-    return columns
 
 
 def of_image(page: PageView, candidates: Candidates) -> Columns:
@@ -104,6 +54,7 @@ def of_image(page: PageView, candidates: Candidates) -> Columns:
     copies, earlier = count_alike(np.array(list(map(hash, files))))
     area = page.tree.box[candidates.nodes, 2:].prod(axis=1)
     # Without its pictures a page has no sizes, but addresses often name one.
+    stated = each(lambda own: css.number(own.get("width", "")[:9], -1), attributes)
     asked = each(_width_in_address, attributes)
     return {
         "width in the address": asked,
@@ -133,7 +84,11 @@ def of_image(page: PageView, candidates: Candidates) -> Columns:
             ),
             files,
         ),
-        "stated width": each(lambda own: css.number(own.get("width", ""), -1), attributes),
+        "stated width": stated,
+        "stated width against the largest": stated / max(1, stated.max(initial=1)),
+        "sources": each(lambda own: (own.get("srcset") or own.get("data-srcset", "")).count(","), attributes),
+        "pictures after the heading": np.arange(len(files)) - np.searchsorted(candidates.nodes, page.heading),
+        "earlier with this alt": count_alike(np.array(list(map(hash, alts))))[1],
         "lazy": each(lambda own: own.get("loading") == "lazy", attributes),
         "copies": copies,
         "earlier copies": earlier,
@@ -163,6 +118,37 @@ def of_control(page: PageView, candidates: Candidates) -> Columns:
         "has a number": each(lambda text: any(map(str.isdecimal, text)), texts),
         "copies": copies,
         "earlier copies": earlier,
+    }
+
+
+def of_date(page: PageView, candidates: Candidates) -> Columns:
+    days = each(lambda own: own.value.toordinal(), dates(page.tree))
+    copies, earlier = count_alike(days)
+    _, line_start, first, last, line_stop, _ = page.words.reach(candidates.spans)
+    return {
+        "earlier dates": np.searchsorted(np.sort(days), days),
+        "later dates": len(days) - np.searchsorted(np.sort(days), days, "right"),
+        "days after the previous": np.diff(days, prepend=days[:1]),
+        "days before the next": np.diff(days, append=days[-1:]),
+        "dates after the heading": np.cumsum(candidates.nodes >= page.heading),
+        "is a time element": has_tag(page.tree, "time")[page.element[candidates.nodes]],
+        "copies": copies,
+        "earlier copies": earlier,
+        "words before on the line": first - line_start,
+        "words after on the line": line_stop - last,
+    }
+
+
+def of_link(page: PageView, candidates: Candidates) -> Columns:
+    addresses = [page.tree.attributes[node]["href"] for node in candidates.nodes.tolist()]
+    copies, earlier = count_alike(np.array(list(map(hash, addresses))))
+    return of_control(page, candidates) | {
+        "leaves the site": each(lambda own: host_of(own) not in ("", host_of(page.tree.url or "")), addresses),
+        "is no web address": each(lambda own: bool(re.match(r"#|(?!https?:)\w+:", own)), addresses),
+        "names a file": each(lambda own: bool(re.search(r"\.(pdf|docx?|zip|ics|csv|xlsx?)\b", own)), addresses),
+        "address length": each(len, addresses),
+        "copies of the address": copies,
+        "earlier copies of the address": earlier,
     }
 
 

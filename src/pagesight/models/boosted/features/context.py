@@ -36,7 +36,7 @@ def concepts(page: PageView, candidates: Candidates) -> Columns:
     for nearness in range(12, 0, -1):
         above = np.maximum(above, named[outer] * np.where(tree.depth[outer] > 1, nearness, 0).astype(np.uint8)[:, None])
         outer = page.up[outer]
-    running = np.vstack([np.zeros(len(CONCEPTS), dtype=np.int32), np.cumsum(named, axis=0, dtype=np.int32)])
+    running = page.named_before
     start, line_start, first, last, line_stop, stop = page.words.reach(candidates.spans)
 
     def has(begin: NDArray[np.intp], end: NDArray[np.intp]) -> NDArray[np.int8]:

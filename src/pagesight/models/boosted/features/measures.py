@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W_]+")
 
 
 def each(measure: Callable[[Any], Any], items: Iterable[Any]) -> NDArray[np.float64]:
-    return np.array([measure(item) for item in items], dtype=np.float64)
+    return np.fromiter(map(measure, items), dtype=np.float64)
 
 
 def count_alike(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -25,6 +26,7 @@ def count_alike(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     return counts[group], earlier
 
 
+@lru_cache(maxsize=20_000)
 def word_set(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.casefold()))
 
@@ -35,7 +37,10 @@ def overlap(words: frozenset[str], reference: frozenset[str]) -> tuple[float, fl
 
 
 def overlaps(name: str, word_sets: list[frozenset[str]], reference: frozenset[str]) -> Columns:
-    precision, recall = np.array([overlap(words, reference) for words in word_sets]).reshape(-1, 2).T
+    precision = recall = np.full(len(word_sets), -1.0)
+    if reference:
+        shared = each(len, map(reference.intersection, word_sets))
+        precision, recall = shared / np.maximum(1, each(len, word_sets)), shared / len(reference)
     both = precision * recall
     return {
         f"{name} precision": precision,

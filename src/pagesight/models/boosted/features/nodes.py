@@ -4,11 +4,13 @@ import re
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pagesight.models.boosted.candidates import has_tag
 from pagesight.models.boosted.features.measures import Columns, count_alike
 from pagesight.models.boosted.features.view import PageView
-from pagesight.tree import css
+from pagesight.tree import CHECKED, css
+from pagesight.values.controls import radio_labels
 
 _TAG_GROUPS = {
     "h1": ("h1",),
@@ -60,6 +62,7 @@ def looks(page: PageView) -> Columns:
         "transparent": is_on("opacity", lambda value: value == "0"),
         "fixed": is_on("position", lambda value: value == "fixed"),
         "absolute": is_on("position", lambda value: value == "absolute"),
+        "has layout": np.full(len(tree), tree.has_layout),
         "default links": np.full(
             len(tree), np.mean([tree.style(a, "color") == "rgb(0, 0, 238)" for a in tree.find("a")[:50]] or [False])
         ),
@@ -72,7 +75,7 @@ def structure(page: PageView) -> Columns:
     kinds: dict[Any, int] = {}
     own = np.array(
         [
-            kinds.setdefault((tag, own.get("class", "").partition(" ")[0]), len(kinds))
+            kinds.setdefault((tag, own["class"].partition(" ")[0] if "class" in own else ""), len(kinds))
             for tag, own in zip(tree.tag, tree.attributes, strict=True)
         ]
     )
@@ -101,6 +104,7 @@ def structure(page: PageView) -> Columns:
         "in a card": tree.sum_down(is_card),
         "in a later twin": tree.sum_down(shown & (earlier_twins > 0) & (page.length < 500)),
         "leads away": tree.sum_down(leads_away),
+        "in the chosen option": _chosen(page),
     }
     links, outer = tree.sum_up(leads_away & tree.displayed), page.element
     for level in range(1, 5):
@@ -113,3 +117,11 @@ def structure(page: PageView) -> Columns:
                 f"width {level} up": tree.box[outer, 2],
             }
     return columns
+
+
+def _chosen(page: PageView) -> NDArray[Any]:
+    """1 inside the label of a radio button that is checked, and -1 inside that of one that is not."""
+    tree, marks = page.tree, np.zeros(len(page.tree))
+    for label, radio in radio_labels(tree).items():
+        marks[label] = 1 if CHECKED in tree.attributes[radio] else -1
+    return tree.sum_down(marks)

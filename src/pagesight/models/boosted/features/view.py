@@ -13,6 +13,7 @@ class PageView:
         self.tree = tree
         self.flow = Flow.of(tree)
         self.words = Words.of(tree)
+        self.named_before = np.cumsum(np.pad(self.words.named_concepts, ((1, 0), (0, 0))), axis=0, dtype=np.int32)
         self.length = np.array(self.flow.stop) - np.array(self.flow.start)
         self.element = np.where(tree.is_element, np.arange(len(tree)), tree.parent)
         self.up = np.maximum(tree.parent, 0)

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.errors import ErrorCode, PageError
-from pagesight.render import limits
-from pagesight.tree import CHECKED, CURRENT_SOURCE, STYLES, TEXT, RenderTree, Shadow
+from pagesight.sources import limits
+from pagesight.tree import BUTTON_TYPES, CHECKED, CURRENT_SOURCE, STYLES, TEXT, RenderTree, Shadow
 
 CAPTURE = "DOMSnapshot.captureSnapshot"
+REQUEST = {"computedStyles": STYLES, "includePaintOrder": True}
 
 _ELEMENT, _TEXT = 1, 3
 _SHADOWS = {"open": Shadow.OPEN, "closed": Shadow.CLOSED}
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_BUTTON_TYPES = ("submit", "button", "reset")
 
 
 def build_tree(snapshot: dict[str, Any], viewport: tuple[int, int]) -> RenderTree:
@@ -39,6 +39,8 @@ def build_tree(snapshot: dict[str, Any], viewport: tuple[int, int]) -> RenderTre
     drawn, rows = drawn[drawn >= 0], rows[drawn >= 0]
     box = np.zeros((len(kept), 4), dtype=np.float32)
     box[drawn] = np.array(layout["bounds"], dtype=np.float32).reshape(-1, 4)[rows]
+    paint_order = np.zeros(len(kept), dtype=np.int32)
+    paint_order[drawn] = np.array(layout["paintOrders"], dtype=np.int32)[rows]
     style_ids = np.full((len(kept), len(STYLES)), -1)
     if len(drawn):
         style_ids[drawn] = [layout["styles"][row][: len(STYLES)] or [-1] * len(STYLES) for row in rows.tolist()]
@@ -49,7 +51,7 @@ def build_tree(snapshot: dict[str, Any], viewport: tuple[int, int]) -> RenderTre
         if shown >= 0 and node >= 0 and tag[node][0] == ":":
             text[node] += strings[shown]
     for node, name in enumerate(tag):
-        if name == "input" and attributes[node].get("type", "").lower() in _BUTTON_TYPES:
+        if name == "input" and attributes[node].get("type", "").lower() in BUTTON_TYPES:
             text[node] = attributes[node].get("value", "")
         elif name == TEXT and tag[parent[node]] == "style":
             text[node] = ""
@@ -75,6 +77,7 @@ def build_tree(snapshot: dict[str, Any], viewport: tuple[int, int]) -> RenderTre
         viewport=viewport,
         url=strings[document["documentURL"]],
         base_url=strings[document["baseURL"]],
+        paint_order=paint_order,
     )
     limits.check_shape(int(tree.is_element.sum()), int(tree.depth[tree.is_element].max()))
     return tree

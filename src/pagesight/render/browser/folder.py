@@ -1,5 +1,6 @@
-"""A saved HTML page served to the browser from memory, with the files of its own folder and no others."""
+"""A saved HTML page served to the browser from memory, with the files of its own folder or archive and no others."""
 
+import asyncio
 import base64
 import itertools
 import mimetypes
@@ -13,13 +14,15 @@ from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
 from playwright.async_api import CDPSession, Error
 
-from pagesight.render import limits
-from pagesight.render.chromium import SAVED_DOMAIN
-from pagesight.render.sources import SavedHtml, is_url
+from pagesight.render.browser.chromium import SAVED_DOMAIN
+from pagesight.sources import limits
+from pagesight.sources.documents import SavedHtml
 from pagesight.tree import CURRENT_SOURCE, RenderTree
+from pagesight.tree.markup import canonical_address
 
 _SCRIPT = re.compile(r"<script(?![^>]{0,200}json)|\sonload\s*=", re.IGNORECASE)
 _REFRESH = re.compile(r"http-equiv\W{1,4}refresh", re.IGNORECASE)
+_SHARED = {"Access-Control-Allow-Origin": "*"}  # a page may ask for its archived files across origins
 
 _serial = itertools.count()
 
@@ -29,7 +32,7 @@ class FolderServer:
 
     def __init__(self, page: SavedHtml, base_url: str | None):
         self._page = page
-        self._base_url = base_url
+        self._base_url = base_url = base_url or (page.fetched.url if page.fetched else None)
         self._served_page = self._served_file = False
         # A host of its own keeps one page's storage and cached files from the next.
         self._origin = f"http://page-{next(_serial)}.{SAVED_DOMAIN}/"
@@ -63,6 +66,8 @@ class FolderServer:
                 self._served_file = True
                 kind = "text/css" if event["resourceType"] == "Stylesheet" else mimetypes.guess_type(file)[0]
                 await session.send("Fetch.fulfillRequest", request | _response(file.read_bytes(), kind or ""))
+            elif self._page.resources and (stored := await asyncio.to_thread(self._page.resources, url)):
+                await session.send("Fetch.fulfillRequest", request | _response(*stored, _SHARED))
             else:
                 await session.send("Fetch.continueRequest", request)
 
@@ -74,7 +79,7 @@ class FolderServer:
         if self._base_url and not (self._page.saved_from and self._served_file):
             return replace(tree, url=url)
         if base.startswith(self._folder_url):
-            home = location if self._served_file else url or _canonical(tree) or location
+            home = location if self._served_file else url or canonical_address(tree) or location
             declared = next((tree.attributes[node].get("href", "") for node in tree.find("base")), "")
             base = urljoin(home, declared) if home else ""
         attributes = [
@@ -112,10 +117,3 @@ def _response(body: bytes, content_type: str, headers: dict[str, str] | None = N
         "responseHeaders": [{"name": name, "value": value} for name, value in headers.items() if value],
         "body": base64.b64encode(body).decode(),
     }
-
-
-def _canonical(tree: RenderTree) -> str | None:
-    links = (tree.attributes[node] for node in tree.find("link"))
-    return next(
-        (link["href"] for link in links if link.get("rel") == "canonical" and is_url(link.get("href", ""))), None
-    )

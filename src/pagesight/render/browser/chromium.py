@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -55,12 +56,17 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
-async def launch(playwright: Playwright, *, sandbox: bool) -> Browser:
+async def launch(playwright: Playwright, *, sandbox: bool, environment: Mapping[str, str] = {}) -> Browser:
     program = find_chromium()
     sandbox = sandbox and not is_root()  # Chromium refuses to start as root with it
     try:
         return await playwright.chromium.launch(
-            executable_path=program, chromium_sandbox=sandbox, args=_FLAGS, handle_sigint=False
+            executable_path=program,
+            chromium_sandbox=sandbox,
+            args=_FLAGS,
+            env={**os.environ, **environment},
+            handle_sigint=False,
+            handle_sigterm=False,
         )
     except Error as error:
         raise explain_failure(error.message, program, sandbox=sandbox) from error

@@ -1,11 +1,13 @@
 """MHTML archives: telling them apart, and making sure that Chromium will read them."""
 
+import binascii
 import re
+from collections.abc import Callable
 from email.message import Message
 from email.parser import BytesHeaderParser
 
 from pagesight.errors import ErrorCode, PageError
-from pagesight.render.encoding import unmistakable_codec
+from pagesight.sources.encoding import decode, unmistakable_codec
 
 _HEADER_LINE = re.compile(rb"\s*[A-Za-z][\w-]*:")
 _SIGNS = re.compile(
@@ -43,7 +45,22 @@ def address(archive: bytes) -> str | None:
 def main_part(archive: bytes) -> bytes:
     """The page's own HTML, still in its transfer encoding."""
     boundary = _header(archive).get_boundary()
-    return archive.split(b"--" + boundary.encode(errors="replace"), 2)[1] if boundary else archive
+    if not boundary:
+        return archive
+    line = b"--" + boundary.encode(errors="replace")
+    start = archive.find(line) + len(line)
+    return archive[start : max(start, archive.find(line, start))]
+
+
+def page_html(archive: bytes) -> str:
+    part = main_part(archive).lstrip()
+    header, body = _header(part), part.partition(b"\r\n\r\n")[2]
+    decoders: dict[str, Callable[[bytes], bytes]] = {"quoted-printable": binascii.a2b_qp, "base64": binascii.a2b_base64}
+    try:
+        body = decoders.get(str(header.get("Content-Transfer-Encoding")).strip().lower(), bytes)(body)
+    except binascii.Error as error:
+        raise PageError(ErrorCode.TRUNCATED, f"the MHTML archive's page is damaged: {error}") from error
+    return decode(body, content_type=str(header.get("Content-Type", "")))
 
 
 def without_resources(content: bytes) -> bytes:

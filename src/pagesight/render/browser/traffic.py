@@ -1,23 +1,28 @@
 """What a tab has asked of the network, and what became of its main document."""
 
+import asyncio
 import time
-from datetime import UTC, datetime
+from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import CDPSession
+from playwright.async_api import CDPSession, Error
 
 from pagesight.errors import ErrorCode, PageError
-from pagesight.render import limits
+from pagesight.fetching.responses import HTML_TYPES, not_html, status_error
+from pagesight.sources import limits
 
 # Only these can still bring the page's content.
 _AWAITED = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_BODY_SECONDS = 1
+_LASTING = ("CERT", "REDIRECTS", "UNSAFE", "AUTH", "BLOCKED")  # another try would meet the same
 _CAUSES = {
     "ERR_CONNECTION_REFUSED": "the connection was refused",
     "ERR_NAME_NOT_RESOLVED": "the host name was not found",
     "ERR_CONNECTION_RESET": "the connection was reset",
     "ERR_EMPTY_RESPONSE": "the server closed the connection without an answer",
     "ERR_TOO_MANY_REDIRECTS": "the redirects never end",
+    "ERR_PROXY_CONNECTION_FAILED": "the proxy could not be reached",
+    "ERR_TUNNEL_CONNECTION_FAILED": "the proxy did not connect to the site",
     "ERR_UNSAFE_PORT": "Chromium does not connect to this port",
 }
 
@@ -26,6 +31,8 @@ class Traffic:
     def __init__(self, session: CDPSession, frame_id: str):
         self.status: int | None = None
         self.names_charset = False
+        self.transferred = 0
+        self._session = session
         self._frame_id = frame_id
         self._pending: set[str] = set()
         self._last_activity = time.monotonic()
@@ -47,6 +54,16 @@ class Traffic:
             raise self._failure
         limits.check_size(self._document_bytes)
 
+    async def document_body(self) -> bytes:
+        """Of an error page. Nothing, if that is slow to come."""
+        deadline = time.monotonic() + _BODY_SECONDS
+        while self._document_id in self._pending and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+        with suppress(Error, TimeoutError):
+            asking = self._session.send("Network.getResponseBody", {"requestId": self._document_id})
+            return (await asyncio.wait_for(asking, _BODY_SECONDS))["body"].encode(errors="replace")
+        return b""
+
     def _on_request(self, event: dict[str, Any]) -> None:
         is_document = event.get("type") == "Document"
         if is_document and event.get("frameId") == self._frame_id:
@@ -61,25 +78,25 @@ class Traffic:
         if event["requestId"] != self._document_id or response["status"] == 204:
             return
         headers = {name.lower(): value for name, value in response["headers"].items()}
-        is_page = response["mimeType"] in _HTML_TYPES and not headers.get("content-disposition", "").startswith(
+        is_page = response["mimeType"] in HTML_TYPES and not headers.get("content-disposition", "").startswith(
             "attachment"
         )
-        if response["status"] >= 400:
-            self.status = response["status"]
-            self._fail(ErrorCode.HTTP_ERROR, f"the server answered HTTP {self.status} {response['statusText']}".strip())
+        if error := status_error(response["status"], response["statusText"], headers, self._url):
+            self.status, self._failure = response["status"], error
         elif is_page:
             self.status, self.names_charset = response["status"], "charset" in headers.get("content-type", "").lower()
             if (length := headers.get("content-length", "")).isdecimal() and int(length) > limits.MAX_BYTES:
                 self._document_bytes = int(length)
         elif self.status is None:  # a download that a page starts later leaves that page in place
             self.status = response["status"]
-            self._fail(ErrorCode.NOT_HTML, f"the address gives a file of type {response['mimeType']}, not a web page")
+            self._failure = not_html(response["mimeType"], self._url, response["status"])
 
     def _on_data(self, event: dict[str, Any]) -> None:
         if event["requestId"] == self._document_id:
             self._document_bytes += event["dataLength"]
 
     def _on_end(self, event: dict[str, Any]) -> None:
+        self.transferred += int(event.get("encodedDataLength", 0))
         if event["requestId"] in self._pending:
             self._pending.remove(event["requestId"])
             self._last_activity = time.monotonic()
@@ -87,17 +104,15 @@ class Traffic:
     def _on_failure(self, event: dict[str, Any]) -> None:
         self._on_end(event)
         if event["requestId"] == self._document_id and not event.get("canceled") and not self._failure:
-            self._failure = connection_error(event["errorText"])
-
-    def _fail(self, code: ErrorCode, message: str) -> None:
-        self._failure = PageError(code, message, url=self._url, http_status=self.status)
+            self._failure = connection_error(event["errorText"], self._url)
 
 
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def connection_error(chromium_error: str) -> PageError:
+def connection_error(chromium_error: str, url: str) -> PageError:
     name = chromium_error.removeprefix("net::")
     cause = _CAUSES.get(name, "the site's certificate is not trusted" if "CERT" in name else "the page did not load")
-    return PageError(ErrorCode.CONNECTION_FAILED, f"{cause} ({name})")
+    return PageError(
+        ErrorCode.CONNECTION_FAILED,
+        f"{cause} ({name})",
+        url=url,
+        retry_after=None if any(sign in name for sign in _LASTING) else 0,
+    )

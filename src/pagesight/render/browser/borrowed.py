@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from playwright import async_api, sync_api
 
+from pagesight.addresses import is_url
 from pagesight.errors import ErrorCode, PageError
-from pagesight.render.renderer import Rendered
-from pagesight.render.snapshot import CAPTURE, build_tree
-from pagesight.render.sources import is_url
-from pagesight.render.traffic import now
+from pagesight.fetching.responses import now
+from pagesight.render import Rendered
+from pagesight.render.browser.snapshot import CAPTURE, REQUEST, build_tree
 from pagesight.tree import STYLES
 from pagesight.tree.css import number
 
@@ -20,7 +20,7 @@ AsyncPage = async_api.Page
 # What it takes to work out where a sticky element rests.
 _SPACING = ("margin-top", "margin-bottom", "padding-top", "border-top-width", "row-gap")
 _STYLES = (*STYLES, *_SPACING)
-_REQUEST = {"computedStyles": _STYLES, "includeDOMRects": True}
+_REQUEST = REQUEST | {"computedStyles": _STYLES, "includeDOMRects": True}
 _METRICS = "Page.getLayoutMetrics"
 
 

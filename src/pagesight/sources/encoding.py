@@ -2,6 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TextIO
 
 import chardetng_py
 import webencodings
@@ -18,6 +21,7 @@ _DECLARATION = re.compile(
     rb"""|<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?\s*(?P<label>[\w:.-]+)""",
     re.IGNORECASE | re.DOTALL,
 )
+_MORE_THAN_SIGNS = re.compile(rb"[^\0-\x7f\x80\xa0\xa3\xa5]|[\xa3\xa5][a-zA-Z\xa3\xa5]")  # than €, £ and ¥
 _SAMPLE = 256 * 1024  # Chromium reads declarations to the end of <head>, which can be long
 # Browsers decode these labels as the larger character set.
 _SUPERSETS = {"gbk": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949"}
@@ -26,9 +30,24 @@ _WINDOWS_1252_BYTES = {
 }
 
 
-def decode(content: bytes, *, html: bool = True) -> str:
-    codec = unmistakable_codec(content) or (html and declared_codec(content)) or _detected_codec(content)
-    return content.decode(_SUPERSETS.get(codecs.lookup(codec).name, codec), errors="replace")
+def decode(content: bytes, *, html: bool = True, content_type: str = "") -> str:
+    sent = re.search(r"charset\W*([\w:.-]+)", content_type, re.IGNORECASE)
+    named = webencodings.lookup(sent[1]) if sent else None
+    codec = unmistakable_codec(content) or (
+        named and not named.name.startswith(("x-user", "repl")) and named.codec_info.name
+    )
+    return content.decode(
+        _widened(codec or (html and declared_codec(content)) or _detected_codec([content])), "replace"
+    )
+
+
+def open_text(path: Path) -> TextIO:
+    """A text file of any size and encoding, with its line ends as they are."""
+    with path.open("rb") as file:
+        codec = unmistakable_codec(file.read(16))
+        file.seek(0)
+        codec = codec or _detected_codec(iter(lambda: file.read(_SAMPLE), b""))
+    return path.open(encoding=_widened(codec), errors="replace", newline="")
 
 
 def reread_as_utf8(text: str) -> str:
@@ -65,12 +84,20 @@ def declared_codec(content: bytes) -> str | None:
     return None
 
 
-def _detected_codec(content: bytes) -> str:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(content)
-    except UnicodeDecodeError as error:
-        start = max(0, error.start - 1024)
-        label = chardetng_py.detect(content[start : start + _SAMPLE])
-        encoding = webencodings.lookup(label)
-        return encoding.codec_info.name if encoding else label
+def _detected_codec(chunks: Iterable[bytes]) -> str:
+    utf8 = codecs.getincrementaldecoder("utf-8")()
+    for chunk in chunks:
+        try:
+            utf8.decode(chunk)
+        except UnicodeDecodeError as error:
+            start = max(0, error.start - 1024)
+            sample = chunk[start : start + _SAMPLE]
+            # With no letters to go by, the detector would take £ for Ł.
+            label = chardetng_py.detect(sample) if _MORE_THAN_SIGNS.search(sample) else "windows-1252"
+            encoding = webencodings.lookup(label)
+            return encoding.codec_info.name if encoding else label
     return "utf-8"
+
+
+def _widened(codec: str) -> str:
+    return _SUPERSETS.get(codecs.lookup(codec).name, codec)

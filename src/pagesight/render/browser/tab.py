@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import tempfile
 import time
 from contextlib import suppress
@@ -11,15 +12,22 @@ from pathlib import Path
 from typing import Any, Self
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import TimeoutError as WaitedInVain
 
-from pagesight.errors import ErrorCode, PageError
-from pagesight.render import limits, mhtml
-from pagesight.render.encoding import reread_as_utf8
-from pagesight.render.folder import FolderServer
-from pagesight.render.snapshot import CAPTURE, build_tree
-from pagesight.render.sources import Archive, Document, LivePage, SavedHtml, is_url
-from pagesight.render.traffic import Traffic, connection_error, now
-from pagesight.tree import STYLES, RenderTree
+from pagesight.addresses import is_url, origin_of, without_credentials
+from pagesight.errors import ErrorCode, PageError, PagesightError
+from pagesight.fetching.options import Fetching
+from pagesight.fetching.responses import now
+from pagesight.render.blocking import refusal
+from pagesight.render.browser import waste
+from pagesight.render.browser.capture import Snapshots
+from pagesight.render.browser.folder import FolderServer
+from pagesight.render.browser.snapshot import build_tree
+from pagesight.render.browser.traffic import Traffic, connection_error
+from pagesight.sources import limits, mhtml
+from pagesight.sources.documents import Archive, Document, LivePage, SavedHtml
+from pagesight.sources.encoding import reread_as_utf8
+from pagesight.tree import RenderTree
 
 QUIET_SECONDS = 0.15  # short, because pending timers and requests are watched and need not be guessed at
 SETTLE_CAP_SECONDS = 5.0  # for pages that poll or animate for ever
@@ -29,7 +37,7 @@ SCREENSHOT_HEIGHT = 6000
 _MAX_USES = 50  # a tab's memory grows with each page
 _CLOSE_ATTEMPTS = 8
 _POLL_SECONDS = 0.05
-_SETTLE_SCRIPT = files("pagesight.render").joinpath("settle.js").read_text(encoding="utf-8")
+_SETTLE_SCRIPT = files("pagesight.render.browser").joinpath("settle.js").read_text(encoding="utf-8")
 _PROBE = f"""(settle => ({{
     began: performance.timeOrigin,
     address: location.origin + location.pathname,
@@ -51,14 +59,18 @@ _PROBE = f"""(settle => ({{
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool):
+    def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, options: Fetching):
         self.page = page
         self.reusable = True
         self.crashed = asyncio.get_running_loop().create_future()
         self._session = session
         self._frame_id = frame_id
         self._online = online
+        self._options = options
         self._uses = 0
+        self._snapshots = Snapshots(session, frame_id)
+        self._own_headers: tuple[str, dict[str, str]] = ("", {})  # an origin, and what is sent to it alone
+        self._skips_waste = False
         self._traffic = Traffic(session, frame_id)
         self._server: FolderServer | None = None
         self._last_document = 0.0  # when it began, which tells it from the next
@@ -68,11 +80,15 @@ class Tab:
         page.on("popup", _close)  # Playwright itself dismisses dialogs
 
     @classmethod
-    async def open(cls, context: BrowserContext, online: bool) -> Self:
+    async def open(cls, context: BrowserContext, online: bool, options: Fetching) -> Self:
         page = await context.new_page()
         session = await context.new_cdp_session(page)
         frames = await session.send("Page.getFrameTree")
-        return cls(page, session, frames["frameTree"]["frame"]["id"], online)
+        return cls(page, session, frames["frameTree"]["frame"]["id"], online, options)
+
+    @property
+    def transferred(self) -> int | None:
+        return self._traffic.transferred if self._traffic.status and not self._server else None
 
     async def close(self) -> None:
         """Chromium drops a request to close that arrives just as a navigation commits, so it is repeated."""
@@ -83,7 +99,11 @@ class Tab:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._session.send("Target.closeTarget", {"targetId": self._frame_id}), 0.2)
 
-    async def read(self, document: Document, base_url: str | None, time_limit: float) -> RenderTree:
+    async def read(
+        self, document: Document, base_url: str | None, time_limit: float, *, for_people: bool
+    ) -> RenderTree:
+        """A picture that is `for_people` needs the fonts that a model does not."""
+        self._skips_waste = self._online and not (for_people or self._options.load_everything)
         self._uses += 1
         self.reusable = self._uses < _MAX_USES
         # Leave time for the snapshot, so that a restless page is read and not failed.
@@ -93,6 +113,10 @@ class Tab:
         if isinstance(document, SavedHtml):
             return await self._read_saved(document, base_url, deadline)
         return await self._read_live(document, deadline)
+
+    async def hide(self, xpaths: list[str]) -> None:
+        hiding = "path => document.evaluate(path, document).iterateNext()?.style.setProperty('opacity', 0, 'important')"
+        await self._session.send("Runtime.evaluate", {"expression": f"{json.dumps(xpaths)}.forEach({hiding})"})
 
     async def screenshot(self) -> bytes:
         metrics = await self._session.send("Page.getLayoutMetrics")
@@ -127,20 +151,45 @@ class Tab:
         if self._online:  # like a file, the page may link to a server on a private network
             with suppress(Error):  # an older Chromium has no such rule
                 await self.page.context.grant_permissions(["local-network-access"], origin=server.url)
-        await self._session.send("Fetch.enable", {"patterns": server.patterns})
+        await self._session.send("Fetch.enable", {"patterns": server.patterns + waste.patterns() * self._skips_waste})
         await self._visit(server.url, deadline, scripted=server.runs_scripts)
-        return server.restore_addresses(await self._snapshot())
+        tree = server.restore_addresses(await self._snapshot())
+        return page.fetched.stamp(tree) if page.fetched else tree
 
     async def _read_live(self, page: LivePage, deadline: float) -> RenderTree:
         self.reusable = False
-        await self._visit(page.url, deadline, scripted=True)
+        origin, headers = self._own_headers = self._options.headers_for(page.url)
+        if patterns := waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers):
+            # Unlike Playwright's routing, this leaves the HTTP cache on.
+            await self._session.send("Fetch.enable", {"patterns": patterns})
+        try:
+            await self._visit(without_credentials(page.url), deadline, scripted=True)
+        except PageError as error:
+            if error.code == ErrorCode.HTTP_ERROR:
+                error.body = await self._traffic.document_body()
+            raise
+        is_missing = self._options.wait_for and not await self._shows(self._options.wait_for, deadline)
         tree = await self._snapshot(charset_known=self._traffic.names_charset)
         self._traffic.check()
         if len(tree) <= 3:
             raise PageError(
                 ErrorCode.EMPTY, "the server answered with no content", url=tree.url, http_status=self._traffic.status
             )
+        if is_missing and not refusal(tree):
+            message = f"the page did not show {self._options.wait_for} in time"
+            raise PageError(ErrorCode.NOT_SHOWN, message, url=tree.url, http_status=self._traffic.status)
         return replace(tree, fetched_at=now(), http_status=self._traffic.status)
+
+    async def _shows(self, selector: str, deadline: float) -> bool:
+        try:
+            await self.page.wait_for_selector(selector, timeout=max(100, 1000 * (deadline - time.monotonic())))
+        except WaitedInVain:
+            return False
+        except Error as error:
+            if "pars" in error.message or "not a valid selector" in error.message:
+                raise PagesightError(f"{selector!r} is not a valid selector to wait for.") from error
+            raise
+        return True
 
     async def _visit(self, url: str, deadline: float, *, scripted: bool) -> None:
         if scripted:
@@ -157,7 +206,7 @@ class Tab:
             self._traffic.check()
             if failure == "net::ERR_ABORTED":
                 raise PageError(ErrorCode.EMPTY, "the server answered with no content", url=url)
-            raise connection_error(failure)
+            raise connection_error(failure, url)
 
         patience = SETTLE_CAP_SECONDS if self._online else OFFLINE_CAP_SECONDS
         address, cap = None, float("inf")
@@ -191,12 +240,12 @@ class Tab:
         return state
 
     async def _snapshot(self, *, charset_known: bool = True) -> RenderTree:
-        snapshot = await self._session.send(CAPTURE, {"computedStyles": STYLES})
+        snapshot = await self._snapshots.capture()
         strings = snapshot["strings"]
         is_default = strings[snapshot["documents"][0]["encodingName"]] == "windows-1252"
         if not charset_known and is_default and not any("charset" in string[:40].lower() for string in strings):
             snapshot["strings"] = list(map(reread_as_utf8, strings))
-        return build_tree(snapshot, self._viewport)
+        return await asyncio.to_thread(build_tree, snapshot, self._viewport)
 
     @property
     def _viewport(self) -> tuple[int, int]:
@@ -205,8 +254,19 @@ class Tab:
         return size["width"], size["height"]
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        if self._server:
-            await self._server.answer(self._session, self._frame_id, event)
+        request, own = event["request"], {"requestId": event["requestId"]}
+        is_page = event["resourceType"] == "Document" and event["frameId"] == self._frame_id
+        with suppress(Error):  # the tab may have closed
+            if self._skips_waste and not is_page and waste.is_waste(event["resourceType"], request["url"]):
+                await self._session.send("Fetch.failRequest", own | {"errorReason": "BlockedByClient"})
+            elif self._server:
+                await self._server.answer(self._session, self._frame_id, event)
+            else:
+                origin, added = self._own_headers
+                if added and origin_of(request["url"]) == origin:
+                    headers = {name.lower(): value for name, value in (*request["headers"].items(), *added.items())}
+                    own["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
+                await self._session.send("Fetch.continueRequest", own)
 
     def _on_crash(self, _: Page) -> None:
         if not self.crashed.done():

@@ -6,20 +6,22 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from pagesight.addresses import is_url
 from pagesight.errors import ErrorCode, PageError, PagesightError
-from pagesight.render import limits, mhtml
-from pagesight.render.encoding import decode
+from pagesight.sources import limits, mhtml
+from pagesight.sources.encoding import decode
 from pagesight.tree import RenderTree, storage
 
 STANDARD_INPUT = "-"
 SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".html.gz", ".htm.gz", ".mhtml.gz", ".mht.gz", storage.SUFFIX)
+WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
 
 # After a saved page's name, in the browser's language.
 _RESOURCE_FOLDERS = (
@@ -41,10 +43,25 @@ class LivePage:
 
 
 @dataclass(frozen=True)
+class Fetched:
+    """Where and when a page came from the network."""
+
+    url: str
+    at: str | None
+    status: int
+    size: int | None = None  # bytes that this run transferred
+
+    def stamp(self, tree: RenderTree) -> RenderTree:
+        return replace(tree, fetched_at=self.at, http_status=self.status)
+
+
+@dataclass(frozen=True)
 class SavedHtml:
     html: str
     path: Path | None
     saved_from: str | None  # set by a browser's "Save page", which writes the DOM after its scripts have run
+    fetched: Fetched | None = None
+    resources: Callable[[str], tuple[bytes, str] | None] | None = None  # an archive's content and type at an address
 
 
 @dataclass(frozen=True)
@@ -55,10 +72,6 @@ class Archive:
 
 Document = LivePage | SavedHtml | Archive
 Source = str | bytes | Document
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
 
 
 def check_base_url(base_url: str | None) -> None:
@@ -96,12 +109,18 @@ def open_source(source: Source) -> Document | RenderTree:
         return source
     if isinstance(source, bytes):
         return _parse(source, None)
+    if not source:
+        raise PageError(ErrorCode.BAD_URL, "the address is empty")
     if source == STANDARD_INPUT:
         return _parse(_read(sys.stdin.buffer), None)
     if is_url(source):
         return LivePage(source)
     if re.match(r"\s*<[a-zA-Z!]", source):
         raise PageError(ErrorCode.NOT_FOUND, "this is HTML, not a path: pass it as bytes, with `.encode()`")
+    if record := WARC_RECORD.fullmatch(source):
+        from pagesight.sources.warc import open_record
+
+        return open_record(Path(record[1]), record[2])
     if source.lower().startswith("file://"):
         source = url2pathname(urlsplit(source).path)
     elif scheme := re.match(r"([a-zA-Z][\w+.-]+)://", source):
@@ -119,6 +138,17 @@ def open_source(source: Source) -> Document | RenderTree:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise PageError(ErrorCode.UNREADABLE, f"the file cannot be read: {cause}") from error
+
+
+def fetched_html(content: bytes, content_type: str, fetched: Fetched) -> SavedHtml:
+    """A server's answer, which is never taken for an archive or a saved tree."""
+    limits.check_size(len(content))
+    if not (html := decode(content, content_type=content_type)).strip():
+        raise PageError(
+            ErrorCode.EMPTY, "the server answered with no content", url=fetched.url, http_status=fetched.status
+        )
+    _check_element_count(content)
+    return SavedHtml(html, None, None, fetched)
 
 
 def _read(file: BinaryIO) -> bytes:

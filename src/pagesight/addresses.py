@@ -1,0 +1,53 @@
+"""Web addresses."""
+
+import base64
+import re
+from urllib.parse import unquote, urlsplit
+
+_CREDENTIALS = re.compile(r"(?<=://)([^/?#\s]*)@")
+# With a sign that should have been percent-encoded, or without a scheme. Such an address fails, but is reported.
+_MISTYPED_CREDENTIALS = re.compile(
+    r"(?<=://)[\w.%-]+:(?!\d*(?:[/?#\s]|$))\S*@|^(?!mailto)[\w.%-]{2,}:[^\s/\\]+@(?=[\w.-]+[:/])"
+)
+
+
+def is_url(source: str) -> bool:
+    return source[:8].lower().startswith(("http://", "https://"))
+
+
+def without_credentials(text: str) -> str:
+    """
+    >>> without_credentials("https://ann:p@ss@shop.example/a@b")
+    'https://shop.example/a@b'
+    >>> without_credentials("https://ann:p#s/s@shop.example:81/"), without_credentials("ann:pass@shop.example/")
+    ('https://shop.example:81/', 'shop.example/')
+    """
+    return _MISTYPED_CREDENTIALS.sub("", _CREDENTIALS.sub("", text))
+
+
+def basic_authorization(url: str) -> dict[str, str]:
+    """The header that stands for the user and password in an address."""
+    found = re.match(rf"\w+://{_CREDENTIALS.pattern}", url)
+    if not found:
+        return {}
+    pair = unquote(found[1] if ":" in found[1] else f"{found[1]}:")
+    return {"Authorization": f"Basic {base64.b64encode(pair.encode(errors='replace')).decode()}"}
+
+
+def host_of(url: str) -> str:
+    """With its port, unless that is the scheme's own. Empty for anything but a web address.
+
+    >>> host_of("https://ann@Shop.example:443/a"), host_of("http://[::1]:81"), host_of("jug.html")
+    ('shop.example', '[::1]:81', '')
+    """
+    try:
+        parts = urlsplit(url if is_url(url) else "")
+        name, port = parts.hostname or "", parts.port
+        name = f"[{name}]" if ":" in name else name if name.isascii() else name.encode("idna").decode()
+    except ValueError:
+        return ""
+    return name if port in (None, 443 if parts.scheme == "https" else 80) else f"{name}:{port}"
+
+
+def origin_of(url: str) -> str:
+    return f"{url.partition(':')[0].lower()}://{host_of(url)}"

@@ -1,0 +1,1 @@
+"""From a source to its result: the one path that every front end takes."""

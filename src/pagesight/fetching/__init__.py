@@ -1,0 +1,1 @@
+"""How pagesight behaves on the network: its options, its manners and its address guard."""

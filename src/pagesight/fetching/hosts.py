@@ -1,0 +1,75 @@
+"""Each host's limits of concurrency and rate, and the rest that it has asked for or seems to need."""
+
+import asyncio
+import itertools
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Protocol
+
+LONGEST_WAIT = 120.0  # seconds; pages fail at once rather than wait for a longer `Retry-After`
+
+_FAILURES = 8  # in a row, after which a host is taken to be down
+_DOWN_SECONDS = 60
+_REMEMBERED = 10_000
+
+
+class Gate(Protocol):
+    async def enter(self, host: str, delay: float) -> int | None:
+        """Waits for a turn and gives its number, or None while the host is down. `delay` is robots.txt's."""
+
+    async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None: ...
+
+
+@dataclass
+class _Host:
+    turns: dict[int, float] = field(default_factory=dict)  # when each lapses
+    next_start: float = 0
+    down_until: float = 0
+    failures: int = 0
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Hosts:
+    """A turn lapses after `lease` seconds, so that a worker that dies in a cluster does not keep it."""
+
+    def __init__(self, concurrency: int, rate: float, lease: float = float("inf")):
+        self._concurrency, self._gap, self._lease = concurrency, 1 / rate if rate else 0, lease
+        self._hosts: dict[str, _Host] = {}
+        self._numbers = itertools.count()
+
+    async def enter(self, host: str, delay: float) -> int | None:
+        own = self._host(host)
+        async with own.queue:
+            while (now := time.monotonic()) >= own.down_until:
+                own.turns = {turn: lapses for turn, lapses in own.turns.items() if lapses > now}
+                is_full = len(own.turns) >= self._concurrency
+                if not is_full and now >= own.next_start:
+                    own.turns[turn := next(self._numbers)] = now + self._lease
+                    own.next_start = now + max(self._gap, min(delay, LONGEST_WAIT))
+                    return turn
+                own.changed.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(own.changed.wait(), 1 if is_full else own.next_start - now)
+            return None
+
+    async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None:
+        own, now = self._host(host), time.monotonic()
+        own.turns.pop(turn, None)
+        own.failures = own.failures + 1 if failed else 0
+        if rest > LONGEST_WAIT or own.failures >= _FAILURES:
+            own.down_until = now + max(rest, _DOWN_SECONDS)
+        else:
+            own.next_start = max(own.next_start, now + rest)
+        own.changed.set()
+
+    def _host(self, host: str) -> _Host:
+        if host not in self._hosts and len(self._hosts) >= _REMEMBERED:
+            now = time.monotonic()
+            self._hosts = {
+                name: own
+                for name, own in self._hosts.items()
+                if own.turns or own.queue.locked() or max(own.next_start, own.down_until) > now
+            }
+        return self._hosts.get(host) or self._hosts.setdefault(host, _Host())

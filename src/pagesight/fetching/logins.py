@@ -1,0 +1,74 @@
+"""Saved cookies and local storage, handed to each site apart."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from pagesight.addresses import host_of
+from pagesight.errors import PagesightError
+from pagesight.sources.encoding import decode
+
+State = dict[str, list[dict[str, Any]]]  # as Playwright saves it: `cookies` and `origins`
+
+
+def read_state(path: str | os.PathLike[str] | None) -> State:
+    if path is None:
+        return {"cookies": [], "origins": []}
+    try:
+        text = decode(Path(path).read_bytes(), html=False).strip()
+        stored = json.loads(text) if text.startswith(("{", "[")) else _netscape(text)
+        stored = {"cookies": stored} if isinstance(stored, list) else stored
+        origins = [{"localStorage": [], **own, "origin": str(own["origin"])} for own in stored.get("origins", [])]
+        return {"cookies": list(map(_cookie, stored["cookies"])), "origins": origins}
+    except OSError as error:
+        raise PagesightError(f"{path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise PagesightError(
+            f"{path} is not a cookies.txt file, a JSON list of cookies with name, value and domain, or Playwright's"
+            " storage state."
+        ) from None
+
+
+def state_for(state: State, host: str) -> State:
+    """What belongs to a host, to a domain above it, or to one below it."""
+    site = _name(host).removeprefix("www.")
+
+    def belongs(domain: str) -> bool:
+        domain = domain.lstrip(".").lower()
+        return f".{_name(host)}".endswith(f".{domain}") or f".{domain}".endswith(f".{site}")
+
+    return {
+        "cookies": [cookie for cookie in state["cookies"] if belongs(cookie["domain"])],
+        "origins": [own for own in state["origins"] if belongs(_name(host_of(own["origin"])))],
+    }
+
+
+def _name(host: str) -> str:
+    return host if host.endswith("]") else host.rpartition(":")[0] or host
+
+
+def _netscape(text: str) -> list[dict[str, Any]]:
+    cookies = []
+    for line in text.splitlines():
+        if line.strip() and not (entry := line.removeprefix("#HttpOnly_")).startswith("#"):
+            domain, below, path, secure, expires, name, *value = entry.split("\t")
+            domain = "." * (below.upper() == "TRUE") + domain.lstrip(".")
+            own = {"secure": secure.upper() == "TRUE", "expires": expires or -1, "httpOnly": entry != line}
+            cookies.append({"name": name, "value": "\t".join(value), "domain": domain, "path": path, **own})
+    return cookies
+
+
+def _cookie(own: dict[str, Any]) -> dict[str, Any]:
+    """Browser extensions spell some keys their own way."""
+    same_site = {"strict": "Strict", "none": "None", "no_restriction": "None"}.get(
+        str(own.get("sameSite") or "").lower()
+    )
+    return {
+        **{key: str(own[key]) for key in ("name", "value", "domain")},
+        "path": own.get("path") or "/",
+        "expires": float(own.get("expires") or own.get("expirationDate") or 0) or -1,
+        "httpOnly": bool(own.get("httpOnly")),
+        "secure": bool(own.get("secure")),
+        "sameSite": same_site or "Lax",
+    }

@@ -1,0 +1,1 @@
+"""What users name: files, directories, lists, sitemaps and archives."""

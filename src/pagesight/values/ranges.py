@@ -1,0 +1,30 @@
+"""Whether an amount is the low end of a range."""
+
+import re
+from decimal import Decimal
+
+from pagesight.tree import SEAM, Flow, RenderTree
+from pagesight.tree.css import struck_through
+from pagesight.values.amounts import Amount, amounts
+
+_TO = re.compile(rf"[\s{SEAM}]*(?:[-–—~〜～]|to|bis|à|a|até|tot|till?|do|до|至)[\s{SEAM}]*", re.IGNORECASE)
+_FROM = re.compile(
+    rf"(?<!\w)(?:from|starting at|as low as|ab|dès|[aà] partir d[ea]|a partire da|desde|vanaf|från|fra|od|от|від)"
+    rf"[:\s{SEAM}]*$",
+    re.IGNORECASE,
+)
+_UPWARDS = re.compile(rf"[ {SEAM}]?(?:[~〜～起]|から|부터)(?!\s*\W?\d)")
+
+
+def joins_a_range(between: str) -> bool:
+    return bool(_TO.fullmatch(between))
+
+
+def range_from(tree: RenderTree, amount: Amount) -> tuple[Decimal, Decimal | None] | None:
+    """The high end is None for "from $20"."""
+    text, (start, stop) = Flow.of(tree).text, amount.span
+    following = next((other for other in amounts(tree) if other.span[0] >= stop), None)
+    if following and following.value > amount.value and joins_a_range(text[stop : following.span[0]]):
+        return None if struck_through(tree)[following.node] else (amount.value, following.value)
+    is_open = _FROM.search(text, max(0, start - 20), start) or _UPWARDS.match(text, stop)
+    return (amount.value, None) if is_open else None
