@@ -35,6 +35,9 @@ def test_json_lines_in_order_with_failures(tmp_path):
             "model",
             "probability",
             "fields",
+            "variants",
+            "transferred",
+            "input",
         ]
     )
     assert (failed["status"], failed["error"]["code"], failed["fields"]) == ("error", "not_found", {})
@@ -60,7 +63,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
 def test_output_file_and_screenshots(tmp_path):
     (tmp_path / "out.jsonl").write_text("older results\n")
     done = run("extract", DEMO, DEMO, "-o", tmp_path / "out.jsonl", "--screenshot", tmp_path / "pictures")
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stdout, done.stderr[:17]) == (0, b"", b"2 of 2 pages read")
     first, _ = records((tmp_path / "out.jsonl").read_bytes())
     assert sorted(path.name for path in (tmp_path / "pictures").iterdir()) == ["shop-2.png", "shop.png"]
     x, y, _, height = first["fields"]["name"]["box"]

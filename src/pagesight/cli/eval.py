@@ -5,9 +5,12 @@ import typer
 from rich.console import Console
 
 from pagesight.cli import shared
+from pagesight.cli.options import Options, loading, reading, takes
 
 
+@takes(reading, loading)
 def evaluate(
+    options: Options,
     labels: shared.Labels,
     pages: shared.Pages = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="Score only this split.")] = None,
@@ -15,11 +18,7 @@ def evaluate(
         str | None, typer.Option(metavar="NAME", help="Score only pages of this kind, such as styled.")
     ] = None,
     market: shared.Markets = None,
-    model: shared.ModelName = "default",
-    no_markup: shared.NoMarkup = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
-    timeout: shared.Timeout = 30,
-    no_sandbox: shared.NoSandbox = False,
 ) -> None:
     """Score a model on labelled pages: accuracy, precision, recall and F1 for each field.
 
@@ -29,18 +28,23 @@ def evaluate(
     from pagesight.datasets.load import load_pages
     from pagesight.errors import PagesightError
     from pagesight.evaluation import scoring
-    from pagesight.extractor import Extractor
+    from pagesight.extraction.extractor import Extractor
     from pagesight.models.store import read_card
     from pagesight.output.tables import score_table
 
     labelled = load_pages(
-        labels, pages, splits=[split] if split else [], markets=market or [], sandbox=not no_sandbox, track=shared.track
+        labels,
+        pages,
+        splits=[split] if split else [],
+        markets=market or [],
+        sandbox=options["sandbox"],
+        track=shared.track,
     )
     labelled = [page for page in labelled if kind in (None, page.kind)]
     if not labelled:
         raise PagesightError(f"{labels} has no such page of the kind {kind}.")
-    kinds, counts, failed = read_card(model).fields, [], False
-    with Extractor(model, markup=not no_markup, timeout=timeout, sandbox=not no_sandbox) as extractor:
+    kinds, counts, failed = read_card(options["model"]).fields, [], False
+    with Extractor(**options) as extractor:
         results = shared.track(extractor.extract_many(page.path for page in labelled), len(labelled), "Reading")
         for page, result in zip(labelled, results, strict=True):
             counts.append(scoring.score_page(page, result.fields, kinds))

@@ -5,25 +5,29 @@ from typing import Annotated
 import typer
 
 from pagesight.cli import shared
+from pagesight.cli.options import Options, fetching, loading, takes
 from pagesight.errors import PageError
 
 
+@takes(loading, fetching)
 def render(
-    sources: shared.Sources,
+    options: Options,
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE", help="A URL, a saved page, or a directory of them.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "--out", "-o", metavar="DIR", help="The folder to save the trees in.")
     ],
     base_url: shared.BaseUrl = None,
     allow_network: shared.AllowNetwork = False,
-    timeout: shared.Timeout = 30,
-    no_sandbox: shared.NoSandbox = False,
 ) -> None:
     """Save each page's render tree, which `extract`, `eval` and `train` read without a browser.
 
     A directory's trees keep its layout. The path of each tree is printed.
     """
-    from pagesight.render.renderer import Renderer, render_all
-    from pagesight.render.sources import check_base_url, expand
+    from pagesight.addresses import without_credentials
+    from pagesight.render.loader import Loader, render_all
+    from pagesight.sources.documents import check_base_url, expand
     from pagesight.tree import storage
 
     check_base_url(base_url)
@@ -32,12 +36,12 @@ def render(
         for source in sources
         for page in expand([source])
     ]
-    renderer = Renderer(timeout=timeout, allow_network=allow_network, sandbox=not no_sandbox)
+    loader = Loader(**options, allow_network=allow_network)
     names, failed = shared.FileNames(output, storage.SUFFIX), False
-    with closing(render_all(renderer, (page for page, _ in pages), base_url)) as trees:
+    with closing(render_all(loader, (page for page, _ in pages), base_url)) as trees:
         for (page, inside), tree in zip(pages, shared.track(trees, len(pages), "Rendering"), strict=True):
             if isinstance(tree, PageError):
-                shared.complain(f"{page}: {tree.code}: {tree}")
+                shared.complain(f"{without_credentials(page)}: {tree.code}: {tree}")
                 failed = True
             else:
                 storage.save_tree(tree, path := names.next(page, inside))

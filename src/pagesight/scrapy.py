@@ -1,0 +1,64 @@
+"""pagesight in a Scrapy spider. Scrapy fetches, and the reactor goes on while a page is read."""
+
+import asyncio
+from typing import TYPE_CHECKING, Any
+
+from pagesight.addresses import without_credentials
+from pagesight.errors import PageError, PagesightError
+from pagesight.extraction.extractor import Extractor
+from pagesight.fetching.responses import now, status_error
+from pagesight.render.loader import as_refusal
+from pagesight.result import Result
+from pagesight.sources.documents import Fetched, fetched_html
+from pagesight.sources.requests import Request
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.http import Response
+
+    from pagesight.render.browser.borrowed import AsyncPage
+
+__all__ = ["Pagesight"]
+
+
+class Pagesight:
+    """One for a spider. It closes with it.
+
+    `options`, over the crawler's `PAGESIGHT` setting, are for the `Extractor`. A plain response is read without a
+    browser, unless `browser=True` asks to render it.
+    """
+
+    def __init__(self, crawler: "Crawler", **options: Any):
+        from scrapy import signals
+
+        self._extractor = Extractor(**{"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options})
+        crawler.signals.connect(self._close, signals.spider_closed, weak=False)
+
+    async def extract(self, response: "Response") -> Result:
+        """Reads the live page where scrapy-playwright has included one, and otherwise the response's body."""
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            raise PagesightError("pagesight needs Scrapy's asyncio reactor, which is its default.") from None
+        name, headers = without_credentials(response.url), response.headers.to_unicode_dict()
+        try:
+            if error := status_error(response.status, "", {key.lower(): headers[key] for key in headers}, name):
+                error.body = response.body
+                raise await asyncio.to_thread(as_refusal, error)
+            if response.request and (page := response.meta.get("playwright_page")):
+                return await self.extract_page(page)
+            # Scrapy has already settled a text's encoding, and scrapy-playwright may have changed it.
+            content_type = f"text/html; charset={getattr(response, 'encoding', '')}"
+            document = await asyncio.to_thread(
+                fetched_html, response.body, content_type, Fetched(name, now(), response.status)
+            )
+        except PageError as error:
+            return self._extractor._reader.failed(name, error)
+        return await self._extractor.aextract(Request(document, name))
+
+    async def extract_page(self, page: "AsyncPage") -> Result:
+        """For `PageMethod(pagesight.extract_page)`, whose `result` it becomes. The page is left open and unchanged."""
+        return await self._extractor.aextract(page)
+
+    async def _close(self) -> None:
+        await asyncio.to_thread(self._extractor.close)

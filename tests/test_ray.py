@@ -1,0 +1,59 @@
+"""On a real Ray of two CPUs, which these tests start."""
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+from support import CASES, COMMAND, HASTY, read_lines, run, shop, wait_until
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    import ray
+
+    yield ray.init(num_cpus=2, include_dashboard=False, object_store_memory=200 << 20).address_info["gcs_address"]
+    ray.shutdown()
+
+
+def actors():
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * ("_ExtractRequests" in " ".join(process.cmdline()))
+    return found
+
+
+def test_the_same_records_as_a_local_run(cluster):
+    sources = [CASES.name, "absent.html", CASES.name]
+    local, remote = (run("extract", *sources, *more, cwd=CASES.parent) for more in ([], ["--ray", cluster]))
+    assert remote.returncode == local.returncode == 1, remote.stderr
+    assert remote.stdout == local.stdout and len(local.stdout.splitlines()) == 31
+
+
+def test_a_killed_worker_loses_nothing_and_a_hosts_limit_holds_across_actors(cluster, site, tmp_path):
+    urls = [site.add(f"/{n}", shop(), delay=0.1) for n in range(64)]
+    options = ["--no-browser", "--unordered", "--host-concurrency=2", "--host-rate=0", "--ignore-robots", "--timeout=4"]
+    with subprocess.Popen(
+        [*COMMAND, "extract", *urls, *options, "--ray", cluster, "-o", tmp_path / "out.jsonl"]
+    ) as command:
+        # Each actor works through a block of 16, so pages of two blocks mean that both are at work.
+        wait_until(lambda: len({int(path[1:]) // 16 for path in site.requests}) > 1 and len(actors()) == 2, 120)
+        actors()[0].kill()
+        assert command.wait(180) == 0
+    assert sorted(own["source"] for own in read_lines(tmp_path / "out.jsonl")) == sorted(urls)
+    assert len(site.requests) > 64 and site.most_at_once == 2
+
+
+def test_a_users_own_pipeline(cluster, site):
+    import ray.data
+
+    import pagesight.ray
+
+    rows = [{"link": site.add(f"/{n}", shop(price=f"${n}.00")), "price": n} for n in (11, 12, 13)]
+    found = pagesight.ray.extract(ray.data.from_items(rows), "link", actors=1, browser=False, fetching=HASTY).take_all()
+    assert sorted((own["price"], own["input_price"]) for own in found) == [(11, 11), (12, 12), (13, 13)]
+    assert json.loads(found[0]["record"])["source"] == found[0]["source"]

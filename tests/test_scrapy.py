@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+from support import ROOT, read_lines, shop
+
+from pagesight.render.browser.chromium import find_chromium
+
+RENDERING = """
+import scrapy
+from scrapy_playwright.page import PageMethod
+from pagesight.scrapy import Pagesight
+
+class Spider(scrapy.Spider):
+    name = "rendering"
+    custom_settings = {
+        "DOWNLOAD_HANDLERS": {"http": "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"},
+        "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": %r},
+    }
+
+    async def start(self):
+        self.pagesight = Pagesight(self.crawler)
+        reading = PageMethod(self.pagesight.extract_page)
+        meta = {"playwright": True, "playwright_page_methods": [reading]}
+        yield scrapy.Request(self.url, meta=meta, cb_kwargs={"reading": reading})
+        yield scrapy.Request(self.url + "?again", meta={"playwright": True, "playwright_include_page": True})
+
+    async def parse(self, response, reading=None):
+        yield (reading.result if reading else await self.pagesight.extract(response)).to_dict()
+"""
+
+
+def crawl(spider, tmp_path, *arguments):
+    command = [sys.executable, "-m", "scrapy", "runspider", spider, "-O", tmp_path / "out.jsonl", *arguments]
+    done = subprocess.run([*command, "-s", "TELNETCONSOLE_ENABLED=0"], capture_output=True, timeout=120)
+    assert b"ERROR" not in done.stderr, done.stderr.decode()
+    return read_lines(tmp_path / "out.jsonl"), done.stderr
+
+
+def test_the_example_spider_crawls_a_shop(site, tmp_path):
+    site.add("/jug", shop("Théière", "12,00 €").encode("cp1252"), kind="text/html; charset=iso-8859-1")
+    site.add("/bowl", shop())
+    site.add("/ban", "<h1>Access denied</h1>")
+    start = site.add("/", "<h1>Oakum</h1><a href=/jug>Jug</a><a href=/bowl>Bowl</a><a href=/ban>More</a>")
+    records, log = crawl(ROOT / "examples" / "spider.py", tmp_path, "-a", f"start={start}")
+    assert {own["url"]: (own["fields"]["name"]["value"], own["fields"]["price"]["value"]) for own in records} == {
+        f"{site.url}/jug": ("Théière", "12.00"),
+        f"{site.url}/bowl": ("Walnut Salad Bowl", "46.00"),
+    }
+    assert b"/ban: this is a block page" in log
+
+
+def test_a_scrapy_playwright_page(site, tmp_path):
+    (tmp_path / "spider.py").write_text(RENDERING % find_chromium())
+    for path in ("/", "/?again"):
+        site.add(path, shop(price="", extra="<script>price.textContent = '$12.00'</script>"))
+    records, _ = crawl(tmp_path / "spider.py", tmp_path, "-a", f"url={site.url}/")
+    assert [(own["fields"]["price"]["value"], len(own["fields"]["price"]["box"])) for own in records] == [
+        ("12.00", 4)
+    ] * 2
