@@ -1,6 +1,8 @@
 """The `pagesight` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import os
+import re
 import signal
 import sys
 from typing import Annotated
@@ -8,13 +10,18 @@ from typing import Annotated
 import typer
 
 import pagesight
+from pagesight.background import YOUNG_OBJECTS
 from pagesight.cli.dataset import dataset
 from pagesight.cli.eval import evaluate
-from pagesight.cli.extract import extract
+from pagesight.cli.explain import explain
+from pagesight.cli.extract import OWN_RAY, extract
+from pagesight.cli.labels import labels, swde
 from pagesight.cli.papers import figures, llm_baseline
 from pagesight.cli.render import render
+from pagesight.cli.serve import mcp, serve
 from pagesight.cli.setup import setup
 from pagesight.cli.shared import WRONG_USAGE, complain
+from pagesight.cli.studio import studio
 from pagesight.cli.table import table
 from pagesight.cli.train import train
 
@@ -26,10 +33,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(extract)
+app.command()(explain)
+app.command()(serve)
+app.command()(mcp)
 app.command()(setup)
 app.command()(render)
 app.command("eval")(evaluate)
 app.command()(train)
+app.command()(studio)
+app.add_typer(labels, name="labels")
+app.command()(swde)
 app.command()(table)
 app.command()(figures)
 app.command()(llm_baseline)
@@ -51,12 +64,25 @@ def _options(
     """Read a web page the way a person sees it: a product's name, price, image, add-to-cart button and cart."""
 
 
+def with_ray_address(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out.
+
+    >>> with_ray_address(["--ray", "urls.txt", "--ray", "head:6379", "--ray"])
+    ['--ray=local', 'urls.txt', '--ray', 'head:6379', '--ray=local']
+    """
+    return [
+        f"--ray={OWN_RAY}" if own == "--ray" and not re.fullmatch(r"auto|local|ray://.+|[\w.-]+:\d+", after) else own
+        for own, after in zip(arguments, [*arguments[1:], ""], strict=False)
+    ]
+
+
 def main() -> None:
     # The matrices here are small, and idle BLAS threads would take cores from the browser.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(YOUNG_OBJECTS)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the browser is closed
     try:
-        app(prog_name="pagesight")
+        app(with_ray_address(sys.argv[1:]), prog_name="pagesight")
     except pagesight.PagesightError as error:
         complain(str(error))
         sys.exit(WRONG_USAGE)

@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
+from pagesight.addresses import is_url
 from pagesight.errors import PagesightError
 from pagesight.output.text import inert
 
 if TYPE_CHECKING:
     from pagesight.training.examples import Example
+    from pagesight.values import FieldType
 
 T = TypeVar("T")
 
@@ -26,7 +27,7 @@ Sources = Annotated[
     typer.Argument(
         metavar="SOURCE",
         help="An http(s) URL; a saved page (.html, .htm, .html.gz, .mhtml, .mht) or"
-        " tree; a directory of these; or - for standard input.",
+        " tree; a directory of these; a list (.txt, .csv), sitemap or WARC file; or - for standard input.",
         show_default=False,
     ),
 ]
@@ -48,6 +49,14 @@ Markets = Annotated[
     list[str] | None, typer.Option(metavar="CODE", help="A market of Klarna's data set, such as US; may be repeated.")
 ]
 Splits = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Use only this split; may be repeated.")]
+Types = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--type",
+        metavar="FIELD=TYPE",
+        help="One of text, money, number, date, image, link and element; may be repeated. Otherwise it is inferred.",
+    ),
+]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU, or paper.")]
 Changes = Annotated[
     list[str] | None,
@@ -62,6 +71,8 @@ Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="How long one pa
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Turn Chromium's sandbox off. Only for pages that you trust.")
 ]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")]
 
 messages = Console(stderr=True, soft_wrap=True, highlight=False)
 
@@ -70,18 +81,38 @@ def complain(message: str) -> None:
     messages.print(inert(message, "red"))
 
 
+def announce(url: str) -> None:
+    messages.print(f"Listening at {url}")
+
+
+def parse_pairs(pairs: list[str] | None, option: str) -> dict[str, str]:
+    if wrong := [pair for pair in pairs or [] if "=" not in pair]:
+        raise PagesightError(f"{option} takes NAME=VALUE, not {wrong[0]!r}.")
+    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in pairs or [])}
+
+
 def parse_changes(changes: list[str] | None, minutes: float | None) -> dict[str, Any]:
-    parsed: dict[str, Any] = {
-        name.strip(): value.strip() for name, _, value in (change.partition("=") for change in changes or [])
-    }
-    return parsed if minutes is None else parsed | {"minutes": minutes}
+    return {**parse_pairs(changes, "--set"), **({} if minutes is None else {"minutes": minutes})}
+
+
+def parse_types(types: list[str] | None) -> dict[str, "FieldType"]:
+    from pagesight.datasets.labels import field_type
+
+    try:
+        return {name: field_type(name, written) for name, written in parse_pairs(types, "--type").items()}
+    except ValueError as error:
+        raise PagesightError(f"--type: {error}") from error
 
 
 def track(items: Iterable[T], total: int, description: str) -> Generator[T, None, None]:
     """A progress bar on standard error, if that is a terminal. Tables printed meanwhile go above it."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns: list[Any] = [*Progress.get_default_columns(), MofNCompleteColumn()]
-    hidden = not sys.stderr.isatty()
-    with Progress(*columns, console=messages, transient=True, disable=hidden, redirect_stdout=False) as progress:
+    with Progress(*columns, console=messages, transient=True, redirect_stdout=False) as progress:
         yield from progress.track(items, total, description=description)
 
 
@@ -116,7 +147,7 @@ class FileNames:
         self._taken: set[str] = set()
 
     def next(self, source: str, inside: Path = Path()) -> Path:
-        from pagesight.render.sources import STANDARD_INPUT, is_url, stem
+        from pagesight.sources.documents import STANDARD_INPUT, stem
 
         if is_url(source):
             address = urlsplit(source)

@@ -23,12 +23,14 @@ def train(
     field: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A field to learn; may be repeated. By default, all.")
     ] = None,
+    types: shared.Types = None,
     market: shared.Markets = None,
     augment: Annotated[
         bool,
         typer.Option(
             "--augment",
-            help="Also learn from each page without markup, and each styled one without CSS and at phone width.",
+            help="Also learn from each page without markup and without a browser, and each styled one without CSS and"
+            " at phone width.",
         ),
     ] = False,
     seed: shared.Seed = 0,
@@ -42,17 +44,21 @@ def train(
     from pagesight.datasets.load import TEST
     from pagesight.output.tables import score_table
     from pagesight.training import train as training
-    from pagesight.training.examples import check_examples
+    from pagesight.training.examples import check_examples, thin_evidence
 
     recipe = training.Recipe(arch, preset, shared.parse_changes(changes, minutes), seed)
     recipe.settings()
+    declared = shared.parse_types(types)
     examples = shared.load_examples(
         labels, pages, splits=split, skip=[TEST], markets=market, augment=augment, no_sandbox=no_sandbox
     )
-    fields = check_examples([example for example in examples if not example.is_copy], field or [])
+    fields = check_examples([example for example in examples if not example.is_copy], field or [], declared)
     out.mkdir(parents=True, exist_ok=True)
     model = training.train(recipe, examples, fields, out, shared.track)
     if training.is_main_process():
         for title, report in model.card.scores.items():
             Console().print(score_table(report, title))
-        shared.messages.print(shared.inert(f"Saved the model in {out}"))
+        if warning := thin_evidence(examples):
+            shared.messages.print(shared.inert(f"Warning: {warning}", "yellow"))
+        learnt = ", ".join(f"{name} ({kind})" for name, kind in model.card.fields.items())
+        shared.messages.print(shared.inert(f"Saved the model in {out}, with {learnt}"))

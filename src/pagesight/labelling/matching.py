@@ -1,0 +1,98 @@
+"""Finding the elements that show a known value."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+from pagesight.models.boosted.candidates import find_candidates
+from pagesight.tree import RenderTree
+from pagesight.values import FieldType, Reading, plain, read_value
+from pagesight.values.currency_marks import MARK
+from pagesight.values.dates import find_dates
+from pagesight.values.image import absolute
+from pagesight.values.numbers import parse_number
+
+_LONGEST_TEXT = 20_000
+_NUMBER = re.compile(r"[-−]?\d(?:[\d.,' \xa0\u202f]*\d)?")
+
+
+def readings(tree: RenderTree, kind: FieldType, inside: int = 0, longest: int = _LONGEST_TEXT) -> list[Reading]:
+    """Every value of a type that a model could give, from within one element."""
+    candidates = find_candidates(tree, kind, longest)
+    found = (
+        read_value(tree, kind, node, candidates.span(place))
+        for place, node in enumerate(candidates.nodes.tolist())
+        if tree.contains(inside, node)
+    )
+    return [reading for reading in found if reading]
+
+
+def find_value(tree: RenderTree, kind: FieldType, value: str) -> list[Reading]:
+    """One reading for each element that shows the value, however it is spelt there."""
+    wanted = _meanings(tree, kind, value)
+    same = (
+        plain if kind in (FieldType.TEXT, FieldType.ELEMENT) else _bare_address if kind == FieldType.IMAGE else _itself
+    )
+    found = [own for own in readings(tree, kind, longest=2 * len(value) + 20) if same(own.value) in wanted]
+    if kind == FieldType.TEXT:  # the innermost element stands for those around it
+        found = [own for own in found if not any(o.node != own.node and tree.contains(own.node, o.node) for o in found)]
+    return list({own.node: own for own in found}.values())
+
+
+def type_of_values(values: Iterable[str]) -> FieldType:
+    votes = Counter(map(_type_of, values))
+    if (
+        not votes
+        or votes.most_common(1)[0][1] + min(votes[FieldType.MONEY], votes[FieldType.NUMBER]) < 0.8 * votes.total()
+    ):
+        return FieldType.TEXT
+    commonest = votes.most_common(1)[0][0]
+    return FieldType.MONEY if commonest == FieldType.NUMBER and votes[FieldType.MONEY] else commonest
+
+
+def are_shown_as_money(numbers: Iterable[tuple[RenderTree, str]]) -> bool:
+    """Whether most of these pages show their number with a currency."""
+    found = [[MARK.search(own.text) for own in find_value(tree, FieldType.NUMBER, value)] for tree, value in numbers]
+    return 2 * sum(map(any, found)) > sum(map(bool, found))
+
+
+def _type_of(value: str) -> FieldType:
+    if re.fullmatch(r"(https?:/)?/\S+|mailto:\S+", value):
+        return FieldType.IMAGE if re.search(r"\.(jpe?g|png|gif|webp|avif|svg)\b", value, re.I) else FieldType.LINK
+    if any(2 * (stop - start) >= min(len(value), 20) for _, (start, stop) in find_dates(value)):
+        return FieldType.DATE
+    bare = MARK.sub("", value).strip()
+    if _NUMBER.fullmatch(bare) and not re.match(r"0\d", bare):
+        return FieldType.NUMBER if bare == value else FieldType.MONEY
+    return FieldType.TEXT
+
+
+def _meanings(tree: RenderTree, kind: FieldType, value: str) -> Sequence[object]:
+    """Where a spelling is ambiguous, as 1.299 and 03/04/2027 are, all its meanings. The page shows which is meant."""
+    if kind in (FieldType.MONEY, FieldType.NUMBER):
+        written = found[0] if (found := _NUMBER.search(value)) else ""
+        sign = -1 if written.startswith(("-", "−")) else 1
+        numbers = (parse_number(written.lstrip("-−"), mark) for mark in (None, ".", ","))
+        return [sign * number for number in numbers if isinstance(number, Decimal)]
+    if kind == FieldType.DATE:
+        days = [day for language in (tree.language, "", "en-GB") for day, _ in find_dates(value, language)]
+        if value.isdecimal() and len(value) == 5:  # as a spreadsheet counts days
+            with suppress(ValueError):
+                days.append(date.fromordinal(date(1899, 12, 30).toordinal() + int(value)))
+        return [day.isoformat() for day in days]
+    if kind in (FieldType.IMAGE, FieldType.LINK):
+        address = absolute(tree, value) or value
+        return [_bare_address(address) if kind == FieldType.IMAGE else address]
+    return [plain(value)] if plain(value) else []
+
+
+def _bare_address(address: object) -> str:
+    """Shops serve one picture in many sizes."""
+    return re.sub(r"^https?:|\?.*", "", str(address))
+
+
+def _itself(value: object) -> object:
+    return value

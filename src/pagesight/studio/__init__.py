@@ -1,0 +1,1 @@
+"""The labelling studio: a local web page on which people teach a model their own fields."""

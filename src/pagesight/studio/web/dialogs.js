@@ -1,0 +1,138 @@
+// Adding pages, training, and quality control. `desk` is the labelling view, in app.js.
+import { $, ask, element, tableRows } from "./shared.js";
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const nameOf = ({ title, source }) => `${source.startsWith("http") ? source.split("/")[2] : source.split(/[\\/]/).at(-1)}  ${title}`;
+const shown = (value) => value ?? "not on the page";
+
+export function connectDialogs(desk) {
+  const titleOf = (id) => desk.overview.pages.filter((page) => page.id === id).map(nameOf)[0];
+  const leaveFor = (dialog, ...where) => {
+    $(dialog).close();
+    desk.visit(...where);
+  };
+
+  function listPages() {
+    const { pages, fields } = desk.overview;
+    const change = (page, path, body) => ask(`pages/${page.id}/${path}`, body).then(() => desk.resume());
+    const rows = pages.map((page) => [
+      element("a", { href: "#", onclick: () => leaveFor("pages", page.id) }, nameOf(page)),
+      element("input", { value: page.site === page.id ? "" : page.site, placeholder: "its own", ariaLabel: "Site",
+        onchange: ({ target }) => change(page, "site", { site: target.value }) }),
+      `${page.settled} of ${fields.length}${page.known ? ", known" : ""}`,
+      element("button", { title: "Adding it again brings its labels back", onclick: () => change(page, "remove", {}).then(listPages) }, "Remove"),
+    ]);
+    $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", ""], rows) : []);
+  }
+
+  async function addAll(path, bodies) {
+    const failed = [], total = bodies.length;
+    let done = 0, added = 0;
+    const work = async () => {
+      for (let body; (body = bodies.shift());) {
+        $("adding").textContent = `Adding … ${done} of ${total}`;
+        const answer = await ask(path, body).catch((error) => ({ added: [], failed: [`${body.url ?? ""} ${error.message}`] }));
+        failed.push(...answer.failed);
+        added += answer.added.length;
+        done++;
+      }
+    };
+    await Promise.all([work(), work(), work()]);
+    await desk.resume();
+    listPages();
+    $("adding").replaceChildren(`Added ${added} of ${done}.\n`, element("span", { className: "warning" }, failed.join("\n")));
+  }
+
+  const asForm = (file) => {
+    const form = new FormData();
+    form.set("file", file);
+    return form;
+  };
+
+  $("show-pages").onclick = async () => {
+    $("pages").showModal();
+    await desk.resume();
+    listPages();
+  };
+  $("add-urls").onclick = () => {
+    addAll("urls", $("urls").value.split("\n").filter((url) => url.trim()).map((url) => ({ url })));
+    $("urls").value = "";
+  };
+  $("files").onchange = ({ target }) => {
+    addAll("files", [...target.files].map(asForm));
+    target.value = "";
+  };
+  $("import").onchange = async ({ target }) => {
+    $("adding").textContent = "Importing …";
+    const said = await ask("import", asForm(target.files[0])).then((count) => `Imported ${count} labels.`, (error) => error.message);
+    target.value = "";
+    await desk.resume();
+    listPages();
+    $("adding").textContent = said;
+  };
+
+  function report({ pages, sites, warnings, scores, misses, folder }) {
+    const rows = Object.entries(scores).map(([name, own]) => [name, own.pages, ...[own.accuracy, own.precision, own.recall].map(percent)]);
+    const missed = misses.map((miss) => [titleOf(miss.page), miss.field, shown(miss.labelled), miss.found ?? "nothing"]);
+    return [
+      element("p", {}, `Trained on ${pages} pages from ${sites} sites. Each page is scored by a model that never saw its site.`),
+      ...warnings.map((text) => element("p", { className: "warning" }, text)),
+      element("table", { id: "scores" }, ...rows.length ? tableRows(["field", "pages", "accuracy", "precision", "recall"], rows) : []),
+      element("pre", {}, `pagesight extract PAGE --model ${/^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`}`),
+      element("h3", {}, `Misses (${misses.length})`),
+      element("table", { id: "misses" }, ...misses.length
+        ? tableRows(["page", "field", "labelled", "the model found"], missed, (n) => leaveFor("training", misses[n].page, misses[n].field)) : []),
+    ];
+  }
+
+  $("train").onclick = async () => {
+    $("report").textContent = "Starting …";
+    $("training").showModal();
+    try {
+      await ask("training", {});
+      let state;
+      while ((state = await ask("training")).stage) {
+        $("report").replaceChildren(element("progress"), ` ${state.stage} … You can close this and go on labelling.`);
+        await new Promise((resolve) => setTimeout(resolve, 400));
+      }
+      if (state.failure) throw new Error(state.failure);
+      await desk.resume(true);
+      $("report").replaceChildren(...report(state.report));
+      if (!$("training").open) $("training").showModal();
+    } catch (error) {
+      $("report").replaceChildren(element("p", { className: "warning" }, error.message));
+    }
+  };
+
+  async function showTeam() {
+    const { agreement, disputes, people } = await ask("team");
+    const score = (test) => test ? `${test[0]} of ${test[1]}` : "";
+    const retest = (name) => element("button", { onclick: () => ask("team/retest", { name }).then(showTeam) }, "Test again");
+    const members = Object.entries(people).map(([name, own]) =>
+      [name, own.stage, score(own.qualification), score(own.spam), own.stage === "failed" ? retest(name) : ""]);
+    const open = disputes.map(({ page, field, answers }) =>
+      [titleOf(page), field, answers.map((own) => `${shown(own.value)} (${own.by.length})`).join(", ")]);
+    $("standing").replaceChildren(
+      element("h3", {}, `Agreement: ${agreement === null ? "no page has two labellers yet" : percent(agreement)}`),
+      element("table", {}, ...tableRows(["labeller", "standing", "known pages", "spoiled labels", ""], members)),
+      element("h3", {}, `Disputes (${disputes.length})`),
+      element("table", { id: "disputes" }, ...disputes.length
+        ? tableRows(["page", "field", "answers"], open, (n) => leaveFor("team", disputes[n].page, disputes[n].field, disputes[n])) : []),
+    );
+  }
+
+  const inputs = [...$("rules").querySelectorAll("input")], property = (input) => input.type === "checkbox" ? "checked" : "valueAsNumber";
+  $("show-team").onclick = async () => {
+    await desk.resume();
+    for (const input of inputs) input[property(input)] = desk.overview.rules[input.name];
+    await showTeam();
+    $("team").showModal();
+  };
+  $("rules").onsubmit = async (event) => {
+    event.preventDefault();
+    const rules = Object.fromEntries(inputs.map((input) => [input.name, input[property(input)]]));
+    $("rules-said").textContent = await ask("team/rules", rules).then(() => "Saved.", (error) => error.message);
+    await desk.resume();
+    await showTeam();
+  };
+}

@@ -1,0 +1,77 @@
+// The frozen page: a picture, and the boxes of its elements. None of the page's own code is here to run.
+import { $, element } from "./shared.js";
+
+let elements = new Map(), width = 1;
+
+const placed = (made, { x, y, width, height }) => {
+  Object.assign(made.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+  return made;
+};
+const fit = () => { $("sheet").style.zoom = Math.min(1, ($("scroller").clientWidth - 32) / width); };
+new ResizeObserver(fit).observe($("scroller"));
+
+export async function draw(id, page) {
+  // A rank of 0 is unseen, 1 is an empty box, and 2 has text or a picture.
+  elements = new Map(page.elements.map(([node, parent, tag, x, y, width, height, rank]) =>
+    [node, { node, parent, tag, x, y, width, height, rank }]));
+  width = page.width;
+  $("picture").hidden = !page.picture;
+  if (page.picture) {
+    $("picture").src = `pictures/${id}.png`;
+    await $("picture").decode().catch(() => {});
+  }
+  Object.assign($("sheet").style, { width: `${width}px`, height: `${page.height}px` });
+  const pictured = page.picture ? $("picture").naturalHeight : 0;
+  const texts = page.lines.filter(([, , y]) => y >= pictured).map(([text, x, y, width, height, size]) => {
+    const line = placed(element("span", {}, text), { x, y, width, height });
+    line.style.fontSize = `${size * 0.92}px`;
+    return line;
+  });
+  const frames = [...elements.values()].filter((own) => own.y >= pictured && own.rank && ["img", "button"].includes(own.tag));
+  $("lines").replaceChildren(...frames.map((own) => placed(element("div"), own)), ...texts);
+  $("hover").hidden = true;
+  $("scroller").scrollTop = 0;
+  fit();
+}
+
+export function pointOf({ clientX, clientY }) {
+  const frame = $("sheet").getBoundingClientRect(), scale = width / frame.width;
+  return [(clientX - frame.left) * scale, (clientY - frame.top) * scale];
+}
+
+/** The smallest element under the pointer, with content before empty boxes. */
+export function pick(event, type) {
+  const [x, y] = pointOf(event);
+  const size = (own) => own.width * own.height * (own.rank === 2 || type === "element" ? 1 : 50);
+  let best;
+  for (const own of elements.values()) {
+    const holds = own.x <= x && x < own.x + own.width && own.y <= y && y < own.y + own.height;
+    if (own.rank && holds && (!best || size(own) <= size(best))) best = own;
+  }
+  if (type === "element" || type === "link") {
+    for (let own = best; own; own = elements.get(own.parent)) if (["a", "button"].includes(own.tag)) return own.node;
+  }
+  return best?.node;
+}
+
+export const parentOf = (node) => elements.get(elements.get(node)?.parent)?.node;
+export const childOf = (node) => [...elements.values()].find((own) => own.parent === node && own.rank === 2)?.node;
+
+export function hover(node, colour) {
+  $("hover").hidden = !elements.has(node);
+  if (elements.has(node)) placed($("hover"), elements.get(node)).style.setProperty("--colour", colour);
+}
+
+export function mark(marks) {
+  $("marks").replaceChildren(...marks.filter(({ node }) => elements.has(node)).map(({ node, text, colour, state, isShown }) => {
+    const box = elements.get(node), made = placed(element("div", { className: state }, isShown && element("span", {}, text)), box);
+    made.classList.toggle("wide", box.x + box.width > width - 120);
+    made.style.setProperty("--colour", colour);
+    made.dataset.node = node;
+    return made;
+  }));
+}
+
+export function reveal(node) {
+  $("marks").querySelector(`[data-node="${node}"]`)?.scrollIntoView({ block: "nearest" });
+}
