@@ -5,16 +5,17 @@ BIN := $(VENV)/bin
 CORPUS ?= ../shared/corpus
 PAGES ?= build/corpus
 WEIGHTS := src/pagesight/models/weights
+TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
 
-.PHONY: demo test lint format browser benchmark weights wiert tables pins
+.PHONY: demo test lint format browser benchmark weights wiert moeef tables pins
 
 demo: $(VENV)/.core browser
 	$(BIN)/pagesight extract examples/shop.html --screenshot out
 	@echo "The annotated screenshot is out/shop.png"
 
 test: lint browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -30,8 +31,14 @@ browser: $(VENV)/.core
 	$(BIN)/pagesight setup
 
 benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(BIN)/python benchmarks/speed.py $(PAGES)/test
+	$(BIN)/python benchmarks/speed.py $(PAGES)/test build/records
+	$(BIN)/python benchmarks/confidence.py $(CORPUS)/labels.jsonl $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
+	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/models.py $(CORPUS)/labels.jsonl $(PAGES)
+	PYTHONPATH=. $(BIN)/python benchmarks/traffic.py
+	PYTHONPATH=. $(BIN)/python benchmarks/soak.py
+	PYTHONPATH=. $(BIN)/python benchmarks/service.py
+	PYTHONPATH=. $(BIN)/python benchmarks/teaching.py $(CORPUS)/labels.jsonl $(PAGES) docs/pictures/teaching.png
 
 weights: browser $(PAGES)/all.jsonl
 	$(BIN)/pagesight train $(PAGES)/all.jsonl --augment --out $(WEIGHTS)/default
@@ -39,9 +46,14 @@ weights: browser $(PAGES)/all.jsonl
 wiert: $(VENV)/.dev browser $(PAGES)/all.jsonl
 	$(ONE_CORE) train $(PAGES)/all.jsonl --arch wiert --minutes 18 --out $(WEIGHTS)/wiert
 
+moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
+	$(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --arch moeef --minutes 22 --set visits=3 --set epochs=8 \
+		$(addprefix --field=,name price regular_price image add_to_cart) --out $(WEIGHTS)/moeef
+	$(BIN)/pagesight figures $(CORPUS)/labels.jsonl --pages $(PAGES) --out docs/pictures
+
 tables: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(ONE_CORE) table wiert-3,wiert-4 $(CORPUS)/labels.jsonl --pages $(PAGES) --out build/tables
-	cp build/tables/wiert-?.* docs/tables
+	$(ONE_CORE) table $(TABLES) $(CORPUS)/labels.jsonl --pages $(PAGES) --out build/tables
+	$(BIN)/python -m recipes.embed_tables build/tables
 
 # Records the environment's versions, after an upgrade or a new dependency.
 pins: $(VENV)/.dev
@@ -64,6 +76,6 @@ $(PAGES)/.unpacked:
 	for archive in $(CORPUS)/*.tar.zst; do tar -C $(PAGES) -xf "$$archive" || exit; done
 	@touch $@
 
-$(PAGES)/all.jsonl: $(PAGES)/.unpacked $(wildcard recipes/generated_pages/*.py) | $(VENV)/.core
+$(PAGES)/all.jsonl: $(PAGES)/.unpacked recipes/elements.py $(wildcard recipes/generated_pages/*.py) | $(VENV)/.core
 	$(BIN)/python -m recipes.generated_pages $(PAGES) > $(PAGES)/generated.jsonl
 	cat $(CORPUS)/labels.jsonl $(PAGES)/generated.jsonl > $@

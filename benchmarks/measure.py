@@ -1,13 +1,16 @@
-"""Wall time and peak memory of a command with all its child processes."""
+"""Wall time and memory of a command with all its child processes."""
 
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 
 import psutil
 
-_SAMPLE_SECONDS = 0.5
+PAGESIGHT = [sys.executable, "-m", "pagesight"]
+
+_SAMPLE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -16,16 +19,26 @@ class Cost:
     megabytes: float
 
 
-def measure(command: list[str]) -> Cost:
-    """Memory is the sum of proportional set sizes, so that pages shared between Chromium's processes count once."""
-    began, peak = time.perf_counter(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                sizes = [member.memory_full_info() for member in (process, *process.children(recursive=True))]
-                peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
-            with suppress(psutil.TimeoutExpired):
-                process.wait(_SAMPLE_SECONDS)
-        if process.wait():
-            raise SystemExit(f"{command} failed")
-    return Cost(time.perf_counter() - began, peak / 1e6)
+def megabytes(process: psutil.Process) -> float:
+    """The sum of proportional set sizes, so that pages shared between Chromium's processes count once."""
+    total = 0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            size = member.memory_full_info()
+            total += getattr(size, "pss", size.uss)
+    return total / 1e6
+
+
+def measure(command: list[object], every: float = _SAMPLE_SECONDS) -> Cost:
+    began, peak = time.perf_counter(), 0.0
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while True:
+            try:
+                _, said = process.communicate(timeout=every)
+                break
+            except subprocess.TimeoutExpired:
+                with suppress(psutil.Error):
+                    peak = max(peak, megabytes(process))
+    if process.returncode:
+        raise SystemExit(f"{command} failed: {said.decode()}")
+    return Cost(time.perf_counter() - began, peak)
