@@ -15,7 +15,7 @@ demo: $(VENV)/.core browser
 	@echo "The annotated screenshot is out/shop.png"
 
 test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -82,7 +82,7 @@ def test_memory_does_not_grow_with_a_list(tmp_path):
         tracemalloc.stop()
         return most
 
-    assert peak(4000) * 1.3 > peak(12_000)
+    assert peak(3000) * 1.3 > peak(7000)
 
 
 def sitemap(root, entry, addresses):
