@@ -117,6 +117,8 @@ def test_wrong_usage_loses_no_earlier_output(tmp_path, options, cause):
 def test_the_output_is_never_a_source(tmp_path):
     (tmp_path / "a.html").write_text(shop())
     assert run("extract", tmp_path, "-o", tmp_path / "a.html").returncode == 2
+    (tmp_path / "link.html").symlink_to(tmp_path / "a.html")
+    assert run("extract", tmp_path / "link.html", "-o", tmp_path / "a.html").returncode == 2
     assert (tmp_path / "a.html").read_text() == shop()
 
 

@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -130,7 +131,7 @@ def _unless_output(requests: Iterator[Any], sources: list[str], output: Path | N
     target = output.resolve() if output and output.is_file() else None
 
     def check(source: str) -> None:
-        if target and source.endswith(target.name) and Path(source).resolve() == target:
+        if target and os.path.exists(source) and target.samefile(source):  # noqa: PTH110 (a URL may be too long a path)
             raise PagesightError(f"{output} is one of the sources. Give another file for the output.")
 
     list(map(check, sources))
