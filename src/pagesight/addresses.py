@@ -49,5 +49,13 @@ def host_of(url: str) -> str:
     return name if port in (None, 443 if parts.scheme == "https" else 80) else f"{name}:{port}"
 
 
+def without_port(host: str) -> str:
+    """
+    >>> without_port("shop.example:81"), without_port("[::1]")
+    ('shop.example', '[::1]')
+    """
+    return host if host.endswith("]") else host.rpartition(":")[0] or host
+
+
 def origin_of(url: str) -> str:
     return f"{url.partition(':')[0].lower()}://{host_of(url)}"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from pagesight.addresses import without_port
 from pagesight.errors import PagesightError
 
 
@@ -18,7 +19,7 @@ def is_loopback(name: str) -> bool:
 def is_foreign(headers: Mapping[str, str], *, loopback: bool) -> bool:
     """Whether another site's page made the request, or reached a loopback server through a name of its own."""
     host = headers.get("host", "")
-    if loopback and not is_loopback(host if host.endswith("]") else host.rpartition(":")[0] or host):
+    if loopback and not is_loopback(without_port(host)):
         return True
     if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
         return True

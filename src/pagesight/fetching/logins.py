@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pagesight.addresses import host_of
+from pagesight.addresses import host_of, without_port
 from pagesight.errors import PagesightError
 from pagesight.sources.encoding import decode
 
@@ -32,20 +32,16 @@ def read_state(path: str | os.PathLike[str] | None) -> State:
 
 def state_for(state: State, host: str) -> State:
     """What belongs to a host, to a domain above it, or to one below it."""
-    site = _name(host).removeprefix("www.")
+    site = without_port(host).removeprefix("www.")
 
     def belongs(domain: str) -> bool:
         domain = domain.lstrip(".").lower()
-        return f".{_name(host)}".endswith(f".{domain}") or f".{domain}".endswith(f".{site}")
+        return f".{without_port(host)}".endswith(f".{domain}") or f".{domain}".endswith(f".{site}")
 
     return {
         "cookies": [cookie for cookie in state["cookies"] if belongs(cookie["domain"])],
-        "origins": [own for own in state["origins"] if belongs(_name(host_of(own["origin"])))],
+        "origins": [own for own in state["origins"] if belongs(without_port(host_of(own["origin"])))],
     }
-
-
-def _name(host: str) -> str:
-    return host if host.endswith("]") else host.rpartition(":")[0] or host
 
 
 def _netscape(text: str) -> list[dict[str, Any]]:

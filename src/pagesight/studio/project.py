@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pagesight.addresses import host_of
 from pagesight.background import BackgroundLoop, in_order
 from pagesight.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.responses import now
@@ -20,7 +19,7 @@ from pagesight.sources.requests import Request
 from pagesight.studio.quality import Rules
 from pagesight.studio.store import Store
 from pagesight.tree import RenderTree, storage
-from pagesight.tree.markup import canonical_address
+from pagesight.tree.markup import site_of
 
 _load_tree = lru_cache(maxsize=32)(storage.load_tree)
 
@@ -84,7 +83,7 @@ class Project:
             if picture:
                 write_atomically(self.picture_path(page), picture, durable=True)
             storage.save_tree(tree, self.tree_path(page), durable=True)
-        site = host_of(tree.url or canonical_address(tree) or "").removeprefix("www.") or page
+        site = site_of(tree) or page
         name = request.name.encode(errors="replace").decode()
         adding = "INSERT INTO pages VALUES (?, ?, ?, ?, '{}', ?, 0) ON CONFLICT DO UPDATE SET removed = 0"
         self.store.run(adding, page, name, site, tree.title, now())

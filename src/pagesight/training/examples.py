@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pagesight.addresses import host_of
 from pagesight.datasets.cache import View, is_saved_tree, render_pages
 from pagesight.datasets.labels import LabelError, LabelledPage
 from pagesight.errors import PageError
@@ -15,7 +14,7 @@ from pagesight.progress import Track, untracked
 from pagesight.training.field_types import likely_type, misspelt_values, settle_types
 from pagesight.tree import RenderTree
 from pagesight.tree.address import find_xpath
-from pagesight.tree.markup import canonical_address, without_markup
+from pagesight.tree.markup import site_of, without_markup
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType
 
@@ -140,7 +139,6 @@ def _with_site(example: Example) -> Example:
     if example.page.shop != example.page.file:
         return example
     with suppress(PageError):  # which `check_examples` reports
-        tree = example.tree()
-        if host := host_of(tree.url or canonical_address(tree) or ""):
-            return replace(example, page=replace(example.page, shop=host.removeprefix("www.")))
+        if site := site_of(example.tree()):
+            return replace(example, page=replace(example.page, shop=site))
     return example

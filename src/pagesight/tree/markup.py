@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pagesight.addresses import is_url
+from pagesight.addresses import host_of, is_url
 from pagesight.tree.tree import RenderTree, per_tree
 
 # An item as JSON-LD writes it, whichever syntax it came from. Keys are in lower case, without a prefix.
@@ -73,6 +73,11 @@ def types(item: Item) -> set[str]:
 def canonical_address(tree: RenderTree) -> str | None:
     links = (tree.attributes[node] for node in tree.find("link"))
     return next((own["href"] for own in links if own.get("rel") == "canonical" and is_url(own.get("href", ""))), None)
+
+
+def site_of(tree: RenderTree) -> str:
+    """Empty for a page whose address is unknown."""
+    return host_of(tree.url or canonical_address(tree) or "").removeprefix("www.")
 
 
 def without_markup(tree: RenderTree) -> RenderTree:

@@ -18,8 +18,6 @@ class TokenType(IntEnum):
     SELF_CLOSING = 3
 
 
-TAG_TOKENS = 3 * len(TAGS)
-
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _WRAPPERS = frozenset("div span li section center font picture figure".split())
 _LONGEST_TEXT = 20_000  # characters of one text node
