@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagesight.addresses import without_credentials
 from pagesight.errors import PageError, PagesightError
-from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.engine import Engine
 from pagesight.fetching.responses import now, status_error
 from pagesight.render.loader import as_refusal
 from pagesight.result import Result
@@ -31,7 +31,7 @@ class Pagesight:
     def __init__(self, crawler: "Crawler", **options: Any):
         from scrapy import signals
 
-        self._extractor = Extractor(**{"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options})
+        self._engine = Engine(**{"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options})
         crawler.signals.connect(self._close, signals.spider_closed, weak=False)
 
     async def extract(self, response: "Response") -> Result:
@@ -53,12 +53,12 @@ class Pagesight:
                 fetched_html, response.body, content_type, Fetched(name, now(), response.status)
             )
         except PageError as error:
-            return self._extractor._reader.failed(name, error)
-        return await self._extractor.aextract(Request(document, name))
+            return self._engine.failed(name, error)
+        return await self._engine.aextract(Request(document, name))
 
     async def extract_page(self, page: "AsyncPage") -> Result:
         """For `PageMethod(pagesight.extract_page)`, whose `result` it becomes. The page is left open and unchanged."""
-        return await self._extractor.aextract(page)
+        return await self._engine.aextract(page)
 
     async def _close(self) -> None:
-        await asyncio.to_thread(self._extractor.close)
+        await asyncio.to_thread(self._engine.close)

@@ -14,7 +14,7 @@ import ray.data
 
 from pagesight.addresses import is_url
 from pagesight.errors import PagesightError
-from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.engine import Engine
 from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
 from pagesight.models.store import read_card
@@ -65,9 +65,9 @@ class Extract:
         self._column, self._base_url = column, base_url
         self._fields = read_card(options.get("model", "default")).fields
         options.setdefault("jobs", 1)
-        self._extractor = Extractor(**options)
+        self._engine = Engine(**options)
         if limits:
-            self._extractor._loader.network.gate = _SharedGate(limits)
+            self._engine.share_limits(_SharedGate(limits))
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         records = self.records([as_request(source or "") for source in batch[self._column].to_pylist()])
@@ -78,7 +78,7 @@ class Extract:
         return table.append_column("record", pa.array([json_line(record).decode().strip() for record in records]))
 
     def records(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in self._extractor.extract_many(requests, base_url=self._base_url)]
+        return [result.to_dict() for result in self._engine.extract_many(requests, base_url=self._base_url)]
 
 
 class _ExtractRequests(Extract):

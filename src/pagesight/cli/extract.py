@@ -67,10 +67,9 @@ def extract(
     Example: `pagesight extract urls.csv saved/ -o products.parquet --resume --unordered`
     """
     from pagesight.batch.summary import Summary
-    from pagesight.extraction.extractor import Extractor
+    from pagesight.extraction.engine import Engine
     from pagesight.sources.backlog import Backlog
     from pagesight.sources.documents import check_base_url
-    from pagesight.sources.requests import requests_for
 
     output, resume = None if str(output) == "-" else output, resume or retry_failed
     as_table = not (output or kind or ray) and schema == Schema.PAGESIGHT and sys.stdout.isatty()
@@ -81,10 +80,10 @@ def extract(
     check_base_url(base_url)
     options |= {"allow_network": allow_network, "screenshots": bool(screenshot)}
     with ExitStack() as stack:
-        extractor = stack.enter_context(Extractor(**options))
-        requests = requests_for(sources, extractor._download, url_column)
-        backlog = stack.enter_context(closing(Backlog(_unless_output(requests, sources, output))))
-        form = _format(kind, schema, extractor._reader.model.card.fields, backlog.columns)
+        engine = stack.enter_context(Engine(**options))
+        requests = _unless_output(engine.requests(sources, url_column), sources, output)
+        backlog = stack.enter_context(closing(Backlog(requests)))
+        form = _format(kind, schema, engine.card.fields, backlog.columns)
         file, pages = stack.enter_context(closing(_open(stack, output, form))), len(backlog)
         failed_earlier = file.resume(backlog, retry_failed=retry_failed) if resume else 0
         summary = Summary(pages - len(backlog), failed_earlier)
@@ -98,7 +97,7 @@ def extract(
                 backlog, None if ray == OWN_RAY else ray, ordered=not unordered, options=options
             )
         else:
-            results = extractor.extract_many(backlog, base_url=base_url, ordered=not unordered)
+            results = engine.extract_many(backlog, base_url=base_url, ordered=not unordered)
             records = _shown(results, screenshot, as_table=as_table)
         stack.enter_context(closing(records))  # type: ignore[type-var]
         for record in stack.enter_context(closing(shared.track(records, len(backlog), "Reading"))):

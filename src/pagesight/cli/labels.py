@@ -62,14 +62,13 @@ def from_markup(
     """Match the values in pages' schema.org markup to their elements. Training then hides the markup."""
     from dataclasses import replace
 
-    from pagesight.extraction.extractor import Extractor
+    from pagesight.extraction.engine import Engine
     from pagesight.labelling.from_markup import marked_values, offered_paths
     from pagesight.labelling.known_values import KnownPage
-    from pagesight.sources.requests import requests_for
 
     paths, offered = shared.parse_pairs(field, "--field"), Counter[str]()
-    with Extractor(**options) as extractor:
-        requests = list(requests_for(sources, extractor._download))
+    with Engine(**options) as engine:
+        requests = list(engine.requests(sources))
 
     def complete(page: KnownPage, tree: "RenderTree") -> KnownPage:
         offered.update(set(offered_paths(tree)))

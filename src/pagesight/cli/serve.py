@@ -36,28 +36,28 @@ def serve(
 ) -> None:
     """Serve extraction over HTTP, with a playground at /."""
     require("serve", "The service")
-    from pagesight.extraction.extractor import Extractor
+    from pagesight.extraction.engine import Engine
     from pagesight.service.admission import Limits
     from pagesight.service.app import create_app
     from pagesight.web import is_loopback, run_server
 
     if not (api_key or is_loopback(host)):
         shared.complain("Anyone who can reach this address can use the service. Set PAGESIGHT_API_KEY.")
-    with Extractor(**_guarded(options, allow_address, allow_private)) as extractor:
-        extractor.start()
-        limits = Limits(queue or _QUEUE * extractor._loader.jobs, round(max_body * 2**20), api_key, is_loopback(host))
-        run_server(create_app(extractor, limits), host, port, shared.announce, grace=2 * options["timeout"])
+    with Engine(**_guarded(options, allow_address, allow_private)) as engine:
+        engine.start()
+        limits = Limits(queue or _QUEUE * engine.jobs, round(max_body * 2**20), api_key, is_loopback(host))
+        run_server(create_app(engine, limits), host, port, shared.announce, grace=2 * options["timeout"])
 
 
 @takes(reading, loading, fetching)
 def mcp(options: Options, allow_address: AllowAddress = None, allow_private: AllowPrivate = False) -> None:
     """Offer extraction to an agent as an MCP tool, on standard input and output."""
     require("mcp", "The MCP server")
-    from pagesight.extraction.extractor import Extractor
+    from pagesight.extraction.engine import Engine
     from pagesight.service.mcp import create_server
 
-    with Extractor(**_guarded(options, allow_address, allow_private)) as extractor:
-        create_server(extractor).run()
+    with Engine(**_guarded(options, allow_address, allow_private)) as engine:
+        create_server(engine).run()
 
 
 def _guarded(options: Options, allowed: list[str] | None, allow_private: bool) -> Options:

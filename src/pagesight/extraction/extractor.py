@@ -5,7 +5,7 @@ import os
 import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -117,7 +117,7 @@ class Extractor:
             with closing(in_order(start, requests, _AHEAD * jobs)) as readings:
                 yield from (reading.result() for _, reading in readings)
         else:
-            with closing(Backlog(requests)) as backlog:
+            with nullcontext(sources) if isinstance(sources, Backlog) else closing(Backlog(requests)) as backlog:
                 a_host = self._loader.network.options.host_concurrency + 1  # one is read while the others load
                 yield from interleaved(start, backlog, at_once=_UNORDERED * jobs, a_host=a_host)
 

@@ -16,7 +16,7 @@ from starlette.datastructures import UploadFile
 
 import pagesight
 from pagesight.errors import ErrorCode, PagesightError
-from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.engine import Engine
 from pagesight.output.jsonl import json_line
 from pagesight.result import Result
 from pagesight.service.admission import Admission, Limits, Metrics
@@ -65,10 +65,10 @@ _BODIES = {
 }
 
 
-def create_app(extractor: Extractor, limits: Limits) -> FastAPI:
+def create_app(engine: Engine, limits: Limits) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with extractor:
+        async with engine:
             yield
 
     # FastAPI's own documentation pages would load their scripts from the internet.
@@ -83,7 +83,7 @@ def create_app(extractor: Extractor, limits: Limits) -> FastAPI:
         except PagesightError as error:
             raise HTTPException(422, str(error)) from error
         try:
-            result = await read_for_caller(extractor, page, base_url=base_url, screenshot=screenshot)
+            result = await read_for_caller(engine, page, base_url=base_url, screenshot=screenshot)
         except PagesightError as error:
             raise HTTPException(503, str(error), {"Retry-After": "10"}) from error
         metrics.pages.labels(result.error.code if result.error else "ok").inc()
@@ -130,7 +130,7 @@ def create_app(extractor: Extractor, limits: Limits) -> FastAPI:
     def readiness() -> dict[str, str]:
         """The model is loaded and the browser is running."""
         try:
-            extractor.start()
+            engine.start()
         except PagesightError as error:
             raise HTTPException(503, str(error), {"Retry-After": "10"}) from error
         return {"status": "ready"}

@@ -9,12 +9,12 @@ from pydantic import Field
 
 import pagesight
 from pagesight.errors import PagesightError
-from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.engine import Engine
 from pagesight.service.pages import as_content, read_for_caller
 from pagesight.service.records import Record
 
 
-def create_server(extractor: Extractor) -> MCPServer:
+def create_server(engine: Engine) -> MCPServer:
     server = MCPServer("pagesight", version=pagesight.__version__, log_level="WARNING")
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True))
@@ -32,7 +32,7 @@ def create_server(extractor: Extractor) -> MCPServer:
             raise ToolError("Give url or html.")
         try:
             page = as_content(html) if html else url or ""
-            result = await read_for_caller(extractor, page, base_url=url if html else None)
+            result = await read_for_caller(engine, page, base_url=url if html else None)
         except PagesightError as error:
             raise ToolError(str(error)) from error
         if result.error:

@@ -2,18 +2,18 @@
 
 from pagesight.addresses import is_url, without_credentials
 from pagesight.errors import ErrorCode, PageError
-from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.engine import Engine
 from pagesight.result import Result
 
 
 async def read_for_caller(
-    extractor: Extractor, page: str | bytes, *, base_url: str | None = None, screenshot: bool = False
+    engine: Engine, page: str | bytes, *, base_url: str | None = None, screenshot: bool = False
 ) -> Result:
     if isinstance(page, str) and not is_url(page := page.strip()):
         code = ErrorCode.FORBIDDEN_ADDRESS if page.lower().startswith("file:") else ErrorCode.BAD_URL
         error = PageError(code, "only addresses that start with http:// or https:// are read")
-        return extractor._reader.failed(without_credentials(page), error)
-    return await extractor.aextract(page, base_url=base_url, screenshot=screenshot)
+        return engine.failed(without_credentials(page), error)
+    return await engine.aextract(page, base_url=base_url, screenshot=screenshot)
 
 
 def as_content(html: str) -> bytes:
