@@ -1,6 +1,7 @@
 """Computed style values as numbers."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,20 +22,26 @@ def number(value: str, default: float = 0.0) -> float:
 
 
 def rgba(value: str) -> tuple[float, float, float, float]:
-    """Red, green and blue from 0 to 255, and alpha from 0 to 1. Other colour spaces give their lightness as grey.
+    """Red, green and blue from 0 to 255, and alpha from 0 to 1, from any colour space.
 
-    >>> rgba("rgba(255, 0, 10, 0.5)"), rgba("oklch(1 0 0)")
-    ((255.0, 0.0, 10.0, 0.5), (255.0, 255.0, 255.0, 1.0))
+    >>> rgba("rgba(255, 0, 10, 0.5)"), rgba("oklch(0.577 0.245 27.325)"), rgba("")
+    ((255.0, 0.0, 10.0, 0.5), (231.0, 0.0, 11.0, 1.0), (0.0, 0.0, 0.0, 0.0))
     """
-    numbers = [float(found) for found in _NUMBER.findall(value.replace("display-p3", ""))]
-    if len(numbers) < 3:
-        return 0.0, 0.0, 0.0, 0.0
-    red, green, blue, alpha = (*numbers, 1.0)[:4]
-    if value.startswith("color("):
-        return red * 255, green * 255, blue * 255, alpha
-    if not value.startswith("rgb"):
-        red = green = blue = red * (255 if value.startswith("ok") else 2.55)
+    numbers = [float(found) for found in _NUMBER.findall(value)]
+    if "(" in value and not value.startswith("rgb"):
+        numbers = _in_srgb(value)
+    red, green, blue, alpha = (*numbers, 1.0)[:4] if len(numbers) >= 3 else (0.0,) * 4
     return red, green, blue, alpha
+
+
+@lru_cache(maxsize=1024)
+def _in_srgb(value: str) -> list[float]:
+    from coloraide import Color  # slow to import, and most pages have no such colour
+
+    if not (found := Color.match(value)):
+        return []
+    colour = found.color.convert("srgb").clip()  # as browsers paint a colour that the screen lacks
+    return [*(float(round(255 * channel)) for channel in colour.coords(nans=False)), colour.alpha(nans=False)]
 
 
 @per_tree
