@@ -53,6 +53,10 @@ def test_a_declaration_in_a_comment_does_not_count():
     assert decode('<!-- <meta charset="koi8-r"> --><p>é'.encode()).endswith("é")
 
 
+def test_a_letter_cut_in_half_spoils_no_other():
+    assert decode("<h1>Größe für 5 €</h1><p>é".encode()[:-1] + b"</p>") == "<h1>Größe für 5 €</h1><p>\ufffd</p>"
+
+
 def test_an_undeclared_legacy_encoding_is_detected():
     assert "Чайник заварочный" in decode("<h1>Чайник заварочный стеклянный с ситечком</h1>".encode("cp1251"))
 

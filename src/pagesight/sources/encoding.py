@@ -30,15 +30,13 @@ _WINDOWS_1252_BYTES = {
 }
 
 
-def decode(content: bytes, *, html: bool = True, content_type: str = "") -> str:
+def decode(content: bytes, *, html: bool = True, content_type: str = "", errors: str = "replace") -> str:
     sent = re.search(r"charset\W*([\w:.-]+)", content_type, re.IGNORECASE)
     named = webencodings.lookup(sent[1]) if sent else None
     codec = unmistakable_codec(content) or (
         named and not named.name.startswith(("x-user", "repl")) and named.codec_info.name
     )
-    return content.decode(
-        _widened(codec or (html and declared_codec(content)) or _detected_codec([content])), "replace"
-    )
+    return content.decode(_widened(codec or (html and declared_codec(content)) or _detected_codec([content])), errors)
 
 
 def open_text(path: Path) -> TextIO:
@@ -90,6 +88,8 @@ def _detected_codec(chunks: Iterable[bytes]) -> str:
         try:
             utf8.decode(chunk)
         except UnicodeDecodeError as error:
+            if _is_damaged_utf8(chunk):
+                break
             start = max(0, error.start - 1024)
             sample = chunk[start : start + _SAMPLE]
             # With no letters to go by, the detector would take £ for Ł.
@@ -97,6 +97,16 @@ def _detected_codec(chunks: Iterable[bytes]) -> str:
             encoding = webencodings.lookup(label)
             return encoding.codec_info.name if encoding else label
     return "utf-8"
+
+
+def _is_damaged_utf8(content: bytes) -> bool:
+    """A stray byte, or a text cut inside a letter, must not spoil all the other letters.
+
+    Text in another encoding passes for UTF-8 in far fewer places than it fails.
+    """
+    text = content.decode(errors="replace")
+    faults = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - faults > 3 * faults
 
 
 def _widened(codec: str) -> str:
