@@ -14,8 +14,10 @@ from pathlib import Path
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 from pagesight import Fetching, PagesightError
+from pagesight.cli import app
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "examples" / "shop.html"
@@ -84,6 +86,13 @@ def values(result):
 
 def run(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, timeout=300, **options)
+
+
+def invoke(*arguments):
+    """The command's output, from this process: a new one takes ten seconds to import PyTorch and Transformers."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.stderr
+    return done.stdout
 
 
 def shipped(load):

@@ -1,17 +1,22 @@
+import gzip
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import by_id, read_lines, run, write_labels
+from support import by_id, invoke, read_lines, run, shop, write_labels
 
 from pagesight import PagesightError
+from pagesight.answers import best_field
 from pagesight.datasets.entities import entity_spans
 from pagesight.datasets.heed import FORMAT, heed_page, heed_row
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.datasets.load import load_pages
+from pagesight.evaluation.scoring import is_right
 from pagesight.models.moeef.hypertext import FEATURES, Hypertext
+from pagesight.models.moeef.spans import candidates
 from pagesight.tree.address import xpath
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType
@@ -28,6 +33,12 @@ def read(render):
 
 def features(text, token):
     return dict(zip(FEATURES, text.features[text.tokens.index(token)].tolist(), strict=True))
+
+
+def test_a_colour_is_the_same_in_any_space(read):
+    reds = ["rgb(255 0 0 / 0.2)", "oklch(0.628 0.2577 29.23 / 0.2)", "lab(54.29 80.8 69.89 / 0.2)"]
+    text = read("".join(f"<p style='color: {red}'>a" for red in [*reds, "color(display-p3 1 0 0 / 0.2)"]))
+    assert text.features[:, FEATURES.index("red") : FEATURES.index("alpha") + 1].tolist() == [[255, 0, 0, 51]] * 4
 
 
 def flagged(text, name):
@@ -138,6 +149,57 @@ def test_export_and_import_lose_nothing(exported, tmp_path):
         assert "".join(row["tokens"][start:stop]) == row["fields"]["name"]["values"][0].replace(" ", "")
 
 
+@pytest.fixture
+def labelled(tmp_path):
+    """Labels that give XPaths alone, and no language."""
+    (tmp_path / "a.html").write_text(shop(price="46,00 €", lang="de-CH"), encoding="utf-8")
+    steps = {"name": "div[2]/h1", "price": "div[2]/p", "image": "div/img", "add_to_cart": "div[2]/button"}
+    fields = {name: {"xpaths": [f"/html/body/main/{step}"]} for name, step in steps.items()}
+    return write_labels(tmp_path / "a.jsonl", [{"file": "a.html", "fields": fields | {"sku": {"values": ["7"]}}}])
+
+
+def test_a_span_is_scored_as_its_element_would_be(labelled, tmp_path):
+    invoke("dataset", "export", labelled, "--out", tmp_path / "heed.jsonl")
+    [page] = load_pages(tmp_path / "heed.jsonl")
+    tree, kinds = load_tree(page.path), {"name": "text", "price": "money", "image": "image", "add_to_cart": "element"}
+
+    def is_scored_right(name, span):
+        probabilities = np.zeros(len(Hypertext.of(tree)))
+        probabilities[slice(*span)] = 1
+        kind = FieldType(kinds[name])
+        return is_right(kind, best_field(tree, kind, candidates(tree, kind, probabilities, 1)), page.fields[name])
+
+    assert [is_scored_right(name, *page.fields[name].spans) for name in kinds] == [True] * 4
+    assert not is_scored_right("name", *page.fields["add_to_cart"].spans)
+    assert not is_scored_right("add_to_cart", *page.fields["name"].spans)
+    with pytest.raises(PagesightError, match=r"no elements.* not boosted"):
+        invoke("eval", tmp_path / "heed.jsonl")
+
+
+def test_an_export_takes_the_pages_language_and_names_labels_without_a_span(labelled, tmp_path):
+    done = run("dataset", "export", labelled, "--out", tmp_path / "heed.jsonl")
+    assert done.returncode == 0 and done.stderr.rstrip().endswith(b"are not learnt: sku 1")
+    assert read_lines(tmp_path / "heed.jsonl")[0]["language"] == "de-CH"
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.html"])
+def test_an_export_overwrites_no_source(labelled, name):
+    before = (source := labelled.with_name(name)).read_bytes()
+    with pytest.raises(PagesightError, match="another file"):
+        invoke("dataset", "export", labelled, "--out", source)
+    assert source.read_bytes() == before
+
+
+def test_a_stray_byte_is_reported_with_its_line_and_a_compressed_file_as_such(tmp_path):
+    line = '{"file": "Größe €", "fields": {}}\r\n'
+    (tmp_path / "a.jsonl").write_bytes(2 * line.encode() + b'{"file": "th\xe9"}\r\n' + line.encode())
+    with pytest.raises(PagesightError, match=r"a\.jsonl:3: the line is not utf-8"):
+        load_pages(tmp_path / "a.jsonl")
+    (tmp_path / "a.jsonl").write_bytes(gzip.compress(line.encode()))
+    with pytest.raises(PagesightError, match="compressed"):
+        load_pages(tmp_path / "a.jsonl")
+
+
 @st.composite
 def rows(draw):
     tokens = draw(st.lists(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), min_size=1, max_size=8))
@@ -176,6 +238,10 @@ def test_any_row_comes_back_as_it_was(row):
         ({"version": 2}, "format version 2"),
         ({"features": [[1]]}, "20 whole numbers"),
         ({"tokens": ["two words"]}, "white space"),
+        ({"tokens": ["\ud83d"]}, "surrogate"),
+        ({"tokens": ["a"], "features": [[7] * 20]}, "must be 0 or 1"),
+        ({"format": "heed"}, 'needs "format"'),
+        ({"fields": {"name": {"span": [[0, 1]]}}}, "the field name"),
         ({"fields": {"name": {"spans": [[0, 10**6]]}}}, "the field name"),
     ],
 )

@@ -114,6 +114,7 @@ def test_labels_saved_on_windows(corpus, tmp_path, codec):
         (Recipe("wiert", changes={"colour": "red"}), "no setting 'colour'"),
         (Recipe("wiert", changes={"styles": "maybe"}), "true or false"),
         (Recipe("wiert", changes={"batch": "0"}), "at least 1"),
+        (Recipe("wiert", changes={"dropout": "2"}), "below 1"),
     ],
 )
 def test_a_bad_recipe_says_why(recipe, cause):

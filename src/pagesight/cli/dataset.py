@@ -1,14 +1,18 @@
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
 
 from pagesight.cli import shared
 from pagesight.errors import PagesightError
+
+if TYPE_CHECKING:
+    from pagesight.training.examples import Example
 
 dataset = typer.Typer(help="Export and describe labelled pages.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -31,10 +35,17 @@ def export(
     from pagesight.files import replacing
     from pagesight.output.jsonl import json_line
 
-    if out.resolve() == labels.resolve():
-        raise PagesightError(f"{out} holds the labels. Give another file for the output.")
+    examples = shared.load_examples(labels, pages, splits=split, markets=market, no_sandbox=no_sandbox)
+    if out.exists() and any(map(out.samefile, [labels, *(example.page.path for example in examples)])):
+        raise PagesightError(f"{out} holds the labels or one of their pages. Give another file for the output.")
+    spanless: Counter[str] = Counter()
     with replacing(out) as file:
-        file.writelines(map(json_line, _rows(labels, pages, split, market, no_sandbox)))
+        for row in _rows(examples):
+            file.write(json_line(row))
+            spanless.update(name for name, label in row["fields"].items() if label and not label["spans"])
+    if spanless:
+        counts = ", ".join(f"{name} {count}" for name, count in spanless.most_common())
+        shared.warn(f"Labels without an XPath, or whose element has no token, got no span and are not learnt: {counts}")
 
 
 @dataset.command()
@@ -50,7 +61,7 @@ def stats(
     from pagesight.datasets.statistics import statistics
     from pagesight.output.tables import figures_table
 
-    found = statistics(_rows(labels, pages, split, market, no_sandbox))
+    found = statistics(_rows(shared.load_examples(labels, pages, splits=split, markets=market, no_sandbox=no_sandbox)))
     if as_json:
         print(json.dumps(found))
         return
@@ -62,13 +73,10 @@ def stats(
     )
 
 
-def _rows(
-    labels: Path, folder: Path | None, splits: list[str] | None, markets: list[str] | None, no_sandbox: bool
-) -> Iterator[dict[str, Any]]:
+def _rows(examples: Sequence["Example"]) -> Iterator[dict[str, Any]]:
     from pagesight.datasets.heed import heed_row
     from pagesight.training.examples import check_examples
 
-    examples = shared.load_examples(labels, folder, splits=splits, markets=markets, no_sandbox=no_sandbox)
     kinds = check_examples(examples)
     for example in shared.track(examples, len(examples), "Reading"):
         yield heed_row(example.page, example.tree(), kinds)

@@ -25,6 +25,7 @@ def evaluate(
     Accuracy counts a page as right if the value is right, or if there is none and none was given.
     A page that fails counts as one where nothing was found.
     """
+    from pagesight.datasets.heed import check_readable
     from pagesight.datasets.load import load_pages
     from pagesight.errors import PagesightError
     from pagesight.evaluation import scoring
@@ -43,11 +44,12 @@ def evaluate(
     labelled = [page for page in labelled if kind in (None, page.kind)]
     if not labelled:
         raise PagesightError(f"{labels} has no such page of the kind {kind}.")
-    kinds, counts, failed = read_card(options["model"]).fields, [], False
+    card, counts, failed = read_card(options["model"]), [], False
+    check_readable(labelled, card.architecture)
     with Extractor(**options) as extractor:
         results = shared.track(extractor.extract_many(page.path for page in labelled), len(labelled), "Reading")
         for page, result in zip(labelled, results, strict=True):
-            counts.append(scoring.score_page(page, result.fields, kinds))
+            counts.append(scoring.score_page(page, result.fields, card.fields))
             if result.error:
                 shared.complain(f"{page.where}: {page.path}: {result.error.message}")
                 failed = True

@@ -81,6 +81,10 @@ def complain(message: str) -> None:
     messages.print(inert(message, "red"))
 
 
+def warn(message: str) -> None:
+    messages.print(inert(f"Warning: {message}", "yellow"))
+
+
 def announce(url: str) -> None:
     messages.print(f"Listening at {url}")
 

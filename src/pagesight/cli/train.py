@@ -59,6 +59,6 @@ def train(
         for title, report in model.card.scores.items():
             Console().print(score_table(report, title))
         if warning := thin_evidence(examples):
-            shared.messages.print(shared.inert(f"Warning: {warning}", "yellow"))
+            shared.warn(warning)
         learnt = ", ".join(f"{name} ({kind})" for name, kind in model.card.fields.items())
         shared.messages.print(shared.inert(f"Saved the model in {out}, with {learnt}"))

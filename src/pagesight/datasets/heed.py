@@ -1,24 +1,29 @@
 """HEED files: JSON Lines with a page's tokens, their features and its entity spans on each line."""
 
 import hashlib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import orjson
 
+from pagesight.architectures import TAGGERS
 from pagesight.datasets.cache import tree_folder
 from pagesight.datasets.entities import entity_spans
 from pagesight.datasets.labels import LabelledPage, Truth, check_version, describe_page
+from pagesight.errors import PagesightError
 from pagesight.models.moeef.hypertext import FEATURES, STORED_FEATURES, Hypertext
 from pagesight.tree import STYLES, RenderTree, storage
+from pagesight.tree.address import xpath
 from pagesight.values import FieldType
 
 FORMAT = "pagesight-heed"
 VERSION = 1
 
 _IMAGE, _BREAK, _SPACE = map(FEATURES.index, ("is_image", "after_line_break", "after_space"))
+_TOKEN = re.compile(r"[^\s\ud800-\udfff]+")
 _BOX = slice(FEATURES.index("token_x"), FEATURES.index("token_height") + 1)
 
 
@@ -49,40 +54,49 @@ def heed_page(row: Mapping[str, Any], where: str) -> LabelledPage:
     """The page gets a tree with an element for each token, so that one trainer and one evaluator serve it too."""
     check_version(row, VERSION)
     tokens, features, links = row.get("tokens"), row.get("features"), row.get("links", [])
-    if not isinstance(tokens, list) or not all(isinstance(token, str) and token.split() == [token] for token in tokens):
-        raise ValueError('"tokens" must be a list of texts without white space')
+    if not isinstance(tokens, list) or not all(isinstance(token, str) and _TOKEN.fullmatch(token) for token in tokens):
+        raise ValueError('"tokens" must be a list of texts, without white space or half of a surrogate pair')
     is_vector = lambda own: isinstance(own, list) and len(own) == len(FEATURES) and all(map(_is_whole, own))  # noqa: E731
     if not isinstance(features, list) or len(features) != len(tokens) or not all(map(is_vector, features)):
         raise ValueError(f'"features" must have a list of {len(FEATURES)} whole numbers for each token')
+    if any(flag not in (0, 1) for own in features for flag in own[_IMAGE:]):
+        raise ValueError(f'in "features", each of {", ".join(FEATURES[_IMAGE:])} must be 0 or 1')
     if not isinstance(links, list) or not all(_is_whole(link) and 0 <= link < len(tokens) for link in links):
         raise ValueError('"links" must be a list of places in "tokens"')
 
-    tree, steps = _tree(tokens, features, set(links), row)
+    tree, places = _tree(tokens, features, set(links), row)
     name = hashlib.sha256(orjson.dumps([tokens, features, links, tree.url, tree.language])).hexdigest()[:32]
     if not (path := tree_folder() / f"{name}-heed{storage.SUFFIX}").exists():
         storage.save_tree(tree, path)
-    fields = {name: _truth(name, label, steps) for name, label in row["fields"].items()}
+    fields = {name: _truth(name, label, tokens, tree, places) for name, label in row["fields"].items()}
     return replace(describe_page(row, path, fields, where), has_dom=False)
+
+
+def check_readable(pages: Iterable[LabelledPage], architecture: str) -> None:
+    if architecture not in TAGGERS and not all(page.has_dom for page in pages):
+        raise PagesightError(
+            f"A HEED file has tokens, but no elements. Only {', '.join(TAGGERS)} read it, and not {architecture}."
+        )
 
 
 def _is_whole(value: Any) -> bool:
     return isinstance(value, int) and abs(value) < 2**31
 
 
-def _truth(name: str, label: Any, steps: list[int]) -> Truth | None:
+def _truth(name: str, label: Any, tokens: list[str], tree: RenderTree, places: list[int]) -> Truth | None:
     if label is None:
         return None
     try:
-        spans = tuple((start, stop) for start, stop in label.get("spans", []))
-        values = label.get("values", [])
-        if not isinstance(values, list) or not all(0 <= start < stop <= len(steps) for start, stop in spans):
+        spans, values = tuple((start, stop) for start, stop in label["spans"]), label.get("values", [])
+        if not isinstance(values, list) or not all(0 <= start < stop <= len(tokens) for start, stop in spans):
             raise ValueError
-        xpaths = tuple(f"/html[1]/*[{step}]" for start, stop in spans for step in steps[start:stop])
-    except (AttributeError, TypeError, ValueError):
+        xpaths = tuple(xpath(tree, node) for start, stop in spans for node in places[start:stop])
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise ValueError(
-            f'the field {name} must be null, or an object whose "spans" are [start, stop] in its {len(steps)} tokens'
+            f'the field {name} must be null, or an object whose "spans" are [start, stop] in its {len(tokens)} tokens'
         ) from None
-    return Truth(xpaths, tuple(map(str, values)), spans)
+    texts = tuple(" ".join(tokens[start:stop]) for start, stop in spans)
+    return Truth(xpaths, tuple(map(str, values)), spans, texts=texts)
 
 
 def _tree(
@@ -92,13 +106,13 @@ def _tree(
     nodes: list[tuple[str, str, dict[str, str], Any]] = [
         ("html", "", {STORED_FEATURES: "", "lang": str(row.get("language") or "")}, (0,) * 4)
     ]
-    steps = []
+    places = []
     for place, (token, own) in enumerate(zip(tokens, features, strict=True)):
         if own[_BREAK]:
             nodes.append(("br", "", {}, (0,) * 4))
         tag, address = ("img", "src") if own[_IMAGE] else ("a", "href") if place in links else ("span", "")
         attributes = {STORED_FEATURES: " ".join(map(str, own))} | ({address: token} if address else {})
-        steps.append(len(nodes))
+        places.append(len(nodes))
         nodes.append((tag, " " * bool(own[_SPACE]) + token * (not address), attributes, own[_BOX]))
     tags, texts, all_attributes, boxes = map(list, zip(*nodes, strict=True))
     url = row["url"] if isinstance(row.get("url"), str) else None
@@ -115,4 +129,4 @@ def _tree(
         url=url,
         base_url=url,
     )
-    return tree, steps
+    return tree, places

@@ -25,6 +25,7 @@ class Truth:
     values: tuple[str, ...] = ()
     spans: tuple[Span, ...] = ()  # of tokens, where the label is from a HEED file
     type: FieldType | None = None  # where the label declares it
+    texts: tuple[str, ...] = field(default=(), repr=False)  # that the spans spell
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,8 @@ def read_labels(
     other_formats: Mapping[str, Callable[[Mapping[str, Any], str], LabelledPage]] = {},
 ) -> list[LabelledPage]:
     """The pages of the given splits, or of all but those to skip. Reports every faulty line at once."""
-    try:
-        lines = decode(path.read_bytes(), html=False).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    except OSError as error:
-        raise PagesightError(f"{path}: {error.strerror}") from error
     pages, problems, seen = [], [], set()
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(path), 1):
         if not line.strip():
             continue
         where = f"{path}:{number}"
@@ -92,6 +89,19 @@ def read_labels(
     return pages
 
 
+def _lines(path: Path) -> list[str]:
+    try:
+        content = path.read_bytes()
+        if content.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+            raise PagesightError(f"{path} is compressed. Unpack it first.")
+        return decode(content, html=False, errors="strict").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    except OSError as error:
+        raise PagesightError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise PagesightError(f"{path}:{line}: the line is not {error.encoding}, as the rest of the file is") from error
+
+
 def _parse_row(line: str) -> dict[str, Any]:
     try:
         row = json.loads(line)
@@ -104,10 +114,12 @@ def _parse_row(line: str) -> dict[str, Any]:
 
 def check_version(row: Mapping[str, Any], latest: int) -> None:
     if row.get("version", latest) not in range(1, latest + 1):
-        raise ValueError(f"the line has format version {row['version']}, and this pagesight reads {latest}")
+        raise ValueError(f"the line has format version {row['version']!r}, and this pagesight reads {latest}")
 
 
 def _page(row: dict[str, Any], folder: Path, where: str) -> LabelledPage:
+    if "tokens" in row and "features" in row:
+        raise ValueError('a line with "tokens" and "features" needs "format": "pagesight-heed"')
     check_version(row, VERSION)
     file = Path(row["file"].replace("\\", "/"))
     # `pagesight render` names a tree after its page, and leaves out the folder that it was given.

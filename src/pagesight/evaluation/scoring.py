@@ -79,8 +79,10 @@ def report(counts: Mapping[str, Counts]) -> dict:
 
 
 def is_right(kind: FieldType, field: Field, truth: Truth) -> bool:
-    if kind == FieldType.ELEMENT or not truth.values:
+    if kind == FieldType.ELEMENT:
         return _is_same_element(field, truth)
+    if not truth.values:  # in a HEED file, no one element holds a span of several tokens
+        return _is_same_element(field, truth) or bool(field.text and plain(field.text) in map(plain, truth.texts))
     if kind in (FieldType.IMAGE, FieldType.LINK):
         return field.value in truth.values or _is_same_element(field, truth)
     return has_value(kind, field.value, truth)

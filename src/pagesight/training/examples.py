@@ -46,7 +46,7 @@ class Example:
 def make_examples(
     pages: Sequence[LabelledPage], *, augment: bool = False, sandbox: bool = True, track: Track = untracked
 ) -> list[Example]:
-    examples = list(map(_with_site, map(Example, pages, render_pages(pages, sandbox=sandbox, track=track))))
+    examples = list(map(_completed, map(Example, pages, render_pages(pages, sandbox=sandbox, track=track))))
     pages = [example.page for example in examples]
     if augment:
         examples += [
@@ -134,11 +134,12 @@ def thin_evidence(examples: Sequence[Example]) -> str | None:
     return None
 
 
-def _with_site(example: Example) -> Example:
-    """A page whose labels name no site belongs to that of its address."""
-    if example.page.shop != example.page.file:
-        return example
-    with suppress(PageError):  # which `check_examples` reports
-        if site := site_of(example.tree()):
-            return replace(example, page=replace(example.page, shop=site))
-    return example
+def _completed(example: Example) -> Example:
+    """Where the labels name no site or language, that of the page's address and the one that it declares count."""
+    page = example.page
+    if page.shop == page.file or not page.language:
+        with suppress(PageError):  # which `check_examples` reports
+            tree = example.tree()
+            shop = (page.shop == page.file and site_of(tree)) or page.shop
+            page = replace(page, shop=shop, language=page.language or tree.language)
+    return replace(example, page=page)

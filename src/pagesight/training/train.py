@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from pagesight.architectures import BOOSTED, TAGGERS, network_class
+from pagesight.architectures import BOOSTED, network_class
+from pagesight.datasets.heed import check_readable
 from pagesight.errors import PagesightError
 from pagesight.models import Model
 from pagesight.models.store import save_model
@@ -47,8 +48,7 @@ def train(
     recipe: Recipe, examples: Sequence[Example], kinds: Mapping[str, FieldType], out: Path, track: Track = untracked
 ) -> Model:
     """Trains a model and saves it in `out`."""
-    if recipe.architecture not in TAGGERS and not all(example.page.has_dom for example in examples):
-        raise PagesightError(f"A HEED file has tokens, but no elements. Give --arch one of: {', '.join(TAGGERS)}.")
+    check_readable((example.page for example in examples), recipe.architecture)
     if (settings := recipe.settings()) is None:
         from pagesight.training.boosted.train import train_boosted
 
@@ -87,6 +87,8 @@ def _parse(name: str, kind: Any, text: str) -> Any:
     lowest = 1 if name in _AT_LEAST_ONE else -1 if name == "negatives" else 0
     if kind in (int, float) and not lowest <= value < float("inf"):
         raise PagesightError(f"The setting {name} must be at least {lowest}, not {text}.")
+    if name == "dropout" and value >= 1:
+        raise PagesightError(f"The setting dropout must be below 1, not {text}.")
     if value not in _CHOICES.get(name, [value]):
         raise PagesightError(f"The setting {name} must be one of {', '.join(_CHOICES[name])}, not {text!r}.")
     return value
