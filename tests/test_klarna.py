@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import archive, run
+from support import archive, invoke
 
 from pagesight import PagesightError
 from pagesight.datasets.labels import Truth
@@ -101,7 +101,6 @@ def test_the_paper_is_rerun_with_one_command_and_an_empty_page_is_a_miss(klarna,
         "--set=decay=1",
     ]
     options = ["--market=US", "--market=GB", "--preset=paper", "--row=wiert", "--set=precision=no", "--out", tmp_path]
-    done = run("table", "wiert-3", klarna, *options, *changes)
-    assert done.returncode == 0, done.stderr
+    invoke("table", "wiert-3", klarna, *options, *changes)
     [row] = json.loads((tmp_path / "wiert-3.json").read_text())["rows"]
     assert row["exact"]["name"]["value"] == row["accuracy"]["name"]["value"] == 0.5

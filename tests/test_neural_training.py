@@ -9,10 +9,11 @@ from dataclasses import replace
 import pytest
 import safetensors.torch
 import torch
-from support import COMMAND, DEMO, read_lines, run, shipped, shop, values, wait_until
+from support import COMMAND, DEMO, invoke, read_lines, run, shipped, shop, values, wait_until
 
-from pagesight import Extractor
+from pagesight import Extractor, PagesightError
 from pagesight.architectures import ARCHITECTURES, BOOSTED, TAGGERS
+from pagesight.datasets.cache import View
 from pagesight.datasets.labels import read_labels
 from pagesight.evaluation.pages import outcome
 from pagesight.models import load_model
@@ -109,6 +110,21 @@ def test_mixed_precision_learns_within_a_time_limit(few, tiny_encoders, tmp_path
     assert model.card.settings["training"]["ended_by"] == "minutes"
 
 
+def test_a_diverged_training_saves_no_model(few, tiny_encoders, tmp_path):
+    with pytest.raises(PagesightError, match="diverged"):
+        fit("base", few, tmp_path, tiny_encoders["Bert"], epochs=1, batch=1, learning_rate=1e6)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_network_without_a_browser_warns_unless_it_has_seen_such_pages(few, tiny_encoders, tmp_path, caplog):
+    plain = [*few, replace(few[0], view=View.PLAIN, is_copy=True)]
+    for name, examples in (("drawn", few), ("plain", plain)):
+        fit("base", examples, tmp_path / name, tiny_encoders["Bert"], epochs=1)
+        Extractor(tmp_path / name, browser=False).close()
+    [warning] = [own.message for own in caplog.records if own.name == "pagesight"]
+    assert "drawn@1 has only seen pages in a browser" in warning
+
+
 def test_a_tenth_of_the_shops_is_held_out(examples):
     learn, held = hold_out(examples[:30], seed=0)
     assert (len(learn), len(held)) == (27, 3)
@@ -124,8 +140,7 @@ def arguments(corpus, examples, tiny_encoders):
 @pytest.fixture(scope="module")
 def undisturbed(arguments, tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
-    done = run(*arguments, "--set=accumulation=2", "--out", folder)
-    assert done.returncode == 0, done.stderr
+    invoke(*arguments, "--set=accumulation=2", "--out", folder)
     return weights(folder)
 
 
@@ -136,8 +151,9 @@ def test_a_killed_run_resumes_to_the_same_weights(arguments, undisturbed, tmp_pa
         training.kill()
     assert not (tmp_path / "model.json").exists()
     first_epoch = read_lines(tmp_path / "metrics.jsonl")[0]
-    assert b"other settings" in run(*command, "--seed=1").stderr
-    assert run(*command).returncode == 0
+    with pytest.raises(PagesightError, match="other settings"):
+        invoke(*command, "--seed=1")
+    invoke(*command)
     assert read_lines(tmp_path / "metrics.jsonl")[0] == first_epoch  # with its time, so it was not run again
     torch.testing.assert_close(weights(tmp_path), undisturbed)
 
@@ -195,19 +211,22 @@ def test_a_table_is_written_and_not_run_twice(corpus, examples, tiny_encoders, t
         "--set=epochs=1",
         "--set=precision=no",
     ]
-    assert run(*command, "--row=wiert").returncode == 0
+    with pytest.raises(PagesightError, match=r"folder \./absent does not exist"):
+        invoke(*command, "--set=encoder=./absent")
+    invoke(*command, "--row=wiert")
     trained = (tmp_path / "wiert" / "weights.safetensors").stat().st_mtime_ns
-    done = run(*command)
+    printed = invoke(*command)
     assert (tmp_path / "wiert" / "weights.safetensors").stat().st_mtime_ns == trained
-    assert done.stdout.decode().strip() == (tmp_path / "wiert-4.md").read_text().strip()
-    assert "| without RINP † |" in done.stdout.decode()
+    assert printed.strip() == (tmp_path / "wiert-4.md").read_text().strip()
+    assert "| without RINP † |" in printed
     rows = json.loads((tmp_path / "wiert-4.json").read_text())["rows"]
     assert [row["paper"] for row in rows] == [0.826, 0.819, 0.813, 0.819]
     assert all(
         row["exact"]["mean"]["low"] <= row["exact"]["mean"]["value"] <= row["exact"]["mean"]["high"] for row in rows
     )
     assert load_model(tmp_path / "wiert-no-css").network.styles is None
-    assert b"other settings" in run(*command, "--seed=1").stderr
+    with pytest.raises(PagesightError, match=r"other settings \(seed\)"):
+        invoke(*command, "--seed=1")
 
 
 def test_an_encoder_that_cannot_be_downloaded_is_named(tmp_path):

@@ -41,7 +41,10 @@ def table(
     from pagesight.training.train import Recipe, describe_device, is_main_process
 
     if unknown := set(names.split(",")) - TABLES.keys():
-        raise PagesightError(f"There is no table {min(unknown)!r}. Give one of: {', '.join(TABLES)}.")
+        raise PagesightError(
+            f"There is no table {min(unknown)!r}. Give one of: {', '.join(TABLES)}."
+            " MoEEF's Table 2 is part of moeef-1, and `pagesight llm-baseline` makes its Table 3."
+        )
     tables = {name: TABLES[name] for name in names.split(",")}
     rows = {own.name: own for table in tables.values() for own in table.rows}
     if unknown := set(row or []) - rows.keys():

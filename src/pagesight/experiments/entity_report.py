@@ -51,10 +51,11 @@ def measure(
 
 
 def sections(table: Table, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[str]]:
-    header = ["model", "F1 by token", "difference", "F1 by span", "difference", "values right", "difference"]
+    header = ["model", "steps", "F1 by token", "difference", "F1 by span", "difference", "values right", "difference"]
     overall = [
         [
             row["label"],
+            f"{row['steps']:,}",
             *(
                 cell
                 for own, name in ((row["token"], "f1"), (row["span"], "f1"), (row["accuracy"], "mean"))

@@ -12,7 +12,7 @@ from pagesight.evaluation.pages import outcome
 from pagesight.experiments.tables import Row
 from pagesight.files import write_atomically
 from pagesight.models import load_model
-from pagesight.models.store import CARD
+from pagesight.models.store import CARD, LOG
 from pagesight.progress import Track
 from pagesight.training.examples import Example
 from pagesight.training.train import Recipe, is_main_process, train
@@ -32,10 +32,16 @@ def row_recipe(row: Row, shared: Recipe) -> Recipe:
 
 def claim_rows(rows: Iterable[Row], shared: Recipe, pages: str, out: Path) -> None:
     """Ties each row's folder to these settings and pages, so that one table never mixes budgets."""
-    wanted = {out / row.name: {"settings": asdict(row_recipe(row, shared).settings()), "pages": pages} for row in rows}
-    for folder, own in wanted.items():
-        if (folder / _RECIPE).exists() and json.loads((folder / _RECIPE).read_bytes()) != own:
-            raise PagesightError(f"{out} was run with other settings or pages. Give another --out, or delete it.")
+    wanted: dict[Path, dict[str, Any]] = {
+        out / row.name: {"settings": asdict(row_recipe(row, shared).settings()), "pages": pages} for row in rows
+    }
+    # A run that was refused before it trained anything, as for a mistyped setting, binds nothing.
+    if any(path.name != _RECIPE for folder in wanted for path in folder.glob("*")):
+        for folder, own in wanted.items():
+            if (folder / _RECIPE).exists() and (before := json.loads((folder / _RECIPE).read_bytes())) != own:
+                changed = [name for name, value in own["settings"].items() if before["settings"].get(name) != value]
+                cause = f"other settings ({', '.join(changed)})" if changed else "other pages or labels"
+                raise PagesightError(f"{out} was run with {cause}. Give another --out, or delete it.")
     for folder, own in wanted.items():
         write_atomically(folder / _RECIPE, json.dumps(own).encode())
 
@@ -64,5 +70,10 @@ def run_row(
 
 
 def finished_row(row: Row, out: Path) -> dict[str, Any] | None:
-    path = out / row.name / _OUTCOMES
-    return json.loads(path.read_bytes()) if path.exists() else None
+    folder = out / row.name
+    if not (folder / _OUTCOMES).exists():
+        return None
+    found = json.loads((folder / _OUTCOMES).read_bytes())
+    # In equal time, a cheaper model takes more steps.
+    found["training"]["steps"] = sum(json.loads(line)["steps"] for line in (folder / LOG).read_bytes().splitlines())
+    return found

@@ -96,7 +96,7 @@ TABLES = {
         *_without("features", font=0.9150, box=0.9103, category=0.9320, preceding=0.9285, visibility=0.9421),
     ),
     "moeef-7": _moeef_table(
-        "Table 7: experts for each modality, of which MoEEF has 6",
+        "Table 7: experts for each modality, where the presets have 6",
         _tagger("moeef-experts-1", "1 expert", 0.9416, experts=1),
         _tagger("moeef-experts-3", "3 experts", 0.9427, experts=3),
         _tagger("moeef-experts-9", "9 experts", 0.9413, experts=9),

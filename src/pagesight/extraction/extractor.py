@@ -1,6 +1,7 @@
 """The public way in."""
 
 import asyncio
+import logging
 import os
 import weakref
 from collections.abc import Iterable, Iterator
@@ -25,6 +26,8 @@ from pagesight.sources.requests import Request, Source, as_request, requests_for
 
 if TYPE_CHECKING:
     from pagesight.render.browser.borrowed import AsyncPage, SyncPage
+
+_log = logging.getLogger("pagesight")
 
 _AHEAD, _UNORDERED = 6, 16  # pages under way for each job
 
@@ -69,8 +72,11 @@ class Extractor:
             browser=browser, jobs=jobs, timeout=timeout, allow_network=allow_network, sandbox=sandbox, fetching=fetching
         )
         self._reader = Reader(model, markup, min_confidence)
+        card = self._reader.model.card
+        if not (browser or card.architecture == BOOSTED or card.settings.get("without_browser")):
+            _log.warning("The model %s has only seen pages in a browser, and may find little without one.", card.label)
         # A browser takes about twice the processor time that reading does. A network has threads of its own.
-        processes = loader.jobs // (2 if browser else 1) if self._reader.model.card.architecture == BOOSTED else 1
+        processes = loader.jobs // (2 if browser else 1) if card.architecture == BOOSTED else 1
         self._workers = Workers(self._reader, processes)
         self._screenshots = screenshots
         self._loop = BackgroundLoop()

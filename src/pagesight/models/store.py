@@ -20,6 +20,7 @@ from pagesight.values import FieldType
 FORMAT = "pagesight-model"
 VERSION = 1
 CARD = "model.json"
+LOG = "metrics.jsonl"  # of a network's training, a line for each epoch
 WEIGHTS = "weights.safetensors"
 SHIPPED = Path(__file__).with_name("weights")
 

@@ -84,6 +84,8 @@ def load_pretrained(
 
 def _download(name: str, revision: str) -> Path:
     """The cache first, so that a model that has been used once needs no network."""
+    if name.startswith((".", "/", "~")):
+        raise PagesightError(f"The encoder's folder {name} does not exist.")
     cause = "it has no weights"
     for cached_only in (True, False):
         for weights in _WEIGHTS:

@@ -17,24 +17,24 @@ from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGr
 from accelerate.state import AcceleratorState
 from accelerate.utils import broadcast, gather_object
 
+from pagesight.datasets.cache import View
 from pagesight.errors import PagesightError
 from pagesight.files import write_atomically
 from pagesight.models import ModelCard
 from pagesight.models.neural.model import ENCODING_VERSION, NeuralModel, build_network
 from pagesight.models.neural.network import Encoded, Settings
-from pagesight.models.store import save_model
+from pagesight.models.store import LOG, save_model
 from pagesight.progress import Track, untracked
 from pagesight.training.examples import Example, digest, fingerprint
 from pagesight.training.neural import checkpoint, validation
 from pagesight.training.neural.encoding import encode_example
 from pagesight.values import FieldType
 
-LOG = "metrics.jsonl"
-
 _CHECKPOINT_SECONDS = 60
 _WARM_UP_SHARE = 0.04
 _FIRST_STAGE_SHARE = 0.5  # of the minutes, at most
 _MAX_GRADIENT_NORM = 1.0
+_LARGEST_WEIGHT = torch.finfo(torch.float16).max
 
 Part = tuple[Encoded, Any]
 
@@ -81,6 +81,7 @@ class _Run:
             ]
         self.pages, self.held_out_pages = encoded[: len(learn)], encoded[len(learn) :]
         self.page_count = sum(not example.is_copy for example in learn)
+        self.without_browser = any(example.view == View.PLAIN for example in learn)
 
         network.to(accelerator.device).stage.fill_(1 if settings.first_stage_epochs else 2)
         pretrained = set(network.pretrained_parameters())
@@ -117,6 +118,7 @@ class _Run:
             "encoding_version": ENCODING_VERSION,
             "network": asdict(self.settings),
             "pages": self.page_count,
+            "without_browser": self.without_browser,
             "training": {
                 "epochs": progress.epoch,
                 "best_epoch": progress.best["epoch"],
@@ -232,6 +234,8 @@ class _Run:
         )
 
     def _save_checkpoint(self) -> None:
+        if not all(own.abs().max() < _LARGEST_WEIGHT for own in self.network.parameters() if own.requires_grad):
+            raise PagesightError("The training has diverged. Lower learning_rate, or set precision=no.")
         with suppress(OSError, AttributeError):  # batches of changing size fragment glibc's heap by gigabytes
             ctypes.CDLL("libc.so.6").malloc_trim(0)
         if self.accelerator.is_main_process:
