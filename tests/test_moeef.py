@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import by_id, run, shipped, shop, values
+from support import by_id, invoke, read_lines, run, shipped, shop, values
 
 from pagesight import Extractor, PagesightError
 from pagesight.answers import answer
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.evaluation.entities import tally_page
-from pagesight.experiments.llm import parse_reply
+from pagesight.experiments.llm import Endpoint, parse_reply
 from pagesight.models import ModelCard
 from pagesight.models.baselines.w2ner import decode, relations
 from pagesight.models.moeef import experts
@@ -181,17 +181,17 @@ def test_the_paper_preset_takes_two_steps_on_the_real_encoder(text):
 
 def test_a_table_and_the_figures(corpus, tiny_encoders, tmp_path):
     changes = [f"--set={own}" for own in (f"encoder={tiny_encoders['Bert']}", "epochs=1", "visits=1", "precision=no")]
-    done = run("table", "moeef-1", corpus, "--out", tmp_path, "--row=moeef", "--row=base-t", *changes)
-    assert done.returncode == 0, done.stderr
+    printed = invoke("table", "moeef-1", corpus, "--out", tmp_path, "--row=moeef", "--row=base-t", *changes)
     moeef, base = json.loads((tmp_path / "moeef-1.json").read_text())["rows"]
     assert list(moeef["span"]["fields"]) == ["name", "price", "image"]
     assert base["token"]["difference"]["value"] == pytest.approx(
         base["token"]["f1"]["value"] - moeef["token"]["f1"]["value"], abs=2e-4
     )
-    assert "| Base(T) †: price |" in done.stdout.decode()
+    assert "| Base(T) †: price |" in printed
+    [epoch] = read_lines(tmp_path / "base-t" / "metrics.jsonl")
+    assert f"| Base(T) † | {epoch['steps']} |" in printed
 
-    done = run("figures", corpus, "--model", tmp_path / "moeef", "--out", tmp_path)
-    assert done.returncode == 0, done.stderr
+    invoke("figures", corpus, "--model", tmp_path / "moeef", "--out", tmp_path)
     router = json.loads((tmp_path / "router.json").read_text())
     assert np.sum(list(router["fields"]["price"]["weights"].values()), axis=1) == pytest.approx(1, abs=0.01)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("router.png", "experts.png"))
@@ -217,13 +217,43 @@ def test_the_llm_baseline_scores_replies_and_keeps_them(site, tmp_path):
     site.add("/v1/chat/completions", complete)
     command = ["llm-baseline", tmp_path / "labels.jsonl", "--llm", "mock", "--out", tmp_path]
     done = run(*command, "--endpoint", f"{site.url}/wrong")
-    assert (done.returncode, b"HTTP 404" in done.stderr) == (2, True)
-    assert [run(*command, "--endpoint", f"{site.url}/v1").returncode for _ in range(2)] == [0, 0]
+    assert done.returncode == 2 and b"labels.jsonl:1, with T: " in done.stderr and b"HTTP 404" in done.stderr
+    with pytest.raises(PagesightError, match="no page in fr, only in: undeclared"):
+        invoke(*command, "--endpoint", f"{site.url}/v1", "--language=fr")
+    assert invoke(*command, "--endpoint", f"{site.url}/v1") == invoke(*command, "--endpoint", f"{site.url}/v1")
     assert site.requests.count("/v1/chat/completions") == 6
     plain, with_features = (row["fields"] for row in json.loads((tmp_path / "moeef-3.json").read_text())["rows"])
     assert plain["name"]["token"] == {"precision": 1, "recall": 0.5, "f1": 0.6667}
     assert (plain["price"]["malformed"], plain["price"]["token"]["recall"]) == (1, 0)
     assert (plain["name"]["span"]["f1"], with_features["name"]["span"]["f1"]) == (0, 1)
+
+    invoke(*command, "--endpoint", f"{site.url}/v1", "--feature-window=2")
+    assert site.requests.count("/v1/chat/completions") == 6 + 2 * 3
+
+
+def test_a_rate_limit_is_waited_out_and_a_refusal_is_reported_without_the_key(site, tmp_path):
+    endpoint = Endpoint(site.url, "mock", "key-0123", 9, 5, tmp_path)
+    reply = json.dumps({"choices": [{"message": {"content": "[]"}}]})
+    site.add("/chat/completions", status=429, headers={"Retry-After": 1}, then=reply)
+    assert endpoint.ask("a") == "[]"
+    first, second = site.times_of("/chat/completions")
+    assert second - first >= 1
+
+    site.add("/chat/completions", "key-0123 may not send so much", status=400)
+    with pytest.raises(PagesightError, match=r"HTTP 400: \.\.\. may not"):
+        endpoint.ask("b")
+    assert len(site.requests) == 3
+
+
+def test_a_reply_in_parts_is_joined_and_one_cut_off_before_its_answer_is_not_kept(site, tmp_path):
+    def reply(content, reason):
+        return json.dumps({"choices": [{"message": {"content": content}, "finish_reason": reason}]})
+
+    endpoint, parts = Endpoint(site.url, "mock", None, 9, 5, tmp_path), [{"text": "[(1,"}, {"text": " 2)]"}]
+    site.add("/chat/completions", reply(None, "length"), then=reply(parts, "stop"))
+    with pytest.raises(PagesightError, match="Raise --max-tokens"):
+        endpoint.ask("a")
+    assert endpoint.ask("a") == "[(1, 2)]"
 
 
 def test_the_shipped_moeef():

@@ -26,6 +26,11 @@ def llm_baseline(
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only the N shortest pages that have every field.")
     ] = None,
+    window: Annotated[int, typer.Option(min=1, metavar="N", help="The page's tokens in a prompt of text.")] = 1024,
+    feature_window: Annotated[int, typer.Option(min=1, metavar="N", help="And in one with their features.")] = 128,
+    max_tokens: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The longest reply. A model that reasons first needs more.")
+    ] = 256,
     timeout: Annotated[float, typer.Option(min=1, metavar="SECONDS", help="How long one reply may take.")] = 600,
     no_sandbox: shared.NoSandbox = False,
 ) -> None:
@@ -42,14 +47,18 @@ def llm_baseline(
 
     examples = shared.load_examples(labels, pages, splits=[split], no_sandbox=no_sandbox)
     kinds = check_examples(examples, HEED_FIELDS)
-    examples = [own for own in examples if language in (None, primary_language(own.page.language))]
+    if language:
+        languages = sorted({primary_language(own.page.language) for own in examples})
+        examples = [own for own in examples if primary_language(own.page.language) == primary_language(language)]
+        if not examples:
+            raise PagesightError(f"The split {split} has no page in {language}, only in: {', '.join(languages)}.")
     if limit:
         whole = (own for own in examples if all(map(own.page.fields.get, kinds)))
         examples = sorted(whole, key=lambda own: len(Hypertext.of(own.tree())))[:limit]
-    if not examples:
-        raise PagesightError(f"{labels} has no such page in the split {split}.")
-    asked = Endpoint(endpoint, llm, os.environ.get("PAGESIGHT_LLM_KEY"), timeout, out / "replies")
-    print(run_baseline(asked, examples, kinds, out, shared.track))
+        if not examples:
+            raise PagesightError(f"--limit takes pages with all of {', '.join(kinds)}, and the split {split} has none.")
+    asked = Endpoint(endpoint, llm, os.environ.get("PAGESIGHT_LLM_KEY"), max_tokens, timeout, out / "replies")
+    print(run_baseline(asked, {"T": window, "T+V": feature_window}, examples, kinds, out, shared.track))
 
 
 def figures(

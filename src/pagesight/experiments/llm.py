@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from pagesight.errors import PagesightError
 from pagesight.evaluation.entities import UNITS, precision_recall_f1, tally_page
 from pagesight.experiments import markdown
 from pagesight.experiments.report import VERSION, save_report
+from pagesight.fetching.hosts import LONGEST_WAIT
+from pagesight.fetching.responses import status_error
 from pagesight.files import write_atomically
 from pagesight.models.moeef.hypertext import FEATURES, Hypertext
 from pagesight.progress import Track
@@ -21,13 +24,12 @@ from pagesight.training.examples import Example, digest
 from pagesight.tree import Span
 from pagesight.values import FieldType
 
-WINDOWS = {"T": 1024, "T+V": 128}  # tokens in one prompt
-
 _MEANINGS = {"name": "the main product's name", "price": "the main product's price", "image": "the main product image"}
 _PAPER = {"T": {"price": 0.011, "name": 0.046, "image": 0.073}, "T+V": {"price": 0.105, "name": 0.342, "image": 0.172}}
 _PAIR = r"[(\[]\s*(\d{1,9})\s*,\s*(\d{1,9})\s*[)\]]"
 _REPLY = re.compile(rf"(?:```\w*)?\s*\[\s*(?:{_PAIR}\s*,?\s*)*\]\s*(?:```)?")
-_REPLY_TOKENS = 48
+_GOING_ON = "The replies so far are kept for the next run. --window and --feature-window make the prompts shorter."
+_TRIES = 5  # of a request that meets a rate limit or a passing fault
 
 
 @dataclass(frozen=True)
@@ -35,31 +37,45 @@ class Endpoint:
     url: str  # up to and including /v1
     model: str
     key: str | None
+    max_tokens: int
     timeout: float
     replies: Path  # kept, so that a run can go on and nothing is paid for twice
 
     def ask(self, prompt: str) -> str:
-        path = self.replies / f"{digest(self.model, prompt)}.json"
+        path = self.replies / f"{digest(self.model, self.max_tokens, prompt)}.json"
         if not path.exists():
-            write_atomically(path, json.dumps(self._request(prompt)).encode())
+            write_atomically(path, json.dumps(self._complete(prompt)).encode())
         return json.loads(path.read_bytes())
 
-    def _request(self, prompt: str) -> str:
+    def _complete(self, prompt: str) -> str:
+        for attempt in range(1, _TRIES + 1):
+            response = self._post(prompt)
+            refusal = status_error(response.status_code, "", response.headers, self.url)
+            if not refusal or refusal.retry_after is None or refusal.retry_after > LONGEST_WAIT or attempt == _TRIES:
+                break
+            time.sleep(refusal.retry_after or 2 ** (attempt - 1))
+        try:
+            choice = response.raise_for_status().json()["choices"][0]
+            content = choice["message"]["content"] or ""
+            reply = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+            said = (response.text.replace(self.key, "...") if self.key else response.text)[:300]
+            raise PagesightError(f"The endpoint gave no completion, but HTTP {response.status_code}: {said}") from None
+        if not reply and choice.get("finish_reason") == "length":
+            raise PagesightError(f"The model used all {self.max_tokens} tokens before it answered. Raise --max-tokens.")
+        return reply
+
+    def _post(self, prompt: str) -> httpx2.Response:
         body = {"model": self.model, "messages": [{"role": "user", "content": prompt}]}
         try:
-            response = httpx2.post(
+            return httpx2.post(
                 f"{self.url.rstrip('/')}/chat/completions",
-                json=body | {"temperature": 0, "max_tokens": _REPLY_TOKENS},
+                json=body | {"temperature": 0, "max_tokens": self.max_tokens},
                 headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
                 timeout=self.timeout,
             )
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise PagesightError(f"The endpoint did not answer: {type(error).__name__}: {error}") from error
-        try:
-            return response.raise_for_status().json()["choices"][0]["message"]["content"] or ""
-        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-            said = response.text[:300].replace(self.key, "...") if self.key else response.text[:300]
-            raise PagesightError(f"The endpoint gave no completion, but HTTP {response.status_code}: {said}") from None
 
 
 def prompt(text: Hypertext, window: Span, field: str, *, hypertext: bool) -> str:
@@ -91,10 +107,15 @@ def parse_reply(reply: str, length: int) -> list[Span] | None:
 
 
 def run_baseline(
-    endpoint: Endpoint, examples: Sequence[Example], kinds: Mapping[str, FieldType], out: Path, track: Track
+    endpoint: Endpoint,
+    windows: Mapping[str, int],
+    examples: Sequence[Example],
+    kinds: Mapping[str, FieldType],
+    out: Path,
+    track: Track,
 ) -> str:
-    """Writes moeef-3.json and moeef-3.md, and returns the Markdown."""
-    rows = [_row(endpoint, examples, kinds, inputs, track) for inputs in WINDOWS]
+    """Writes moeef-3.json and moeef-3.md, and returns the Markdown. `windows` has a prompt's tokens for T and T+V."""
+    rows = [_row(endpoint, examples, kinds, inputs, window, track) for inputs, window in windows.items()]
     data = {"version": VERSION, "table": "moeef-3", "model": endpoint.model, "pages": len(examples), "rows": rows}
     lines = [
         [
@@ -107,22 +128,32 @@ def run_baseline(
         for name, own in row["fields"].items()
     ]
     header = ["inputs and field", *(f"by {unit}" for unit in UNITS), "malformed replies", "paper's F1 (other data)"]
-    opening = ["# MoEEF's Table 3: a zero-shot LLM", "", f"`{endpoint.model}` on {len(examples)} pages."]
+    sizes = " and ".join(f"{window:,} for {inputs}" for inputs, window in windows.items())
+    method = f"`{endpoint.model}` on {len(examples)} pages. Page tokens in a prompt: {sizes}."
+    opening = ["# MoEEF's Table 3: a zero-shot LLM", "", method]
     return save_report(out / "moeef-3", data, opening, {"Precision / recall / F1": markdown.table(header, lines)})
 
 
 def _row(
-    endpoint: Endpoint, examples: Sequence[Example], kinds: Mapping[str, FieldType], inputs: str, track: Track
+    endpoint: Endpoint,
+    examples: Sequence[Example],
+    kinds: Mapping[str, FieldType],
+    inputs: str,
+    window: int,
+    track: Track,
 ) -> dict[str, Any]:
     fields = {name: {"replies": 0, "malformed": 0} for name in kinds}
     tallies = []
     for example in track(examples, len(examples), f"Asking with {inputs}"):
         tree = example.tree()
         text, found = Hypertext.of(tree), {name: list[Span]() for name in kinds}
-        for start in range(0, len(text), WINDOWS[inputs]):
-            stop = min(len(text), start + WINDOWS[inputs])
+        for start in range(0, len(text), window):
+            stop = min(len(text), start + window)
             for name in kinds:
-                reply = endpoint.ask(prompt(text, (start, stop), name, hypertext=inputs == "T+V"))
+                try:
+                    reply = endpoint.ask(prompt(text, (start, stop), name, hypertext=inputs == "T+V"))
+                except PagesightError as error:
+                    raise PagesightError(f"{example.page.where}, with {inputs}: {error}\n{_GOING_ON}") from error
                 spans = parse_reply(reply, stop - start)
                 found[name] += [(start + first, start + last) for first, last in spans or ()]
                 fields[name]["replies"] += 1
@@ -131,7 +162,7 @@ def _row(
     scores = {
         name: {unit: _scores([page[unit].get(name, [0, 0, 0]) for page in tallies]) for unit in UNITS} for name in kinds
     }
-    return {"inputs": inputs, "fields": {name: own | scores[name] for name, own in fields.items()}}
+    return {"inputs": inputs, "window": window, "fields": {name: own | scores[name] for name, own in fields.items()}}
 
 
 def _scores(tallies: Sequence[Sequence[int]]) -> dict[str, float]:
