@@ -111,7 +111,7 @@ def test_a_saved_tree_loses_nothing(render, tmp_path):
 
 
 def test_a_tree_of_format_1_opens(extractor):
-    found = values(extractor.extract(ROOT / "tests" / "stored" / "version-1.tree.json.gz"))
+    found = values(extractor.extract(ROOT / "tests" / "stored" / "version-1" / "demo.tree.json.gz"))
     assert (found["name"], found["price"]) == ("Walnut Salad Bowl", "46.00")
 
 
@@ -120,7 +120,7 @@ def test_a_tree_of_format_1_opens(extractor):
     [({"version": 99}, "upgrade"), ({"tag": ["html"]}, "differ in length"), ({"box": "x"}, "damaged")],
 )
 def test_a_bad_tree_says_why(change, cause):
-    stored = json.loads(gzip.decompress((ROOT / "tests" / "stored" / "version-1.tree.json.gz").read_bytes()))
+    stored = json.loads(gzip.decompress((ROOT / "tests" / "stored" / "version-1" / "demo.tree.json.gz").read_bytes()))
     with pytest.raises(PageError, match=cause):
         storage.parse_tree(json.dumps(stored | change).encode())
 

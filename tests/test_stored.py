@@ -1,0 +1,97 @@
+"""What each release stored still opens, whole. `stored/make_samples.py` wrote the samples, in that release."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from pyarrow import parquet
+from support import ROOT, invoke, read_lines, run
+
+from pagesight import Extractor
+from pagesight.datasets.load import load_pages
+
+
+@pytest.fixture(params=["version-1"])
+def stored(request, tmp_path, monkeypatch):
+    """A copy of one release's samples, as the working directory."""
+    folder = shutil.copytree(ROOT / "tests" / "stored" / request.param, tmp_path / "stored")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def answers(record, names):
+    fields = record["fields"]
+    return {name: fields[name] and (fields[name]["value"], fields[name]["xpath"]) for name in names}
+
+
+@pytest.mark.parametrize("kind", ["jobs", "shops"])
+def test_a_taught_model_gives_the_answers_that_it_gave(stored, kind):
+    model, file = f"{kind}-model", f"{kind}-answers.jsonl"
+    taught = json.loads((stored / model / "model.json").read_bytes())["fields"]
+    with Extractor(model) as extractor:
+        for before in read_lines(stored / file):
+            now = extractor.extract(before["source"]).to_dict()
+            assert now.keys() >= before.keys() and list(now["fields"]) == list(before["fields"])
+            assert answers(now, taught) == answers(before, taught)
+            assert now["probability"] == pytest.approx(before["probability"], abs=0.01)
+
+
+def test_a_network_gives_the_scores_that_it_gave(stored):
+    before = json.loads((stored / "wiert-scores.json").read_bytes())["fields"]
+    now = json.loads(invoke("explain", "shops/0.tree.json.gz", "--model", "table/wiert", "--json"))["fields"]
+    assert list(now) == list(before)
+    for name in ("name", "price", "image"):
+        scores = [candidate["score"] for candidate in before[name]["candidates"]]
+        assert scores and [candidate["score"] for candidate in now[name]["candidates"]] == pytest.approx(
+            scores, abs=2e-3
+        )
+
+
+def rows_of(path):
+    if path.suffix == ".parquet":
+        return parquet.read_table(path).to_pylist()
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
+
+
+@pytest.mark.parametrize(
+    ("file", "schema"),
+    [
+        ("results.jsonl", "pagesight"),
+        ("results.csv", "pagesight"),
+        ("results.parquet", "pagesight"),
+        ("zyte.jsonl", "zyte"),
+        ("schema.org.jsonl", "schema.org"),
+    ],
+)
+def test_a_begun_run_resumes(stored, file, schema):
+    before = rows_of(stored / file)
+    with (stored / "begun.csv").open("a") as pages:
+        pages.write("shops/2.tree.json.gz,d\n")
+    done = run("extract", "begun.csv", "-o", file, "--schema", schema, "--resume")
+    *kept, added = rows_of(stored / file)
+    assert [{key: row[key] for key in old} for row, old in zip(kept, before, strict=True)] == before, done.stderr
+    assert added.get("pagesight", added)["source"] == "shops/2.tree.json.gz"
+
+
+@pytest.mark.parametrize("file", ["jobs/labels.jsonl", "shops/labels.jsonl", "heed.jsonl"])
+def test_labels_are_read(stored, file):
+    rows, pages = read_lines(stored / file), load_pages(stored / file)
+    assert len(pages) == len(rows)
+    for row, page in zip(rows, pages, strict=True):
+        given = {name: label.get("values", []) for name, label in row["fields"].items() if label}
+        assert {name: list(truth.values) for name, truth in page.fields.items() if truth} == given
+
+
+def test_a_studio_keeps_its_labels(stored):
+    invoke("studio", "studio", "--export", "studio/again.jsonl")
+    assert read_lines(stored / "studio" / "again.jsonl") == read_lines(stored / "studio" / "exported.jsonl")
+
+
+def test_a_tables_finished_rows_are_kept(stored):
+    settings = ["--set=encoder=encoder", "--set=epochs=1", "--set=precision=no", "--set=freeze_words=false"]
+    before = json.loads((stored / "table" / "wiert-4.json").read_bytes())["rows"]
+    (stored / "table" / "wiert-4.json").unlink()
+    invoke("table", "wiert-4", "shops/labels.jsonl", "--out", "table", "--row=wiert", *settings)
+    assert json.loads((stored / "table" / "wiert-4.json").read_bytes())["rows"] == before
