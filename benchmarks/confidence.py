@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pagesight import Field
 from pagesight.datasets.labels import read_labels
-from pagesight.evaluation.scoring import score_page
+from pagesight.datasets.scoring import score_page
 from pagesight.models.store import read_card
 
 labels, folder, *files = map(Path, sys.argv[1:])

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from measure import PAGESIGHT, measure
 
 from pagesight.datasets.labels import read_labels
-from pagesight.evaluation.pages import outcome
 from pagesight.models import load_model
+from pagesight.papers.experiments.outcomes import outcome
 from pagesight.training.examples import make_examples
 from recipes.generated_jobs import generate
 from recipes.generated_jobs.layouts import LAYOUTS

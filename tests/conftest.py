@@ -7,9 +7,9 @@ from playwright.sync_api import sync_playwright
 from support import HASTY, Site, write_labels
 
 from pagesight import Extractor
-from pagesight.background import BackgroundLoop
+from pagesight.common.background import BackgroundLoop
+from pagesight.extraction.loader import Loader
 from pagesight.render.browser.chromium import find_chromium
-from pagesight.render.loader import Loader
 from recipes.generated_pages import generate
 
 # Sums then add up in one order on every machine, so that training runs can be compared.

@@ -17,7 +17,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pagesight import Fetching, PagesightError
-from pagesight.cli import app
+from pagesight.frontends.cli import app
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "examples" / "shop.html"

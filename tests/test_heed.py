@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from support import by_id, invoke, read_lines, run, shop, write_labels
 
 from pagesight import PagesightError
-from pagesight.answers import best_field
 from pagesight.datasets.entities import entity_spans
 from pagesight.datasets.heed import FORMAT, heed_page, heed_row
+from pagesight.datasets.hypertext import FEATURES, Hypertext
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.datasets.load import load_pages
-from pagesight.evaluation.scoring import is_right
-from pagesight.models.moeef.hypertext import FEATURES, Hypertext
-from pagesight.models.moeef.spans import candidates
+from pagesight.datasets.scoring import is_right
+from pagesight.extraction.answers import best_field
+from pagesight.papers.moeef.spans import candidates
 from pagesight.tree.address import xpath
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType

@@ -1,4 +1,4 @@
-from pagesight.evaluation.pages import Bootstrap, interval
+from pagesight.papers.experiments.outcomes import Bootstrap, interval
 
 
 def pages(shops, right):

@@ -8,15 +8,15 @@ import torch
 from support import by_id, invoke, read_lines, run, shipped, shop, values
 
 from pagesight import Extractor, PagesightError
-from pagesight.answers import answer
+from pagesight.datasets.hypertext import FEATURES, GROUPS, Hypertext
 from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.evaluation.entities import tally_page
-from pagesight.experiments.llm import Endpoint, parse_reply
+from pagesight.extraction.answers import answer
 from pagesight.models import ModelCard
-from pagesight.models.baselines.w2ner import decode, relations
-from pagesight.models.moeef import experts
-from pagesight.models.moeef.hypertext import FEATURES, GROUPS, Hypertext
-from pagesight.models.neural.model import NeuralModel, build_network
+from pagesight.papers.baselines.w2ner import decode, relations
+from pagesight.papers.experiments.entity_scores import tally_page
+from pagesight.papers.experiments.llm import Endpoint, parse_reply
+from pagesight.papers.moeef import experts
+from pagesight.papers.neural.model import NeuralModel, build_network
 from pagesight.training.train import Recipe
 from pagesight.tree.address import xpath
 from pagesight.values import FieldType

@@ -12,15 +12,15 @@ import torch
 from support import COMMAND, DEMO, invoke, read_lines, run, shipped, shop, values, wait_until
 
 from pagesight import Extractor, PagesightError
-from pagesight.architectures import ARCHITECTURES, BOOSTED, TAGGERS
 from pagesight.datasets.cache import View
 from pagesight.datasets.labels import read_labels
-from pagesight.evaluation.pages import outcome
 from pagesight.models import load_model
-from pagesight.models.baselines.graphs import neighbour_mean
-from pagesight.models.neural.model import build_network
+from pagesight.models.architectures import ARCHITECTURES, BOOSTED, TAGGERS
+from pagesight.papers.baselines.graphs import neighbour_mean
+from pagesight.papers.experiments.outcomes import outcome
+from pagesight.papers.neural.model import build_network
+from pagesight.papers.training.validation import hold_out
 from pagesight.training.examples import check_examples, make_examples
-from pagesight.training.neural.validation import hold_out
 from pagesight.training.train import Recipe, train
 from pagesight.tree import RenderTree
 
@@ -72,7 +72,7 @@ def test_a_paper_preset_trains_and_its_folder_holds_the_whole_encoder(arch, enco
 
 
 def test_the_papers_schedule(few, tiny_encoders, tmp_path, monkeypatch):
-    from pagesight.training.neural.loop import _Run
+    from pagesight.papers.training.loop import _Run
 
     encoders, validate = [], _Run._validate
 
@@ -95,7 +95,7 @@ def test_the_papers_schedule(few, tiny_encoders, tmp_path, monkeypatch):
 def test_the_best_epoch_is_kept_not_the_last(few, tiny_encoders, tmp_path, monkeypatch):
     fit("gcn-gru", few, tmp_path / "short", tiny_encoders["Bert"], epochs=2, patience=0)
     means = iter([0.2, 0.9, 0.3, 0.4])
-    summary = "pagesight.training.neural.validation.summarise"
+    summary = "pagesight.papers.training.validation.summarise"
     monkeypatch.setattr(summary, lambda *_: {"thresholds": dict.fromkeys(FIELDS, 0.1), "scores": {"mean": next(means)}})
     model = fit("gcn-gru", few, tmp_path / "long", tiny_encoders["Bert"], patience=2)
     assert model.card.settings["training"].items() >= {"epochs": 4, "best_epoch": 2, "ended_by": "patience"}.items()

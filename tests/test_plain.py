@@ -10,7 +10,7 @@ from support import CASES, DEMO, HASTY, archive, by_id, run, shop, values
 
 from pagesight import Extractor
 from pagesight.render.plain.parser import parse
-from pagesight.sources.documents import open_source
+from pagesight.sources.opening import open_source
 from pagesight.tree import Flow
 from pagesight.tree.address import selector, xpath
 

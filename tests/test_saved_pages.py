@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from support import archive, shop, values
 
 from pagesight import Extractor
-from pagesight.sources.documents import expand
 from pagesight.sources.encoding import decode
+from pagesight.sources.opening import expand
 
 FRENCH = shop("Théière émaillée à thé", "46,00 €", lang="fr", button="Ajouter au panier")
 

@@ -6,7 +6,7 @@ from support import DEMO, run
 from typer.testing import CliRunner
 
 from pagesight import PagesightError
-from pagesight.cli import app
+from pagesight.frontends.cli import app
 from pagesight.render.browser import chromium
 
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from support import read_lines, run, serving
 
-from pagesight.studio.quality import Rules, agreement_rate, verdicts
-from pagesight.studio.store import PERSON, RULING, Label
+from pagesight.frontends.studio.quality import Rules, agreement_rate, verdicts
+from pagesight.frontends.studio.store import PERSON, RULING, Label
 
 ROLES = ["Lock Keeper", "Pastry Chef", "Ward Sister", "Tree Surgeon", "Fleet Planner", "Night Porter", "Data Engineer"]
 

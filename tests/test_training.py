@@ -9,7 +9,7 @@ from support import DEMO, read_lines, run, write_labels
 
 from pagesight import Field, PagesightError
 from pagesight.datasets.labels import Truth, read_labels
-from pagesight.evaluation.scoring import Counts, is_right
+from pagesight.datasets.scoring import Counts, is_right
 from pagesight.models import load_model
 from pagesight.models.boosted.forest import Forest
 from pagesight.models.store import SHIPPED
@@ -123,7 +123,7 @@ def test_a_bad_recipe_says_why(recipe, cause):
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr("pagesight.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("pagesight.common.extras.find_spec", lambda name: None)
     with pytest.raises(PagesightError, match=r"pip install '\.\[train\]'"):
         Recipe("wiert").settings()
 

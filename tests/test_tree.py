@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import ROOT, by_id, values
 
-from pagesight.errors import PageError
+from pagesight.common.errors import PageError
 from pagesight.tree import SEAM, WIERT_STYLES, Flow, css, storage
 from pagesight.tree.address import find_xpath, selector, xpath
 from pagesight.tree.markup import Markup, without_markup

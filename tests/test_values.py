@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import shop, values
 
+from pagesight.products.currency import currency_of
+from pagesight.products.identifiers import is_gtin
 from pagesight.values import FieldType, read_value
 from pagesight.values.amounts import amounts
-from pagesight.values.currency import currency_of
-from pagesight.values.identifiers import is_gtin
 from pagesight.values.image import largest_in_srcset
 from pagesight.values.numbers import parse_machine_number, parse_number
 

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import by_id, shop
 
-from pagesight.models.neural import tagging
-from pagesight.models.neural.model import build_network
-from pagesight.models.neural.tags import TAGS
-from pagesight.models.wiert import objectives
-from pagesight.models.wiert.network import COMPACT, PAPER
-from pagesight.models.wiert.objectives import UNKNOWN, Relation
-from pagesight.models.wiert.serialise import TokenType, serialise, tag_token
-from pagesight.models.wiert.styles import PROPERTIES, StyleEmbedding, style_values
+from pagesight.papers.neural import tagging
+from pagesight.papers.neural.model import build_network
+from pagesight.papers.neural.tags import TAGS
+from pagesight.papers.wiert import objectives
+from pagesight.papers.wiert.network import COMPACT, PAPER
+from pagesight.papers.wiert.objectives import UNKNOWN, Relation
+from pagesight.papers.wiert.serialise import TokenType, serialise, tag_token
+from pagesight.papers.wiert.styles import PROPERTIES, StyleEmbedding, style_values
 from pagesight.tree import WIERT_STYLES
 
 PAGE = """<div id=card><h1 id=name>Blue   jug</h1><img id=photo width=9 height=9><p hidden>not shown</p>

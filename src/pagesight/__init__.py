@@ -7,9 +7,9 @@ Every other submodule is internal and may change.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pagesight.errors import ErrorCode, PagesightError
+from pagesight.common.errors import ErrorCode, PagesightError
 from pagesight.fetching.options import Fetching
-from pagesight.result import Failure, Field, Result, Variant
+from pagesight.record.result import Failure, Field, Result, Variant
 
 if TYPE_CHECKING:
     from pagesight.extraction.extractor import Extractor, extract

@@ -1,4 +1,4 @@
-from pagesight.cli import main
+from pagesight.frontends.cli import main
 
 if __name__ == "__main__":
     main()

@@ -3,13 +3,14 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from pagesight.addresses import without_credentials
-from pagesight.errors import PageError, PagesightError
+from pagesight.common.addresses import without_credentials
+from pagesight.common.errors import PageError, PagesightError
 from pagesight.extraction.engine import Engine
+from pagesight.extraction.loader import as_refusal
 from pagesight.fetching.responses import now, status_error
-from pagesight.render.loader import as_refusal
-from pagesight.result import Result
-from pagesight.sources.documents import Fetched, fetched_html
+from pagesight.record.result import Result
+from pagesight.sources.content import fetched_html
+from pagesight.sources.documents import Fetched
 from pagesight.sources.requests import Request
 
 if TYPE_CHECKING:

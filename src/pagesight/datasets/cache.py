@@ -7,11 +7,11 @@ from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 
+from pagesight.common.errors import PageError
+from pagesight.common.progress import Track, untracked
 from pagesight.datasets.labels import LabelError, LabelledPage
-from pagesight.errors import PageError
+from pagesight.extraction.loader import Loader, render_all
 from pagesight.fetching.options import VIEWPORT, Fetching
-from pagesight.progress import Track, untracked
-from pagesight.render.loader import Loader, render_all
 from pagesight.sources import mhtml
 from pagesight.tree import storage
 

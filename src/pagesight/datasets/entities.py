@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.datasets.hypertext import Hypertext
 from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.models.moeef.hypertext import Hypertext
 from pagesight.tree import Flow, RenderTree, Span
 from pagesight.tree.address import find_xpath
 from pagesight.values import FieldType, plain

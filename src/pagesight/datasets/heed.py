@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import orjson
 
-from pagesight.architectures import TAGGERS
+from pagesight.common.errors import PagesightError
 from pagesight.datasets.cache import tree_folder
 from pagesight.datasets.entities import entity_spans
+from pagesight.datasets.hypertext import FEATURES, STORED_FEATURES, Hypertext
 from pagesight.datasets.labels import LabelledPage, Truth, check_version, describe_page
-from pagesight.errors import PagesightError
-from pagesight.models.moeef.hypertext import FEATURES, STORED_FEATURES, Hypertext
+from pagesight.models.architectures import TAGGERS
 from pagesight.tree import STYLES, RenderTree, storage
 from pagesight.tree.address import xpath
 from pagesight.values import FieldType

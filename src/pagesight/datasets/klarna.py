@@ -8,17 +8,18 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from pagesight.common.errors import ErrorCode, PagesightError
+from pagesight.common.files import write_atomically
+from pagesight.common.progress import Track, untracked
 from pagesight.datasets import wtl
 from pagesight.datasets.cache import tree_folder
 from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.errors import ErrorCode, PagesightError
-from pagesight.files import write_atomically
-from pagesight.progress import Track, untracked
-from pagesight.render.loader import Loader, render_all
+from pagesight.extraction.loader import Loader, render_all
+from pagesight.products import roles
 from pagesight.sources.documents import Source
 from pagesight.tree import RenderTree, storage
 from pagesight.tree.address import xpath
-from pagesight.values import FieldType, plain, product, read_value
+from pagesight.values import FieldType, plain, read_value
 
 LABEL_ATTRIBUTE = "klarna-ai-label"
 FIELDS = {"name": "name", "price": "price", "mainpicture": "image", "addtocart": "add_to_cart", "cart": "cart"}
@@ -115,7 +116,7 @@ def _take_labels(tree: RenderTree) -> tuple[RenderTree, dict[str, Truth | None]]
     labels: dict[str, Truth | None] = dict.fromkeys(FIELDS.values())
     for node, attributes in enumerate(tree.attributes):
         if name := FIELDS.get(plain(attributes.get(LABEL_ATTRIBUTE, ""))):
-            kind = product.POINTED_AT[name]
+            kind = roles.POINTED_AT[name]
             reading = read_value(tree, kind, node) if kind in (FieldType.TEXT, FieldType.MONEY) else None
             earlier = labels[name] or Truth()
             labels[name] = Truth(

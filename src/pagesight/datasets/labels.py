@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pagesight.errors import PagesightError
+from pagesight.common.errors import PagesightError
+from pagesight.products.roles import SHOP_FIELDS
 from pagesight.sources.documents import stem
 from pagesight.sources.encoding import decode
 from pagesight.tree import Span, storage
 from pagesight.values import FieldType
-from pagesight.values.product import SHOP_FIELDS
 
 VERSION = 1
 NOT_A_PRODUCT = "other"

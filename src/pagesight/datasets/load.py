@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from pagesight.common.errors import PagesightError
+from pagesight.common.progress import Track, untracked
 from pagesight.datasets import heed
 from pagesight.datasets.klarna import read_klarna
 from pagesight.datasets.labels import LabelledPage, read_labels
-from pagesight.errors import PagesightError
-from pagesight.progress import Track, untracked
 
 TEST = "test"
 

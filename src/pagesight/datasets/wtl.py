@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.errors import PagesightError
+from pagesight.common.errors import PagesightError
 from pagesight.sources.documents import SavedHtml
 from pagesight.sources.encoding import decode
 from pagesight.tree import RenderTree

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from pagesight.errors import PageError
+from pagesight.common.errors import PageError
 from pagesight.extraction.extractor import Extractor
 from pagesight.fetching.hosts import Gate
 from pagesight.models import ModelCard
-from pagesight.result import Result
+from pagesight.record.result import Result
 from pagesight.sources.requests import Request, Source, requests_for
 
 

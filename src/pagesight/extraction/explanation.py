@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from pagesight.answers import answer
+from pagesight.extraction.answers import answer
 from pagesight.models import Model
+from pagesight.products.roles import is_product_model
 from pagesight.tree import RenderTree
 from pagesight.tree.address import selector, xpath
 from pagesight.values import read_value
-from pagesight.values.product import is_product_model
 
 _REASONS = 5  # for a candidate
 _NOTICEABLE = 0.1  # log odds

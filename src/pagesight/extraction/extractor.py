@@ -10,16 +10,16 @@ from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from pagesight.architectures import BOOSTED
-from pagesight.background import BackgroundLoop, in_order
-from pagesight.errors import PageError, PagesightError
+from pagesight.common.background import BackgroundLoop, in_order
+from pagesight.common.errors import PageError, PagesightError
+from pagesight.extraction.loader import DEFAULT_TIMEOUT, Loader
 from pagesight.extraction.reader import Reader
 from pagesight.extraction.scheduling import interleaved
 from pagesight.extraction.workers import Workers
 from pagesight.fetching.options import Fetching
+from pagesight.models.architectures import BOOSTED
+from pagesight.record.result import Result
 from pagesight.render import Picture
-from pagesight.render.loader import DEFAULT_TIMEOUT, Loader
-from pagesight.result import Result
 from pagesight.sources.backlog import Backlog
 from pagesight.sources.documents import check_base_url
 from pagesight.sources.requests import Request, Source, as_request, requests_for

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pagesight.addresses import without_credentials
-from pagesight.answers import MIN_PROBABILITY, answer
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.addresses import without_credentials
+from pagesight.common.errors import ErrorCode, PageError
+from pagesight.extraction.answers import answer
+from pagesight.extraction.loader import Loaded, Unparsed
 from pagesight.fetching.responses import now
 from pagesight.models import Model, load_model
+from pagesight.record.result import MIN_PROBABILITY, Failure, Result
 from pagesight.render import Rendered
 from pagesight.render.blocking import refusal
-from pagesight.render.loader import Loaded, Unparsed
-from pagesight.result import Failure, Result
 from pagesight.tree.markup import without_markup
 
 _log = logging.getLogger("pagesight")

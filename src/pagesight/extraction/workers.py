@@ -9,10 +9,10 @@ import time
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any
 
-from pagesight.background import YOUNG_OBJECTS
+from pagesight.common.background import YOUNG_OBJECTS
+from pagesight.extraction.loader import Loaded
 from pagesight.extraction.reader import Reader
-from pagesight.render.loader import Loaded
-from pagesight.result import Result
+from pagesight.record.result import Result
 
 _BEFORE_PROCESSES = 4  # pages
 

@@ -11,8 +11,8 @@ import httpx2
 import socksio
 import truststore
 
-from pagesight.addresses import host_of, is_url, origin_of, without_credentials
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.addresses import host_of, is_url, origin_of, without_credentials
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.logins import State, state_for
 from pagesight.fetching.options import Fetching
 from pagesight.sources import limits

@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pagesight.addresses import host_of
-from pagesight.errors import ErrorCode, PageError, PagesightError
+from pagesight.common.addresses import host_of
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
 
 _SUCCEEDED, _NOT_ALLOWED, _UNREACHABLE = 0, 2, 4
 _CONNECT_SECONDS = 10

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pagesight.addresses import host_of, without_port
-from pagesight.errors import PagesightError
+from pagesight.common.addresses import host_of, without_port
+from pagesight.common.errors import PagesightError
 from pagesight.sources.encoding import decode
 
 State = dict[str, list[dict[str, Any]]]  # as Playwright saves it: `cookies` and `origins`

@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pagesight.addresses import host_of, origin_of, without_credentials
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.addresses import host_of, origin_of, without_credentials
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.guard import Guard
 from pagesight.fetching.hosts import LONGEST_WAIT, Gate, Hosts
 from pagesight.fetching.logins import read_state

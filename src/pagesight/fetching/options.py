@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pagesight.addresses import basic_authorization, origin_of
-from pagesight.errors import PagesightError
+from pagesight.common.addresses import basic_authorization, origin_of
+from pagesight.common.errors import PagesightError
 
 VIEWPORT = (1366, 900)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.errors import ErrorCode, PageError
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 

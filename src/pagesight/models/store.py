@@ -5,15 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 
 from safetensors import SafetensorError
 
-from pagesight.architectures import ARCHITECTURES, BOOSTED
-from pagesight.errors import PagesightError
-from pagesight.extras import require
-from pagesight.files import write_atomically
+from pagesight.common.errors import PagesightError
+from pagesight.common.extras import require
+from pagesight.common.files import write_atomically
+from pagesight.models.architectures import ARCHITECTURES, BOOSTED, implementation
 from pagesight.models.protocol import Model, ModelCard
 from pagesight.values import FieldType
 
@@ -30,7 +29,7 @@ def load_model(model: str | os.PathLike[str]) -> Model:
     card, folder = read_card(model), _folder(model)
     if card.architecture != BOOSTED:
         require("train", f"The model {card.name}")
-    family = import_module(f"pagesight.models.{'boosted' if card.architecture == BOOSTED else 'neural'}.model")
+    family = implementation(card.architecture)
     with _reading(folder):
         return family.load(folder, card)
 

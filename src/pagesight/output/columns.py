@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from decimal import Context, Decimal
 from typing import Any
 
-from pagesight.values import FieldType, product
+from pagesight.products import roles
+from pagesight.values import FieldType
 
 _OF_PAGE = {
     **{"source": "text", "url": "text", "status": "text", "error_code": "text", "error_message": "text"},
@@ -19,10 +20,10 @@ class Columns:
     """Their names and kinds are fixed by the model and the lists, so that they are known before any page is read."""
 
     def __init__(self, fields: Mapping[str, FieldType], inputs: Iterable[str] = ()):
-        is_product = product.is_product_model(fields)
+        is_product = roles.is_product_model(fields)
         if is_product:
-            every = dict.fromkeys(product.DERIVED, FieldType.TEXT) | dict(fields)
-            fields = {name: every[name] for name in (*product.ORDER, *every) if name in every}
+            every = dict.fromkeys(roles.DERIVED, FieldType.TEXT) | dict(fields)
+            fields = {name: every[name] for name in (*roles.ORDER, *every) if name in every}
         self.kinds = dict(_OF_PAGE)
         self._of_fields: dict[str, tuple[str, str]] = {}  # a column's field, and which of its keys
         for name, kind in fields.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pagesight.answers import MIN_PROBABILITY
+from pagesight.record.result import MIN_PROBABILITY
 
 Record = Mapping[str, Any]
 

@@ -6,7 +6,7 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagesight.result import Field
+from pagesight.record.result import Field
 
 _COLOURS = ("#0b5fff", "#d1242f", "#8250df", "#1a7f37", "#bc4c00", "#0a7ea4", "#bf3989", "#57606a")
 _PADDING = 4

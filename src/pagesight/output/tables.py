@@ -7,9 +7,8 @@ from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from pagesight.answers import MIN_PROBABILITY
 from pagesight.output.text import inert
-from pagesight.result import Field, Result
+from pagesight.record.result import MIN_PROBABILITY, Field, Result
 
 
 def result_table(result: Result) -> RenderableType:

@@ -4,7 +4,7 @@ import pickle  # only ever to read back what this process has written to its own
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 
-from pagesight.addresses import host_of
+from pagesight.common.addresses import host_of
 from pagesight.sources.requests import Request
 
 

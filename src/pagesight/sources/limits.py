@@ -1,6 +1,6 @@
 """How large a page may be, and the errors for going past that."""
 
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.errors import ErrorCode, PageError
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_ELEMENTS = 100_000  # about thirty times a large shop page

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pagesight.addresses import is_url, without_credentials
-from pagesight.errors import PagesightError
+from pagesight.common.addresses import is_url, without_credentials
+from pagesight.common.errors import PagesightError
 from pagesight.sources.documents import SUFFIXES
 from pagesight.sources.tables import Table, open_table
 

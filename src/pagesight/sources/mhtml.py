@@ -6,7 +6,7 @@ from collections.abc import Callable
 from email.message import Message
 from email.parser import BytesHeaderParser
 
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.sources.encoding import decode, unmistakable_codec
 
 _HEADER_LINE = re.compile(rb"\s*[A-Za-z][\w-]*:")

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pagesight.addresses import is_url, without_credentials
-from pagesight.errors import PagesightError
+from pagesight.common.addresses import is_url, without_credentials
+from pagesight.common.errors import PagesightError
 from pagesight.sources import documents
+from pagesight.sources.opening import expand
 
 _LIST = re.compile(r"\.(txt|csv|tsv|list|urls|xlsx?|ods)$", re.IGNORECASE)
 _SITEMAP_FILE = re.compile(r"(\.xml|sitemap[^/\\]*(?<!html)(?<!htm)\.gz)$|\.xml\.gz$", re.IGNORECASE)
@@ -44,7 +45,7 @@ def requests_for(
             continue
         name = os.fspath(source)
         is_file = not is_url(name) and os.path.isfile(name)  # noqa: PTH113 (`Path.is_file` raises for a long name)
-        names_many = not is_url(name) and any(own.search(name) for own in (_LIST, _SITEMAP_FILE, _WARC))
+        names_many = not is_url(name) and any(pattern.search(name) for pattern in (_LIST, _SITEMAP_FILE, _WARC))
         if names_many and not os.path.exists(name):  # noqa: PTH110
             raise PagesightError(f"{name}: there is no such file.")  # it is no one page, whose failure a run survives
         if is_file and _LIST.search(name) and not _holds_a_page(Path(name)):
@@ -63,7 +64,7 @@ def requests_for(
 
             yield from (as_request(f"{name}#{record}") for record in page_ids(Path(name)))
         else:
-            yield from map(as_request, documents.expand([name]))
+            yield from map(as_request, expand([name]))
 
 
 def _holds_a_page(path: Path) -> bool:

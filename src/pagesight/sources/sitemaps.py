@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pagesight.addresses import is_url, without_credentials
-from pagesight.errors import PageError, PagesightError
+from pagesight.common.addresses import is_url, without_credentials
+from pagesight.common.errors import PageError, PagesightError
 from pagesight.sources import limits
 from pagesight.sources.encoding import decode
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from pagesight.errors import PagesightError
+from pagesight.common.errors import PagesightError
 from pagesight.sources.encoding import open_text
 
 _SEPARATORS = "\t;,|"

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin
 
-from pagesight.errors import ErrorCode, PageError, PagesightError
-from pagesight.extras import require
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.common.extras import require
 from pagesight.sources import limits
-from pagesight.sources.documents import Fetched, SavedHtml, fetched_html
+from pagesight.sources.content import fetched_html
+from pagesight.sources.documents import Fetched, SavedHtml
 
 _REDIRECTS = 5
 _CUT_OFF = "cut-off"  # the id of whatever follows the last record that could be read

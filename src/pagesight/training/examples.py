@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pagesight.common.errors import PageError
+from pagesight.common.progress import Track, untracked
 from pagesight.datasets.cache import View, is_saved_tree, render_pages
 from pagesight.datasets.labels import LabelError, LabelledPage
-from pagesight.errors import PageError
-from pagesight.progress import Track, untracked
 from pagesight.training.field_types import likely_type, misspelt_values, settle_types
 from pagesight.tree import RenderTree
 from pagesight.tree.address import find_xpath

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from pagesight.common.errors import PagesightError
 from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.errors import PagesightError
-from pagesight.evaluation.scoring import has_value
+from pagesight.datasets.scoring import has_value
+from pagesight.products import roles
 from pagesight.tree import Flow, RenderTree
-from pagesight.values import FieldType, product, read_value
+from pagesight.values import FieldType, read_value
 from pagesight.values.amounts import amount_in
 from pagesight.values.image import background_address
 
@@ -49,7 +50,7 @@ def settle_types(
     if unknown := {*only, *declared} - votes.keys():
         raise PagesightError(f"The labels have no field {min(unknown)!r}. They have: {', '.join(votes)}.")
     # A product's labels name fields that are rare, or that need no element.
-    optional = () if only else (*product.DERIVED, *product.POINTED_AT)
+    optional = () if only else (*roles.DERIVED, *roles.POINTED_AT)
     wanted = [name for name in votes if name in only or not only]
     if bare := [name for name in wanted if not votes[name] and name not in optional]:
         raise PagesightError(
@@ -59,7 +60,7 @@ def settle_types(
     kinds = {name: declared.get(name) or _voted(name, votes[name]) for name in wanted if votes[name]}
     if not kinds:
         raise PagesightError(f'None of the fields {", ".join(votes)} has an element to learn from. Give "xpaths".')
-    return {name: kinds[name] for name in (*product.POINTED_AT, *kinds) if name in kinds}
+    return {name: kinds[name] for name in (*roles.POINTED_AT, *kinds) if name in kinds}
 
 
 def misspelt_values(page: LabelledPage, kinds: Mapping[str, FieldType]) -> Iterator[str]:
@@ -73,7 +74,7 @@ def misspelt_values(page: LabelledPage, kinds: Mapping[str, FieldType]) -> Itera
 
 def _voted(name: str, votes: Counter[FieldType]) -> FieldType:
     """A product's field has its usual type if any label agrees. One currency among bare numbers makes money."""
-    usual, commonest = product.POINTED_AT.get(name), votes.most_common(1)[0][0]
+    usual, commonest = roles.POINTED_AT.get(name), votes.most_common(1)[0][0]
     if usual and votes[usual]:
         return usual
     is_money = commonest == FieldType.NUMBER and (

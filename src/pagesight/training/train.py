@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from pagesight.architectures import BOOSTED, network_class
+from pagesight.common.errors import PagesightError
+from pagesight.common.progress import Track, untracked
 from pagesight.datasets.heed import check_readable
-from pagesight.errors import PagesightError
 from pagesight.models import Model
+from pagesight.models.architectures import BOOSTED, network_class, network_trainer
 from pagesight.models.store import save_model
-from pagesight.progress import Track, untracked
 from pagesight.training.examples import Example
 from pagesight.values import FieldType
 
@@ -56,12 +56,10 @@ def train(
         save_model(model, out)
         return model
 
-    from pagesight.training.neural.loop import train_network
-
     readable = {name: kind for name, kind in kinds.items() if kind in network_class(recipe.architecture).field_types}
     if not readable:
         raise PagesightError(f"{recipe.architecture} reads only text, and no labelled field is text.")
-    return train_network(recipe.architecture, settings, examples, readable, out, track)
+    return network_trainer()(recipe.architecture, settings, examples, readable, out, track)
 
 
 def is_main_process() -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pagesight.addresses import host_of, is_url
+from pagesight.common.addresses import host_of, is_url
 from pagesight.tree.tree import RenderTree, per_tree
 
 # An item as JSON-LD writes it, whichever syntax it came from. Keys are in lower case, without a prefix.

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from pagesight.errors import ErrorCode, PageError
-from pagesight.files import write_atomically
+from pagesight.common.errors import ErrorCode, PageError
+from pagesight.common.files import write_atomically
 from pagesight.tree.tree import RenderTree
 
 SUFFIX = ".tree.json.gz"

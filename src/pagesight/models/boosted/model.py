@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from pagesight.errors import PagesightError
-from pagesight.files import write_atomically
+from pagesight.common.errors import PagesightError
+from pagesight.common.files import write_atomically
 from pagesight.models.boosted import shortlist
 from pagesight.models.boosted.features import FEATURE_VERSION
 from pagesight.models.boosted.forest import Forest, WordWeights

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from playwright import async_api, sync_api
 
-from pagesight.addresses import is_url
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.addresses import is_url
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.responses import now
 from pagesight.render import Rendered
 from pagesight.render.browser.snapshot import CAPTURE, REQUEST, build_tree

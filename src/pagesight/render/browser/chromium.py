@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from pagesight.errors import PagesightError
+from pagesight.common.errors import PagesightError
 
 SETTING = "PAGESIGHT_CHROMIUM"
 # Names under these domains fail inside the browser, without a DNS query or a connection.

@@ -13,8 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 
-from pagesight.addresses import host_of, without_credentials
-from pagesight.errors import PagesightError
+from pagesight.common.addresses import host_of, without_credentials
+from pagesight.common.errors import PagesightError
 from pagesight.fetching.logins import state_for
 from pagesight.fetching.network import Network
 from pagesight.render.browser import chromium, trust

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
-from pagesight.errors import ErrorCode, PageError, PagesightError
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
 from pagesight.render import Picture, Rendered
 from pagesight.render.browser.instance import Instance

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.sources import limits
 from pagesight.tree import BUTTON_TYPES, CHECKED, CURRENT_SOURCE, STYLES, TEXT, RenderTree, Shadow
 

@@ -14,8 +14,8 @@ from typing import Any, Self
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from playwright.async_api import TimeoutError as WaitedInVain
 
-from pagesight.addresses import is_url, origin_of, without_credentials
-from pagesight.errors import ErrorCode, PageError, PagesightError
+from pagesight.common.addresses import is_url, origin_of, without_credentials
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.options import Fetching
 from pagesight.fetching.responses import now
 from pagesight.render.blocking import refusal

@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.responses import HTML_TYPES, not_html, status_error
 from pagesight.sources import limits
 

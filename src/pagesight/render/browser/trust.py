@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pagesight.errors import PagesightError
+from pagesight.common.errors import PagesightError
 
 
 def home_that_trusts(certificates: Path, home: Path) -> dict[str, str]:

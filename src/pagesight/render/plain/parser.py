@@ -7,8 +7,8 @@ from urllib.parse import urljoin
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
-from pagesight.addresses import is_url
-from pagesight.errors import ErrorCode, PageError
+from pagesight.common.addresses import is_url
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.options import VIEWPORT
 from pagesight.render.plain.styles import NAMES, Look, embedded_rules, look_of
 from pagesight.sources import limits, mhtml

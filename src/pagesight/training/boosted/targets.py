@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.datasets.labels import Truth
-from pagesight.evaluation.scoring import has_value
+from pagesight.datasets.scoring import has_value
 from pagesight.models.boosted.candidates import CONTROLS
 from pagesight.training.examples import Example
 from pagesight.tree import RenderTree

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.architectures import BOOSTED
+from pagesight.common.progress import Track
 from pagesight.datasets.labels import NOT_A_PRODUCT
+from pagesight.extraction.loader import cores
 from pagesight.models import ModelCard, Prediction
+from pagesight.models.architectures import BOOSTED
 from pagesight.models.boosted import shortlist
 from pagesight.models.boosted.candidates import LONGEST_TEXT
 from pagesight.models.boosted.features import FEATURE_VERSION, PageFeatures
 from pagesight.models.boosted.forest import Forest
 from pagesight.models.boosted.model import BoostedModel, prediction
-from pagesight.progress import Track
-from pagesight.render.loader import cores
 from pagesight.training.boosted import fitting
 from pagesight.training.boosted.targets import IGNORED, RIGHT, WRONG, grade
 from pagesight.training.boosted.validation import MADE_UP, Judged, cross_validate

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from pagesight.answers import answer
+from pagesight.datasets import scoring
 from pagesight.datasets.cache import View
-from pagesight.evaluation import scoring
+from pagesight.extraction.answers import answer
 from pagesight.models import ModelCard, Prediction
 from pagesight.models.calibration import view_of
 from pagesight.training.boosted.calibration import fit_curves

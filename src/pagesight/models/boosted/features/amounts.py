@@ -9,8 +9,8 @@ import numpy as np
 from pagesight.models.boosted.candidates import Candidates
 from pagesight.models.boosted.features.measures import Columns, count_alike, each
 from pagesight.models.boosted.features.view import PageView
+from pagesight.products.qualifiers import is_qualified
 from pagesight.tree import css
-from pagesight.values.qualifiers import is_qualified
 from pagesight.values.ranges import joins_a_range
 
 _PERCENT = re.compile(r"(\d{1,2}(?:[.,]\d+)?)\W?%|%\W?(\d{1,2})")

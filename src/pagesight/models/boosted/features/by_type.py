@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from pagesight.addresses import host_of
+from pagesight.common.addresses import host_of
 from pagesight.models.boosted.candidates import Candidates, has_tag
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlaps, word_set
 from pagesight.models.boosted.features.view import PageView

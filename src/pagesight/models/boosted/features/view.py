@@ -4,8 +4,8 @@ import numpy as np
 
 from pagesight.models.boosted.features.measures import word_set
 from pagesight.models.boosted.words import Words
+from pagesight.products.declared import declared
 from pagesight.tree import Flow, RenderTree
-from pagesight.values.declared import declared
 
 
 class PageView:

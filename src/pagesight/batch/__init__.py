@@ -1,1 +1,0 @@
-"""Large runs: output files that survive a kill, a summary, and a cluster."""

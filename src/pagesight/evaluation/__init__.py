@@ -1,1 +1,0 @@
-"""How well results agree with labels."""

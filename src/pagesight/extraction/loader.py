@@ -1,0 +1,153 @@
+"""From a source to something that can be read: opens it, fetches it politely, and renders it."""
+
+import asyncio
+import os
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from pagesight.common.background import BackgroundLoop, in_order
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.fetching.network import Network
+from pagesight.fetching.options import Fetching
+from pagesight.fetching.responses import HTML_TYPES, not_html, now, status_error
+from pagesight.render import Picture, Rendered
+from pagesight.render.blocking import refusal
+from pagesight.sources import mhtml
+from pagesight.sources.content import fetched_html
+from pagesight.sources.documents import Archive, Fetched, LivePage, SavedHtml, Source
+from pagesight.sources.opening import open_source
+from pagesight.tree import RenderTree
+
+if TYPE_CHECKING:
+    from pagesight.render.browser.renderer import Renderer
+
+DEFAULT_TIMEOUT = 30.0
+
+_MOST_JOBS = 8  # by default; past that, the one process that drives the browser is the limit
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """Parsing is left to whichever process reads the page, since a tree is slow to send."""
+
+    document: SavedHtml | Archive
+    base_url: str | None
+
+    def render(self) -> Rendered:
+        from pagesight.render.plain.parser import parse
+
+        fetched = self.document.fetched if isinstance(self.document, SavedHtml) else None
+        return Rendered(parse(self.document, self.base_url), transferred=fetched.size if fetched else None)
+
+
+Loaded = Rendered | Unparsed
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Loader:
+    def __init__(
+        self,
+        *,
+        browser: bool = True,
+        jobs: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        allow_network: bool = False,
+        sandbox: bool = True,
+        fetching: Fetching | None = None,
+    ):
+        fetching = fetching or Fetching()
+        if not 0 < timeout < float("inf"):
+            raise PagesightError(f"The time limit must be a number of seconds above zero, not {timeout}.")
+        if jobs is not None and jobs < 1:
+            raise PagesightError(f"The number of jobs must be at least 1, not {jobs}.")
+        if not browser and (fetching.wait_for or fetching.cdp_url):
+            raise PagesightError("--wait-for and --cdp-url need the browser.")
+        self.jobs = jobs or min(cores(), _MOST_JOBS)
+        self.network = Network(fetching, timeout)
+        self.has_browser = browser
+        self._timeout, self._allow_network, self._sandbox = timeout, allow_network, sandbox
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from pagesight.render.browser.renderer import Renderer
+
+        return Renderer(
+            self.network,
+            jobs=self.jobs,
+            timeout=self._timeout,
+            allow_network=self._allow_network,
+            sandbox=self._sandbox,
+        )
+
+    async def start(self) -> None:
+        if self.has_browser:
+            await self._renderer.start()
+
+    async def load(self, source: Source, base_url: str | None = None, *, screenshot: Picture = Picture.NONE) -> Loaded:
+        document = await asyncio.to_thread(open_source, source)
+        if isinstance(document, RenderTree):
+            return Rendered(replace(document, url=base_url, base_url=base_url) if base_url else document)
+        if isinstance(document, LivePage):
+            return await self.network.politely(document.url, partial(self._fetch, document, screenshot))
+        if self.has_browser:
+            return await self._renderer.render(document, base_url, screenshot)
+        if isinstance(document, Archive):  # its pictures are most of it, and need not travel to a worker
+            document = replace(document, content=mhtml.without_resources(document.content))
+        return Unparsed(document, base_url)
+
+    async def close(self) -> None:
+        if "_renderer" in vars(self):
+            await self._renderer.close()
+        await self.network.close()
+
+    async def _fetch(self, page: LivePage, screenshot: Picture) -> Loaded:
+        try:
+            if self.has_browser:
+                return await self._renderer.render(page, None, screenshot)
+            return await self._fetch_plainly(page.url)
+        except PageError as error:
+            raise await asyncio.to_thread(as_refusal, error) from None
+
+    async def _fetch_plainly(self, url: str) -> Unparsed:
+        response = await self.network.get(url)
+        content_type = response.headers.get("content-type", "")
+        if error := status_error(response.status, response.reason, response.headers, response.url):
+            error.body = response.content
+            raise error
+        if (kind := content_type.partition(";")[0].strip().lower()) and kind not in HTML_TYPES and response.content:
+            raise not_html(kind, response.url, response.status)
+        fetched = Fetched(response.url, now(), response.status, response.size)
+        return Unparsed(await asyncio.to_thread(fetched_html, response.content, content_type, fetched), None)
+
+
+def as_refusal(error: PageError) -> PageError:
+    """An error page may be a captcha, whatever its status."""
+    if error.code == ErrorCode.HTTP_ERROR and error.body and error.http_status not in (404, 410):
+        with suppress(PageError):
+            page = open_source(error.body)
+            if isinstance(page, SavedHtml) and (sign := refusal(Unparsed(page, None).render().tree)):
+                message = f"{error}, and a block page: {sign}"
+                return PageError(ErrorCode.BLOCKED, message, url=error.url, http_status=error.http_status)
+    return error
+
+
+def render_all(
+    loader: Loader, sources: Iterable[Source], base_url: str | None = None
+) -> Generator[RenderTree | PageError, None, None]:
+    """Each source's tree or error, in order. Closes the loader."""
+    loop = BackgroundLoop()
+    try:
+        for _, loading in in_order(lambda source: loop.submit(loader.load(source, base_url)), sources, 2 * loader.jobs):
+            try:
+                loaded = loading.result()
+                yield (loaded.render() if isinstance(loaded, Unparsed) else loaded).tree
+            except PageError as error:
+                yield error
+    finally:
+        loop.close(loader.close)

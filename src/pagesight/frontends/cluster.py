@@ -1,0 +1,155 @@
+"""Extraction on Ray Data: a warm browser and model in each actor, and one keeper of the hosts' limits for all."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import ray
+import ray.data
+
+from pagesight.common.addresses import is_url
+from pagesight.common.errors import PagesightError
+from pagesight.extraction.engine import Engine
+from pagesight.extraction.loader import DEFAULT_TIMEOUT
+from pagesight.fetching.hosts import Hosts
+from pagesight.fetching.options import Fetching
+from pagesight.models.store import read_card
+from pagesight.output.columns import Columns
+from pagesight.output.jsonl import json_line
+from pagesight.sources.backlog import Backlog
+from pagesight.sources.requests import Request, as_request
+
+BATCH = 16  # pages of one task, which is run again if its worker dies
+
+_AT_ONCE = 50_000  # pages of the command's that are in the cluster at a time
+
+
+class _SharedGate:
+    def __init__(self, keeper: Any):
+        self._keeper = keeper
+
+    async def enter(self, host: str, delay: float) -> int | None:
+        return await self._keeper.enter.remote(host, delay)
+
+    async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None:
+        await self._keeper.leave.remote(host, turn, failed=failed, rest=rest)
+
+
+def host_limits(fetching: Fetching | None = None, timeout: float = DEFAULT_TIMEOUT) -> Any:
+    """An actor that holds each host's limits for all that share it. It stays on this node, and outlives workers."""
+    fetching, here = fetching or Fetching(), ray.get_runtime_context().get_node_id()
+    keeper = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=100_000)(Hosts)
+    # A turn covers a page's two tries in a browser that crashes, and the start of the next browser.
+    return keeper.options(label_selector={"ray.io/node-id": here}).remote(
+        fetching.host_concurrency, fetching.host_rate, 2 * timeout + 10
+    )
+
+
+class Extract:
+    """A callable for `Dataset.map_batches(..., batch_format="pyarrow")`.
+
+    Each row gains the columns of Parquet output, and its whole record as JSON in `record`.
+
+    Args:
+        column: The one that holds each page's URL, path or bytes.
+        limits: From `host_limits`. Without it, each actor keeps to the hosts' limits by itself.
+        options: For the `Extractor`. `jobs` is 1 unless given.
+    """
+
+    def __init__(self, column: str = "url", *, limits: Any = None, base_url: str | None = None, **options: Any):
+        self._column, self._base_url = column, base_url
+        self._fields = read_card(options.get("model", "default")).fields
+        options.setdefault("jobs", 1)
+        self._engine = Engine(**options)
+        if limits:
+            self._engine.share_limits(_SharedGate(limits))
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        records = self.records([as_request(source or "") for source in batch[self._column].to_pylist()])
+        columns = Columns(self._fields, [name for name in batch.column_names if name != self._column])
+        table = Columns(self._fields).arrow_table(map(columns.row, records))
+        for name, own in columns.inputs.items():
+            table = table.append_column(own, batch[name])
+        return table.append_column("record", pa.array([json_line(record).decode().strip() for record in records]))
+
+    def records(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
+        return [result.to_dict() for result in self._engine.extract_many(requests, base_url=self._base_url)]
+
+
+class _ExtractRequests(Extract):
+    """The command's own requests travel as JSON. An error that stops the run comes back as a row."""
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        try:
+            rows = self.records([Request(*json.loads(request)) for request in batch["item"].to_pylist()])
+        except PagesightError as error:
+            rows = [{"stop": str(error)}]
+        return pa.table({"record": list(map(json.dumps, rows))})
+
+
+def extract(
+    dataset: ray.data.Dataset, column: str = "url", *, actors: int | None = None, **options: Any
+) -> ray.data.Dataset:
+    """Maps `Extract` over a data set, with the hosts' limits shared. By default there is an actor for each CPU."""
+    return _mapped(Extract, dataset, actors, {"column": column, **options})
+
+
+def records_from_cluster(
+    backlog: Backlog, address: str | None, *, ordered: bool, options: Mapping[str, Any]
+) -> Iterator[dict[str, Any]]:
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # its warnings are about its own internals
+    try:
+        ray.init(
+            address, logging_level=logging.ERROR, log_to_driver=False, include_dashboard=False if not address else None
+        )
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise PagesightError(f"Ray cannot be reached at {address}: {error}") from error
+    try:
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        context = ray.data.DataContext.get_current()
+        context.enable_progress_bars, context.execution_options.preserve_order = False, ordered
+        requests = iter(backlog) if ordered else backlog.by_turns()
+        while items := [_travelling(request) for request in islice(requests, _AT_ONCE)]:
+            blocks = [pa.table({"item": items[start : start + BATCH]}) for start in range(0, len(items), BATCH)]
+            actors = min(len(blocks), _actors(options))
+            for row in _mapped(_ExtractRequests, ray.data.from_arrow(blocks), actors, options).iter_rows():
+                if "stop" in (record := json.loads(row["record"])):
+                    raise PagesightError(record["stop"])
+                yield record
+    finally:
+        ray.shutdown()
+
+
+def _mapped(
+    worker: type, dataset: ray.data.Dataset, actors: int | None, options: Mapping[str, Any]
+) -> ray.data.Dataset:
+    if not ray.is_initialized():
+        ray.init()
+    limits = host_limits(options.get("fetching"), options.get("timeout", DEFAULT_TIMEOUT))
+    return dataset.map_batches(
+        worker,
+        batch_size=BATCH,
+        batch_format="pyarrow",
+        compute=ray.data.ActorPoolStrategy(size=actors or _actors(options)),
+        num_cpus=0.9 * (options.get("jobs") or 1),  # the rest is left for reading and writing
+        fn_constructor_kwargs={"limits": limits, **options, "jobs": options.get("jobs") or 1},
+    )
+
+
+def _actors(options: Mapping[str, Any]) -> int:
+    return max(1, int(ray.cluster_resources().get("CPU", 1) // (options.get("jobs") or 1)))
+
+
+def _travelling(request: Request) -> str:
+    """Workers have another working directory."""
+    if not isinstance(request.source, str) or request.source == "-":
+        raise PagesightError("--ray cannot read standard input. Give files or URLs.")
+    is_path = not is_url(request.source) and os.path.exists(request.source.partition("#")[0])  # noqa: PTH110
+    return json.dumps(
+        [str(Path(request.source).absolute()) if is_path else request.source, request.name, request.columns]
+    )

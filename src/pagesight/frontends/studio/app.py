@@ -1,0 +1,202 @@
+"""The studio's web server. Its routes serve its own page, and are no public interface."""
+
+import shutil
+import tempfile
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Body, Depends, FastAPI, Header, HTTPException, Request, Response, UploadFile
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from pagesight.common.addresses import is_url
+from pagesight.common.errors import PageError, PagesightError
+from pagesight.frontends.studio.desk import Desk
+from pagesight.frontends.studio.entrance import QUALIFICATION, QUALIFIED, SPAM
+from pagesight.frontends.studio.exchange import import_labels, label_rows
+from pagesight.frontends.studio.learning import Learner
+from pagesight.frontends.studio.project import Project
+from pagesight.frontends.studio.quality import Rules
+from pagesight.frontends.web import is_foreign
+from pagesight.output.jsonl import json_line
+from pagesight.sources import limits, requests
+from pagesight.values import FieldType
+
+_WEB = Path(__file__).with_name("web")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _labeller(x_labeller: Annotated[str, Header()] = "") -> str:
+    if not (name := unquote(x_labeller).strip()[:60]):
+        raise HTTPException(400, "Give your name first.")
+    return name
+
+
+Who = Annotated[str, Depends(_labeller)]
+Sent = Body(embed=True)
+
+
+def create_app(project: Project) -> FastAPI:
+    app, store = FastAPI(openapi_url=None), project.store
+    desk, learner = Desk(project), Learner(project)
+
+    @app.middleware("http")
+    async def own_origin_only(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+        is_link = request.url.path == "/" and request.headers.get("sec-fetch-mode") == "navigate"
+        if is_foreign({"host": request.headers.get("host", "")} if is_link else request.headers, loopback=True):
+            return JSONResponse({"detail": "The studio answers only its own page."}, 403)
+        response = await call_next(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.exception_handler(PagesightError)
+    def refuse(_: Request, error: PagesightError) -> Response:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    def existing(page: str) -> str:
+        if not store.run("SELECT 1 FROM pages WHERE id = ?", page):
+            raise HTTPException(404, "There is no such page.")
+        return page
+
+    def qualified(author: Who) -> str:
+        if desk.entrance.standing(author).stage != QUALIFIED:
+            raise PagesightError("Pass the tests first.")
+        return author
+
+    def add(asked: Iterable[requests.Request]) -> dict[str, Any]:
+        found = list(project.add_pages(asked))
+        learner.guess(added := [own for _, own in found if isinstance(own, str)])
+        return {"added": added, "failed": [f"{own.name}: {why}" for own, why in found if isinstance(why, PageError)]}
+
+    page_id, member = Depends(existing), Depends(qualified)
+
+    @app.get("/api/overview")
+    def overview(author: Who) -> Any:
+        return desk.overview(author)
+
+    @app.post("/api/urls", dependencies=[member])
+    def add_url(url: Annotated[str, Sent]) -> Any:
+        if not is_url(url := url.strip()):
+            raise PagesightError("An address starts with http:// or https://.")
+        return add([requests.as_request(url)])
+
+    @app.post("/api/files", dependencies=[member])
+    def add_file(file: UploadFile) -> Any:
+        return add([requests.Request(file.file.read(limits.MAX_BYTES + 1), file.filename or "upload")])
+
+    @app.post("/api/fields", dependencies=[member])
+    def define_field(name: Annotated[str, Sent], type: Annotated[FieldType, Sent]) -> None:
+        if not 0 < len(name := name.strip()) <= 60:
+            raise PagesightError("A field's name has from 1 to 60 characters.")
+        store.define_field(name, type)
+        learner.guess(store.pages())
+
+    @app.post("/api/fields/remove", dependencies=[member])
+    def remove_field(name: Annotated[str, Sent]) -> None:
+        store.run("UPDATE fields SET removed = 1 WHERE name = ?", name)
+
+    @app.get("/api/pages/{page}")
+    def open_page(author: Who, page: Annotated[str, page_id]) -> Response:
+        return Response(json_line(desk.open(author, page)), media_type="application/json")
+
+    @app.get("/pictures/{page}.png")
+    def picture(page: Annotated[str, page_id]) -> Response:
+        return FileResponse(project.picture_path(page))
+
+    @app.post("/api/pages/{page}/label")
+    def label(
+        author: Who,
+        page: Annotated[str, page_id],
+        field: Annotated[str, Sent],
+        node: Annotated[int | None, Sent] = None,
+        point: Annotated[tuple[float, float] | None, Sent] = None,
+        reading: Annotated[int, Sent] = 0,
+        ruling: Annotated[bool, Sent] = False,
+    ) -> Any:
+        desk.label(author, page, field, node, point=point, reading=reading, ruling=ruling)
+        return desk.answers(author, page)
+
+    @app.post("/api/pages/{page}/done")
+    def done(author: Who, page: Annotated[str, page_id]) -> None:
+        if desk.entrance.standing(author).stage == QUALIFICATION and page == desk.entrance.known_page(author):
+            desk.entrance.hand_in(author, page)
+        else:
+            desk.accept_guesses(author, page)
+
+    @app.post("/api/pages/{page}/known")
+    def make_known(author: Annotated[str, member], page: Annotated[str, page_id]) -> None:
+        desk.make_known(author, page)
+
+    @app.post("/api/pages/{page}/site", dependencies=[member])
+    def set_site(page: Annotated[str, page_id], site: Annotated[str, Sent]) -> None:
+        store.run("UPDATE pages SET site = ? WHERE id = ?", site.strip() or page, page)
+
+    @app.post("/api/pages/{page}/remove", dependencies=[member])
+    def remove_page(page: Annotated[str, page_id]) -> None:
+        store.run("UPDATE pages SET removed = 1 WHERE id = ?", page)
+
+    @app.post("/api/undo")
+    def undo(author: Who) -> Any:
+        undone = store.undo(author)
+        return undone and {"page": undone.page, "field": undone.field}
+
+    @app.post("/api/spam")
+    def judge(author: Who, right: Annotated[bool, Sent]) -> None:
+        if desk.entrance.standing(author).stage == SPAM:
+            desk.entrance.judge(author, right)
+
+    @app.get("/api/team", dependencies=[member])
+    def team() -> Any:
+        return desk.team()
+
+    @app.post("/api/team/rules", dependencies=[member])
+    def set_rules(given: dict[str, Any]) -> None:
+        try:
+            rules = Rules(**{name: type(usual)(given.get(name, usual)) for name, usual in asdict(Rules()).items()})
+        except (TypeError, ValueError) as error:
+            raise PagesightError("Each rule needs a number.") from error
+        known = {own.page for own in desk.entrance.references() if own.xpaths}
+        if rules.enabled and len(known) < (needed := max(rules.known_pages, rules.spam_items > 0)):
+            raise PagesightError(f"The tests need {needed} known pages, and there are {len(known)}. Mark more with K.")
+        store.save_setting("rules", asdict(rules))
+
+    @app.post("/api/team/retest", dependencies=[member])
+    def retest(name: Annotated[str, Sent]) -> None:
+        desk.entrance.start_again(name)
+
+    @app.post("/api/training", dependencies=[member])
+    def train() -> None:
+        learner.start_training(desk.verdicts())
+
+    @app.get("/api/training", dependencies=[member])
+    def training() -> Any:
+        return {"stage": learner.stage, "failure": learner.failure, "report": store.setting("training")}
+
+    @app.get("/labels.jsonl")
+    def export() -> Response:
+        rows = label_rows(project, desk.verdicts(), project.folder / "labels.jsonl")
+        return Response(b"".join(map(json_line, rows)), media_type="application/jsonl")
+
+    @app.post("/api/import", dependencies=[member])
+    def import_(file: UploadFile) -> Any:
+        """The pages that the labels name must be in the studio's folder."""
+        with tempfile.TemporaryDirectory() as folder:
+            with (copy := Path(folder, Path(file.filename or "").name or "labels.jsonl")).open("wb") as target:
+                shutil.copyfileobj(file.file, target)
+            try:
+                count = import_labels(project, copy, project.folder)
+            except PagesightError as error:
+                raise PagesightError(str(error).replace(str(copy), copy.name)) from error
+        learner.guess(store.pages())
+        return count
+
+    guessed = {row["page"] for row in store.run("SELECT page FROM guesses")}
+    learner.guess(page for page in store.pages() if page not in guessed)
+    app.mount("/", StaticFiles(directory=_WEB, html=True))
+    return app

@@ -1,0 +1,105 @@
+"""The two tests that a labeller passes before their labels count: known pages, and spotting spoiled labels."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pagesight.datasets.labelling.matching import readings
+from pagesight.frontends.studio.project import Project
+from pagesight.frontends.studio.quality import agree
+from pagesight.frontends.studio.store import REFERENCE, TRIAL, Label
+from pagesight.tree.address import xpath
+
+QUALIFICATION, SPAM, QUALIFIED, FAILED = "qualification", "spam", "qualified", "failed"
+
+
+@dataclass(frozen=True)
+class Standing:
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+class Entrance:
+    def __init__(self, project: Project):
+        self._project, self._store = project, project.store
+
+    def standing(self, author: str) -> Standing:
+        """Whoever set a known page's answers has no need of the tests."""
+        rules = self._project.rules
+        if not rules.enabled or any(own.author == author for own in self.references()):
+            return Standing(QUALIFIED)
+        for test, total, needed in (
+            (QUALIFICATION, rules.known_pages, rules.known_right),
+            (SPAM, rules.spam_items, rules.spam_share * rules.spam_items),
+        ):
+            answers = list(self._answers(author, test).values())[:total]
+            if len(answers) < total:
+                return Standing(test, len(answers), total)
+            if sum(answers) < needed - 1e-9:
+                return Standing(FAILED, sum(answers), total)
+        return Standing(QUALIFIED)
+
+    def people(self) -> dict[str, dict[str, Any]]:
+        names = self._store.run("SELECT author FROM labels WHERE kind = 'person' UNION SELECT author FROM checks")
+        return {
+            name: {
+                "stage": self.standing(name).stage,
+                **{
+                    test: [sum(own.values()), len(own)]
+                    for test in (QUALIFICATION, SPAM)
+                    if (own := self._answers(name, test))
+                },
+            }
+            for name in (row["author"] for row in names)
+        }
+
+    def qualified(self) -> set[str]:
+        return {name for name, own in self.people().items() if own["stage"] == QUALIFIED}
+
+    def references(self) -> list[Label]:
+        return self._store.labels(purpose=REFERENCE)
+
+    def known_page(self, author: str) -> str | None:
+        """The next one of this person's test."""
+        left = {own.page for own in self.references()} - self._answers(author, QUALIFICATION).keys()
+        return min(left, key=lambda page: random.Random(f"{author} {page}").random(), default=None)
+
+    def hand_in(self, author: str, page: str) -> None:
+        """A known page is right if all its fields are."""
+        labels, kinds = self._store.labels(page), self._store.fields()
+        given = {own.field: own for own in labels if (own.author, own.purpose) == (author, TRIAL)}
+        right = {own.field: own for own in labels if own.purpose == REFERENCE}
+        is_right = all(name in given and agree(kinds[name], given[name], own) for name, own in right.items())
+        self._record(author, QUALIFICATION, page, is_right)
+
+    def spam_item(self, author: str) -> tuple[Label, bool]:
+        """The next label to judge, and whether it is right. About half are spoiled by moving them to a rival."""
+        chance = random.Random(f"{author} {len(self._answers(author, SPAM))}")
+        references: Sequence[Label] = [own for own in self.references() if own.xpaths]
+        right = chance.choice(references)
+        tree, kind = self._project.tree(right.page), self._store.fields()[right.field]
+        rivals = (
+            replace(right, xpaths=[xpath(tree, own.node)], values=[str(own.value)])
+            for own in readings(tree, kind, longest=200)[:300]
+            if tree.box[own.node, 2:].all()
+        )
+        spoiled = [own for own in rivals if not agree(kind, own, right)]
+        return (chance.choice(spoiled), False) if spoiled and chance.random() < 0.5 else (right, True)
+
+    def judge(self, author: str, says_right: bool) -> None:
+        _, is_right = self.spam_item(author)
+        self._record(author, SPAM, str(len(self._answers(author, SPAM))), says_right == is_right)
+
+    def start_again(self, author: str) -> None:
+        with self._store.transaction() as database:
+            database.execute("DELETE FROM checks WHERE author = ?", (author,))
+            database.execute("UPDATE labels SET undone = 1 WHERE author = ? AND purpose = ?", (author, TRIAL))
+
+    def _answers(self, author: str, test: str) -> dict[str, int]:
+        rows = self._store.run("SELECT * FROM checks WHERE author = ? AND test = ? ORDER BY rowid", author, test)
+        return {row["item"]: row["passed"] for row in rows}
+
+    def _record(self, author: str, test: str, item: str, passed: bool) -> None:
+        self._store.run("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", author, test, item, passed)

@@ -1,0 +1,1 @@
+"""Large runs: output files that survive a kill, and a summary."""

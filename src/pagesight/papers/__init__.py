@@ -1,0 +1,1 @@
+"""WIERT and MoEEF with their baselines: the networks, their training, and the papers' experiments."""

@@ -1,0 +1,31 @@
+"""Examples as arrays, worked out once and kept in the cache."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import safetensors.numpy
+
+from pagesight.common.files import write_atomically
+from pagesight.datasets.cache import cache_folder
+from pagesight.datasets.entities import entity_spans
+from pagesight.datasets.hypertext import Hypertext
+from pagesight.papers.moeef.tokens import TokenNetwork
+from pagesight.papers.neural.model import ENCODING_VERSION
+from pagesight.papers.neural.network import Encoded, Network
+from pagesight.training.examples import Example, digest, fingerprint
+from pagesight.values import FieldType
+
+
+def encode_example(network: Network, example: Example, kinds: Mapping[str, FieldType]) -> Encoded:
+    kind = digest(ENCODING_VERSION, network.encoding, network.settings.encoder, network.settings.revision, kinds)
+    path = cache_folder() / "encoded" / kind / f"{fingerprint([example], network.fields)}.safetensors"
+    if path.exists():
+        return safetensors.numpy.load(path.read_bytes())
+    tree = example.tree()
+    if isinstance(network, TokenNetwork):
+        entities = [entity_spans(example.page, tree, name, kind) for name, kind in kinds.items()]
+        page = network.encode_text(Hypertext.of(tree), entities)
+    else:
+        page = network.encode(tree, [example.targets(tree, name) for name in kinds])
+    write_atomically(path, safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in page.items()}))
+    return page

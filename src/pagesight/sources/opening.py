@@ -1,0 +1,86 @@
+"""What the user named, opened: a file, a directory, standard input, a WARC record or an address."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from pagesight.common.addresses import is_url
+from pagesight.common.errors import ErrorCode, PageError
+from pagesight.sources import limits
+from pagesight.sources.content import parse_content
+from pagesight.sources.documents import (
+    STANDARD_INPUT,
+    SUFFIXES,
+    Document,
+    LivePage,
+    Source,
+    stem,
+)
+from pagesight.sources.warc import open_record
+from pagesight.tree import RenderTree
+
+_WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
+
+# After a saved page's name, in the browser's language.
+_RESOURCE_FOLDERS = (
+    "_files .files _file -Dateien _fichiers _archivos _arquivos _bestanden _pliki _soubory -filer".split()
+)
+
+
+def expand(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
+    """Each source as given, with a directory replaced by the pages under it, in order of name."""
+    for source in (os.fspath(source) for source in sources):
+        is_folder = os.path.isdir(source)  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
+        yield from (list(_pages_under(source)) if is_folder else None) or [source]
+
+
+def _pages_under(top: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(top):
+        pages = sorted(name for name in files if name.lower().endswith(SUFFIXES) and not name.startswith("."))
+        resources = {stem(Path(page)) + suffix for page in pages for suffix in _RESOURCE_FOLDERS}  # they hold frames
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in resources)
+        yield from (os.path.join(folder, page) for page in pages)  # noqa: PTH118 (keeps the folder as it was typed)
+
+
+def open_source(source: Source) -> Document | RenderTree:
+    """A file is told by its content, not by its name."""
+    if isinstance(source, Document):
+        return source
+    if isinstance(source, bytes):
+        return parse_content(source, None)
+    if not source:
+        raise PageError(ErrorCode.BAD_URL, "the address is empty")
+    if source == STANDARD_INPUT:
+        return parse_content(_read(sys.stdin.buffer), None)
+    if is_url(source):
+        return LivePage(source)
+    if re.match(r"\s*<[a-zA-Z!]", source):
+        raise PageError(ErrorCode.NOT_FOUND, "this is HTML, not a path: pass it as bytes, with `.encode()`")
+    if record := _WARC_RECORD.fullmatch(source):
+        return open_record(Path(record[1]), record[2])
+    if source.lower().startswith("file://"):
+        source = url2pathname(urlsplit(source).path)
+    elif scheme := re.match(r"([a-zA-Z][\w+.-]+)://", source):
+        raise PageError(ErrorCode.BAD_URL, f"{scheme[1]}: addresses are not supported; give an http(s) URL or a file")
+    try:
+        with Path(source).open("rb") as file:
+            return parse_content(_read(file), Path(source).absolute())
+    except FileNotFoundError as error:
+        is_address = re.match(r"www\.|[\w.-]+(\.[a-z]{2,}/|:\d+)", source)
+        hint = "; a web address starts with http:// or https://" if is_address else ""
+        raise PageError(ErrorCode.NOT_FOUND, f"there is no such file{hint}") from error
+    except IsADirectoryError as error:
+        cause = "is a directory: use `extract_many`" if any(_pages_under(source)) else "directory has no saved page"
+        raise PageError(ErrorCode.NOT_FOUND, f"this {cause}") from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise PageError(ErrorCode.UNREADABLE, f"the file cannot be read: {cause}") from error
+
+
+def _read(file: BinaryIO) -> bytes:
+    return file.read(limits.MAX_BYTES + 1)
