@@ -35,8 +35,8 @@ async def run(address: str, service: psutil.Process) -> None:
                 seconds.append(time.perf_counter() - began)
             return statistics.median(seconds)
 
-        async def work(own: list[str]) -> None:
-            for url in own:
+        async def work(share: list[str]) -> None:
+            for url in share:
                 assert await ask(url) == 200
 
         before, began = await latency(), time.perf_counter()

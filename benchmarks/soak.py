@@ -33,9 +33,10 @@ with tempfile.TemporaryDirectory() as folder:
                 if KILLS[killed:] and done >= KILLS[killed]:
                     family = command.children(recursive=True)
                     next(
-                        own
-                        for own in family
-                        if "--remote-debugging-pipe" in own.cmdline() and "--type=" not in " ".join(own.cmdline())
+                        process
+                        for process in family
+                        if "--remote-debugging-pipe" in process.cmdline()
+                        and "--type=" not in " ".join(process.cmdline())
                     ).kill()
                     killed += 1
             time.sleep(2)
@@ -48,9 +49,9 @@ print(
 )
 print(
     f"failed on hosts that answer:"
-    f" {sum(bool(own['error']) for own in records if not own['source'].startswith(hanging.url))}"
+    f" {sum(bool(record['error']) for record in records if not record['source'].startswith(hanging.url))}"
 )
 print(
     f"memory at page 200: {early:.0f} MB; at the end: {late:.0f} MB ({late / early - 1:+.0%}); at most"
-    f" {max(own for _, own in memory):.0f} MB"
+    f" {max(megabytes for _, megabytes in memory):.0f} MB"
 )

@@ -27,13 +27,13 @@ DRAWS = {5: 3, 10: 3, 20: 3, 40: 3, 160: 1}  # of training pages, for each size
 
 def learn(rows: list[dict], tested: list[dict], folder: Path) -> tuple[float, dict[str, float]]:
     """The seconds that `pagesight train` takes, and each field's accuracy."""
-    for name, own in (("train", rows), ("test", tested)):
-        (work / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in own))
+    for name, split_rows in (("train", rows), ("test", tested)):
+        (work / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in split_rows))
     cost = measure([*PAGESIGHT, "train", work / "train.jsonl", "--pages", folder, "--out", work / "model"], every=600)
     model = load_model(work / "model")
     found = [
-        outcome(model, own.page, own.tree())["accuracy"]
-        for own in make_examples(read_labels(work / "test.jsonl", folder))
+        outcome(model, example.page, example.tree())["accuracy"]
+        for example in make_examples(read_labels(work / "test.jsonl", folder))
     ]
     return cost.seconds, {name: mean(page[name] for page in found if name in page) for name in model.card.fields}
 
@@ -46,7 +46,7 @@ def draw(rows: list[dict], count: int, seed: int) -> list[dict]:
 
 
 def show(title: str, seconds: float, scores: dict[str, float]) -> None:
-    print(f"{title}, {seconds:.0f} s: {', '.join(f'{name} {own:.3f}' for name, own in scores.items())}", flush=True)
+    print(f"{title}, {seconds:.0f} s: {', '.join(f'{name} {score:.3f}' for name, score in scores.items())}", flush=True)
 
 
 labels, corpus, plot = map(Path, sys.argv[1:])
@@ -68,7 +68,7 @@ with tempfile.TemporaryDirectory() as temporary:
         show(
             f"{count} pages, mean of {draws}",
             curve[count][-1][0],
-            {name: mean(own[name] for _, own in curve[count]) for name in RENAMED.values()},
+            {name: mean(accuracy[name] for _, accuracy in curve[count]) for name in RENAMED.values()},
         )
 
     jobs, unseen = list(generate(work, 120)), [layout.__name__ for layout in LAYOUTS[::3]]
@@ -82,7 +82,7 @@ with tempfile.TemporaryDirectory() as temporary:
 figure = Figure(figsize=(6.4, 3.4), layout="constrained")
 axes, sizes = figure.add_subplot(), sorted(curve)
 for old, new in RENAMED.items():
-    scores = [[own[new] for _, own in curve[size]] for size in sizes]
+    scores = [[accuracy[new] for _, accuracy in curve[size]] for size in sizes]
     axes.plot(sizes, list(map(mean, scores)), marker="o", label=f"{old}, renamed")
     axes.fill_between(sizes, list(map(min, scores)), list(map(max, scores)), alpha=0.15)
 axes.set(xscale="log", xlabel="labelled pages", ylabel="accuracy on unseen shops", ylim=(0, 1))

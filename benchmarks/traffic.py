@@ -16,9 +16,9 @@ from pagesight.render.browser import waste
 
 PAGES, SHOPS = 40, 4
 FILES = {
-    "shop.css": b"@font-face {font-family: own; src: url(own.ttf)} body {font-family: own !important}".ljust(60_000),
+    "shop.css": b"@font-face {font-family: shop; src: url(shop.ttf)} body {font-family: shop !important}".ljust(60_000),
     "shop.js": b"".ljust(150_000),
-    "own.ttf": ImageFont.load_default(16).font_bytes.ljust(80_000, b"\0"),
+    "shop.ttf": ImageFont.load_default(16).font_bytes.ljust(80_000, b"\0"),
     "tracker.js": b"".ljust(90_000),
 }
 ADDED = b"""<link rel=stylesheet href=/shop.css><script src=/shop.js></script>
@@ -34,8 +34,8 @@ for everything in (True, False):
     options = Fetching(proxy=proxy.url, host_rate=0, host_concurrency=1, load_everything=everything)
     with Extractor(fetching=options) as extractor:
         results = list(extractor.extract_many(f"http://shop-{n % SHOPS}.example/{n}" for n in range(PAGES)))
-    found = (own.fields.get("price") for own in results)
-    right = sum(bool(own) and own.value == Decimal(price) for own, price in zip(found, prices, strict=True))
+    found = (result.fields.get("price") for result in results)
+    right = sum(bool(field) and field.value == Decimal(price) for field, price in zip(found, prices, strict=True))
     print(
         f"{'everything' if everything else 'by default':11}{proxy.sent / PAGES / 1000:5.0f} kB a page,"
         f" {right} of {PAGES} prices right"

@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def temporary_cache(tmp_path_factory):
     os.environ["PAGESIGHT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
@@ -105,14 +105,14 @@ def tiny_encoders(tmp_path_factory):
         "num_random_blocks": 2,
     }
     folders = {}
-    for name, own in (
+    for name, extra_settings in (
         ("Bert", {}),
         ("BigBird", sparse),
         ("MarkupLM", {"max_position_embeddings": 514, "max_depth": 8}),
     ):
         folders[name] = tmp_path_factory.mktemp(name)
         torch.manual_seed(0)
-        config = getattr(transformers, f"{name}Config")(vocab_size=len(vocabulary), **size, **own)
+        config = getattr(transformers, f"{name}Config")(vocab_size=len(vocabulary), **size, **extra_settings)
         transformers.AutoModel.from_config(config).save_pretrained(folders[name])
         transformers.PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="[UNK]").save_pretrained(folders[name])
     return {name: str(folder) for name, folder in folders.items()}

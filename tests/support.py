@@ -162,7 +162,7 @@ class Site(ThreadingHTTPServer):
         return self.url + path
 
     def times_of(self, path):
-        return [moment for own, moment in zip(self.requests, self.times, strict=True) if own == path]
+        return [moment for requested, moment in zip(self.requests, self.times, strict=True) if requested == path]
 
     def verify_request(self, *_):
         self.connections += 1

@@ -102,8 +102,8 @@ def test_the_run_goes_on_after_time_outs(site):
 def test_a_page_is_tried_once_more_in_a_new_browser(site, victim, how, times):
     others, struck = set(browsers()), []
     site.add("/never", delay=600)
-    with Extractor(timeout=6, fetching=HASTY) as own, ThreadPoolExecutor() as pool:
-        reading = pool.submit(own.extract, site.add("/slow", shop(extra="<script src=/never></script>")))
+    with Extractor(timeout=6, fetching=HASTY) as extractor, ThreadPoolExecutor() as pool:
+        reading = pool.submit(extractor.extract, site.add("/slow", shop(extra="<script src=/never></script>")))
         for time in range(1, times + 1):
             wait_until(lambda time=time: site.requests.count("/never") == time)
             if times == 1:
@@ -116,7 +116,7 @@ def test_a_page_is_tried_once_more_in_a_new_browser(site, victim, how, times):
         else:
             assert_fails(reading.result(), "browser_crashed", "crashed")
         assert site.requests.count("/slow") == 2 and not any(map(is_alive, struck))
-        assert values(own.extract(site.add("/", shop())))["price"] == "46.00"
+        assert values(extractor.extract(site.add("/", shop())))["price"] == "46.00"
 
 
 def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch):
@@ -125,11 +125,11 @@ def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch
     site.add("/a.css", kind="text/css", headers={"Cache-Control": "max-age=600"})
     url = site.add("/", shop(head="<link rel=stylesheet href=/a.css>"), headers={"Set-Cookie": "visit=1"})
     others = set(browsers())
-    with Extractor(fetching=HASTY) as own:
-        assert own.extract(url).status == own.extract(url).status == "ok"
+    with Extractor(fetching=HASTY) as extractor:
+        assert extractor.extract(url).status == extractor.extract(url).status == "ok"
         assert (site.requests.count("/a.css"), site.headers["/"]["Cookie"]) == (2, "visit=1")
         first = set(browsers()) - others
-        assert own.extract(url).status == "ok" and not any(map(is_alive, first))
+        assert extractor.extract(url).status == "ok" and not any(map(is_alive, first))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -85,13 +85,13 @@ def test_one_sites_cookies_and_headers_never_reach_another(site, other_site, bro
     site.add("/again", shop(image=f'src="{other_site.url}/picture"'))
     urls = [site.add("/", shop(), headers={"Set-Cookie": "visit=1"}), f"{site.url}/again", other_site.add("/", shop())]
     away = site.add("/away", status=302, headers={"Location": other_site.add("/landing", shop())})
-    own = {
+    options = {
         "headers": {"X-Token": "secret"},
         "cookies": tmp_path / "cookies.txt",
         "user_agent": "Watcher",
         "locale": "de-CH",
     }
-    with Extractor(browser=browser, fetching=replace(HASTY, **own)) as extractor:
+    with Extractor(browser=browser, fetching=replace(HASTY, **options)) as extractor:
         results = [extractor.extract(url) for url in (*urls, away.replace("://", "://ann:secret@"))]
     sent = site.headers["/again"]
     assert (sorted(sent["Cookie"].split("; ")), sent["X-Token"]) == (["login=secret", "visit=1"], "secret")
@@ -100,7 +100,7 @@ def test_one_sites_cookies_and_headers_never_reach_another(site, other_site, bro
     assert site.headers["/away"]["Authorization"] == f"Basic {base64.b64encode(b'ann:secret').decode()}"
     for path in ("/landing", *["/picture"] * browser):
         assert not {"x-token", "authorization"} & set(map(str.lower, other_site.headers[path]))
-    assert codes(results) == [None] * 4 and "secret" not in repr([own.to_dict() for own in results])
+    assert codes(results) == [None] * 4 and "secret" not in repr([result.to_dict() for result in results])
 
 
 def test_login_state_viewport_and_a_selector_to_wait_for(site, tmp_path):
@@ -122,7 +122,7 @@ def test_waste_is_not_loaded_and_the_cache_is_kept(site, monkeypatch):
     """The site is its own proxy, so that it also stands in for a tracker."""
     monkeypatch.setattr("pagesight.render.browser.waste.TRACKERS", ["tracker.example"])
     head = """<link rel=stylesheet href=/a.css><script src="http://www.tracker.example/a.js"></script>"""
-    css = "@font-face {font-family: own; src: url(/a.woff2)} h1 {font-family: own; height: 123px}" + " " * 50_000
+    css = "@font-face {font-family: shop; src: url(/a.woff2)} h1 {font-family: shop; height: 123px}" + " " * 50_000
     site.add("http://oakum.example/a.css", css, kind="text/css", headers={"Cache-Control": "max-age=600"})
     site.add("http://oakum.example/", shop(head=head, extra="<video src=/a.mp4 autoplay muted></video>"))
     waste = {"http://oakum.example/a.woff2", "http://oakum.example/a.mp4", "http://www.tracker.example/a.js"}
@@ -158,7 +158,7 @@ def test_a_remote_browser(site, tmp_path):
             wait_until(lambda: port_file.exists() and "\n" in port_file.read_text())
             address = f"http://127.0.0.1:{port_file.read_text().split()[0]}"
             results = read([site.add("/", shop()), shop().encode()], True, cdp_url=address)
-            assert [values(own)["price"] for own in results] == ["46.00"] * 2 and remote.poll() is None
+            assert [values(result)["price"] for result in results] == ["46.00"] * 2 and remote.poll() is None
         finally:
             remote.terminate()
     with refusing_socket() as held, pytest.raises(PagesightError, match="No browser answers") as raised:

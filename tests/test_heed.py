@@ -118,7 +118,7 @@ def test_right_to_left(read):
 def test_a_label_becomes_the_tokens_of_its_value(render, tmp_path):
     tree = render("<h1 id=name>New: Stone Jug</h1><p id=price>Only 1 299,50 € today</p><a id=image><img src=a.jpg></a>")
     values = {"name": ("Stone Jug",), "price": ("1299.5",), "image": ()}
-    fields = {name: Truth((xpath(tree, by_id(tree, name)),), own) for name, own in values.items()}
+    fields = {name: Truth((xpath(tree, by_id(tree, name)),), texts) for name, texts in values.items()}
     page, tokens = LabelledPage(tmp_path, fields | {"cart": None}, "oakum"), Hypertext.of(tree).tokens
 
     def spelt(name, kind):
@@ -220,7 +220,7 @@ def rows(draw):
         },
         "fields": {"name": label, "price": None},
         "tokens": tokens,
-        "links": [place for place, own in enumerate(vectors) if not own[14] and draw(st.booleans())],
+        "links": [place for place, features in enumerate(vectors) if not features[14] and draw(st.booleans())],
         "features": vectors,
     }
 

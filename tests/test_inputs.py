@@ -87,8 +87,8 @@ def test_memory_does_not_grow_with_a_list(tmp_path):
 
 def sitemap(root, entry, addresses):
     entries = "".join(
-        f"<{entry}><loc> {own} </loc><i:image><i:loc>https://a.example/1.jpg</i:loc></i:image></{entry}>"
-        for own in addresses
+        f"<{entry}><loc> {address} </loc><i:image><i:loc>https://a.example/1.jpg</i:loc></i:image></{entry}>"
+        for address in addresses
     )
     spaces = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:i="i"'
     return f'\n<?xml version="1.0"?><{root} {spaces}>{entries}</{root}>'
@@ -103,7 +103,7 @@ def test_a_sitemap_index(site):
         "/sitemap.xml", sitemap("sitemapindex", "sitemap", [packed, f"{site.url}/sitemap.xml"]), kind="text/xml"
     )
     with Extractor(browser=False) as extractor:
-        assert [(own.source, values(own)["price"]) for own in extractor.extract_many([index])] == [
+        assert [(result.source, values(result)["price"]) for result in extractor.extract_many([index])] == [
             (pages[0], "11.00"),
             (pages[1], "12.00"),
         ]
@@ -125,11 +125,11 @@ def warc(origin, packed):
         ("/favicon.ico", "404 Not Found", {"Content-Type": "text/html"}, b"<p>No"),
         ("/jug", "200 OK", {"Content-Type": "text/html"}, shop(price="$7.00").encode()),
     ]:
-        http, own = StatusAndHeaders(status, list(headers.items()), "HTTP/1.1"), {"WARC-Date": "2025-03-04T05:06:07Z"}
-        own["WARC-Record-ID"] = f"<urn:test:{path[1:]}>"
+        http = StatusAndHeaders(status, list(headers.items()), "HTTP/1.1")
+        warc_headers = {"WARC-Date": "2025-03-04T05:06:07Z", "WARC-Record-ID": f"<urn:test:{path[1:]}>"}
         writer.write_record(
             writer.create_warc_record(
-                origin + path, "response", io.BytesIO(body), http_headers=http, warc_headers_dict=own
+                origin + path, "response", io.BytesIO(body), http_headers=http, warc_headers_dict=warc_headers
             )
         )
     return content.getvalue()
@@ -152,16 +152,12 @@ def test_a_warc_serves_its_pages_styles_and_pictures(extractor, site, tmp_path, 
 @pytest.mark.parametrize("packed", [False, True])
 def test_a_cut_off_warc_gives_its_whole_pages_and_says_so(extractor, tmp_path, packed):
     (tmp_path / "a.warc").write_bytes(warc("https://oakum.example", packed)[:-200])
-    assert [own.error and own.error.code for own in extractor.extract_many([tmp_path / "a.warc"])] == [
-        None,
-        "truncated",
-    ]
+    results = extractor.extract_many([tmp_path / "a.warc"])
+    assert [result.error and result.error.code for result in results] == [None, "truncated"]
 
 
 def test_a_page_that_the_crawler_cut_short_is_an_error(extractor, tmp_path):
     content = warc("https://oakum.example", False).replace(b"WARC-Date", b"WARC-Truncated: length\r\nWARC-Date", 1)
     (tmp_path / "a.warc").write_bytes(content)
-    assert [own.error and own.error.code for own in extractor.extract_many([tmp_path / "a.warc"])] == [
-        "truncated",
-        None,
-    ]
+    results = extractor.extract_many([tmp_path / "a.warc"])
+    assert [result.error and result.error.code for result in results] == ["truncated", None]

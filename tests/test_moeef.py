@@ -180,7 +180,8 @@ def test_the_paper_preset_takes_two_steps_on_the_real_encoder(text):
 
 
 def test_a_table_and_the_figures(corpus, tiny_encoders, tmp_path):
-    changes = [f"--set={own}" for own in (f"encoder={tiny_encoders['Bert']}", "epochs=1", "visits=1", "precision=no")]
+    settings = (f"encoder={tiny_encoders['Bert']}", "epochs=1", "visits=1", "precision=no")
+    changes = [f"--set={setting}" for setting in settings]
     printed = invoke("table", "moeef-1", corpus, "--out", tmp_path, "--row=moeef", "--row=base-t", *changes)
     moeef, base = json.loads((tmp_path / "moeef-1.json").read_text())["rows"]
     assert list(moeef["span"]["fields"]) == ["name", "price", "image"]

@@ -36,7 +36,7 @@ def examples(corpus):
 def few(examples):
     """Three product pages, with themselves as the validation pages."""
     learn = examples[:3]
-    return [*learn, *(replace(own, page=replace(own.page, shop="copies", split="dev")) for own in learn)]
+    return [*learn, *(replace(example, page=replace(example.page, shop="copies", split="dev")) for example in learn)]
 
 
 def fit(arch, examples, folder, encoder, preset="compact", **changes):
@@ -88,7 +88,7 @@ def test_the_papers_schedule(few, tiny_encoders, tmp_path, monkeypatch):
     pretrained = safetensors.torch.load_file(f"{tiny_encoders['Bert']}/model.safetensors")[
         "encoder.layer.0.output.dense.weight"
     ]
-    assert [torch.equal(own, pretrained) for own in encoders] == [True, True, False, False, False]
+    assert [torch.equal(encoder, pretrained) for encoder in encoders] == [True, True, False, False, False]
     assert model.card.scores["validation"]["mean"] == max(entry["validation"]["mean"] for entry in log[2:])
 
 
@@ -105,7 +105,7 @@ def test_the_best_epoch_is_kept_not_the_last(few, tiny_encoders, tmp_path, monke
 def test_mixed_precision_learns_within_a_time_limit(few, tiny_encoders, tmp_path):
     model = fit("wiert", few, tmp_path, tiny_encoders["Bert"], precision="bf16", batch=2, epochs=3, learning_rate=3e-3)
     first, *_, last = read_lines(tmp_path / "metrics.jsonl")
-    assert last["loss"] < first["loss"] and all(own.dtype != torch.bfloat16 for own in weights(tmp_path).values())
+    assert last["loss"] < first["loss"] and all(weight.dtype != torch.bfloat16 for weight in weights(tmp_path).values())
     model = fit("wiert", few, tmp_path, tiny_encoders["Bert"], epochs=10**6, minutes=0.002)
     assert model.card.settings["training"]["ended_by"] == "minutes"
 
@@ -121,14 +121,14 @@ def test_a_network_without_a_browser_warns_unless_it_has_seen_such_pages(few, ti
     for name, examples in (("drawn", few), ("plain", plain)):
         fit("base", examples, tmp_path / name, tiny_encoders["Bert"], epochs=1)
         Extractor(tmp_path / name, browser=False).close()
-    [warning] = [own.message for own in caplog.records if own.name == "pagesight"]
+    [warning] = [record.message for record in caplog.records if record.name == "pagesight"]
     assert "drawn@1 has only seen pages in a browser" in warning
 
 
 def test_a_tenth_of_the_shops_is_held_out(examples):
     learn, held = hold_out(examples[:30], seed=0)
     assert (len(learn), len(held)) == (27, 3)
-    assert not {own.page.shop for own in learn} & {own.page.shop for own in held}
+    assert not {example.page.shop for example in learn} & {example.page.shop for example in held}
 
 
 @pytest.fixture(scope="module")

@@ -115,7 +115,7 @@ def test_labels_from_a_table(tmp_path):
     assert "values.csv:3: title 'LOCK KEEPER': ambiguous, as 2 elements" in done.stderr.decode()
     assert "values.csv:4: title 'Baker': unmatched" in done.stderr.decode()
     first, second = read_labels(tmp_path / "out" / "labels.jsonl", tmp_path / "out")
-    assert {name: (own.type, own.values, own.xpaths[-1][-5:]) for name, own in first.fields.items()} == {
+    assert {name: (truth.type, truth.values, truth.xpaths[-1][-5:]) for name, truth in first.fields.items()} == {
         "title": ("text", ("Lock Keeper",), "h1[1]"),
         "salary": ("money", ("31500",), "/p[1]"),
         "closes": ("date", ("2027-03-04",), "/p[2]"),
@@ -134,8 +134,8 @@ def test_labels_from_markup_are_learnt_without_it(jobs, tmp_path):
     assert {name for page in pages for name in page.fields} == paths.keys()
     for page in pages:
         right = rows[int(page.path.name.partition(".")[0])]["fields"]
-        assert all(list(own.values) == right[name]["values"] for name, own in page.fields.items())
-    assert not any(Markup.of(own.tree()).items for own in make_examples(pages))
+        assert all(list(truth.values) == right[name]["values"] for name, truth in page.fields.items())
+    assert not any(Markup.of(example.tree()).items for example in make_examples(pages))
 
 
 def test_swdes_layout_and_protocol(tmp_path):

@@ -32,8 +32,8 @@ def test_setup_finds_a_working_browser():
 def test_the_setting_comes_before_path(bare_machine, monkeypatch):
     on_path = program(bare_machine, "chromium", "")
     assert chromium.find_chromium() == on_path
-    monkeypatch.setenv(chromium.SETTING, own := program(bare_machine, "mine", ""))
-    assert chromium.find_chromium() == own
+    monkeypatch.setenv(chromium.SETTING, chosen := program(bare_machine, "mine", ""))
+    assert chromium.find_chromium() == chosen
     monkeypatch.setenv(chromium.SETTING, "absent")
     with pytest.raises(PagesightError, match=chromium.SETTING):
         chromium.find_chromium()

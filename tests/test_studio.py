@@ -107,7 +107,7 @@ def test_the_whole_round(page, site, files, tmp_path):
     assert sorted(len(row["labelled_by"]["role"][0]) for row in rows) == [2] * 5 + [3]
     assert [ann | {"accepted_from": "studio@1"}] in [row["labelled_by"]["role"] for row in rows]
     fields = json.loads(run("extract", files[6], "--model", folder / "model").stdout)["fields"]
-    assert {name: own["value"] for name, own in fields.items()} == {"role": "Data Engineer", "salary": "36500"}
+    assert {name: field["value"] for name, field in fields.items()} == {"role": "Data Engineer", "salary": "36500"}
 
     rows[0]["labelled_by"]["role"] = [{"kind": "model", "name": "other@1"}]
     (tmp_path / "labels.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
@@ -135,9 +135,9 @@ def test_a_team(page, files, tmp_path):
                 "GET" if body is None else "POST", f"{url}/api/{path}", json=body, headers={"X-Labeller": name}
             )
 
-        def label(name, own, tag):
-            node = next(node for node, _, found, *_ in ask(name, f"pages/{own}").json()["elements"] if found == tag)
-            return ask(name, f"pages/{own}/label", {"field": "role", "node": node})
+        def label(name, page_id, tag):
+            node = next(node for node, _, found, *_ in ask(name, f"pages/{page_id}").json()["elements"] if found == tag)
+            return ask(name, f"pages/{page_id}/label", {"field": "role", "node": node})
 
         ask("Ann", "fields", {"name": "role", "type": "text"})
         first, second, third = ask("Ann", "overview").json()["queue"]
@@ -165,9 +165,9 @@ def test_a_team(page, files, tmp_path):
             judged.append(page.locator("#spam-question").inner_text() == "role: Lock Keeper")
             press(page, "y" if judged[-1] else "x")
         assert set(judged) == {True, False}
-        for own, tags in ((second, ("h1", "h1")), (third, ("h1", "p"))):
+        for page_id, tags in ((second, ("h1", "h1")), (third, ("h1", "p"))):
             for name, tag in zip(("Ann", "Ben"), tags, strict=True):
-                assert label(name, own, tag).status_code == 200
+                assert label(name, page_id, tag).status_code == 200
         assert [len(row["labelled_by"]["role"]) for row in export(url)] == [1, 2]
 
         page.get_by_role("button", name="Quality").click()
@@ -193,7 +193,7 @@ def test_a_team(page, files, tmp_path):
 def test_the_papers_consensus(answers, settled, disputed, rate):
     labels = [Label("p", "f", PERSON, str(n), ["/html"], [answer]) for n, answer in enumerate(answers)]
     unqualified = Label("p", "f", PERSON, "other", ["/html"], ["a"])
-    judge = lambda own: verdicts(own, {"f": "text"}, Rules(enabled=True), set("01234"))["p", "f"]  # noqa: E731
+    judge = lambda given: verdicts(given, {"f": "text"}, Rules(enabled=True), set("01234"))["p", "f"]  # noqa: E731
     verdict = judge([*labels, unqualified])
     assert (bool(verdict.final), verdict.is_disputed, agreement_rate([verdict])) == (settled, disputed, rate)
     assert judge([*labels, Label("p", "f", PERSON, "0", ["/html"], ["b"], RULING)]).final[0].values == ["b"]

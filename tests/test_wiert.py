@@ -33,8 +33,8 @@ def written(tree, **options):
     tokens = serialise(tree, tokenise, **options)
     forms = {TokenType.START: "<{}>", TokenType.END: "</{}>", TokenType.SELF_CLOSING: "<{}/>"}
     spelt = [
-        forms[kind].format(TAGS[own % len(TAGS)]) if kind else words[own]
-        for kind, own in zip(tokens.types, tokens.ids, strict=True)
+        forms[kind].format(TAGS[token_id % len(TAGS)]) if kind else words[token_id]
+        for kind, token_id in zip(tokens.types, tokens.ids, strict=True)
     ]
     return " ".join(spelt), tokens
 
@@ -104,10 +104,10 @@ def test_rinp_labels_on_a_known_tree(render):
     tree = render(PAGE)
     nodes = np.array([by_id(tree, name) for name in ("card", "name", "wrapper", "line", "price", "gap")])
     targets = [[by_id(tree, "line")], [by_id(tree, "price"), by_id(tree, "wrapper")], [], None]
-    own, above, below, other = Relation
+    itself, above, below, other = Relation
     assert objectives.relation_labels(tree, nodes, targets).T.tolist() == [
-        [above, other, above, own, below, other],
-        [above, other, own, above, own, other],
+        [above, other, above, itself, below, other],
+        [above, other, itself, above, itself, other],
         [other] * 6,
         [UNKNOWN] * 6,
     ]
@@ -165,7 +165,8 @@ def test_styles_are_concatenated_after_the_encoder(render, tiny_encoders, styles
 
 
 def test_table_1s_styles_as_values_intervals_and_channels(render):
-    assert (list(dict.fromkeys(own.style for own in PROPERTIES)), len(PROPERTIES)) == (list(WIERT_STYLES), 19 + 3 * 4)
+    assert list(dict.fromkeys(css_property.style for css_property in PROPERTIES)) == list(WIERT_STYLES)
+    assert len(PROPERTIES) == 19 + 3 * 4
     looks = [
         "font-size:17px",
         "font-size:18px",
@@ -178,7 +179,7 @@ def test_table_1s_styles_as_values_intervals_and_channels(render):
     differing = [[PROPERTIES[column].style for column in np.flatnonzero(other != first)] for other in others]
     assert differing == [[], ["font-size"], ["background-color"], ["font-style"]]
     embedding = StyleEmbedding(2)
-    highest = torch.tensor([own.size - 1 for own in PROPERTIES])
+    highest = torch.tensor([css_property.size - 1 for css_property in PROPERTIES])
     assert (embedding.starts + highest + 1).tolist() == [
         *embedding.starts[1:].tolist(),
         embedding.tables.num_embeddings,

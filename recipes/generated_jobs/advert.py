@@ -39,7 +39,7 @@ class Advert:
         self.random = random.Random(seed)
         self.pick, self.between = lambda *options: self.random.choice(options), self.random.randint
         (self.language, self.currency), words = self.pick(*_LANGUAGES.items())
-        self._options = dict(zip(_KEYS, (own.split(",") for own in words.split("|")), strict=True))
+        self._options = dict(zip(_KEYS, (choices.split(",") for choices in words.split("|")), strict=True))
         self.board, self.company, self.role = (
             self.name(),
             self.name(),

@@ -56,10 +56,9 @@ def heed_page(row: Mapping[str, Any], where: str) -> LabelledPage:
     tokens, features, links = row.get("tokens"), row.get("features"), row.get("links", [])
     if not isinstance(tokens, list) or not all(isinstance(token, str) and _TOKEN.fullmatch(token) for token in tokens):
         raise ValueError('"tokens" must be a list of texts, without white space or half of a surrogate pair')
-    is_vector = lambda own: isinstance(own, list) and len(own) == len(FEATURES) and all(map(_is_whole, own))  # noqa: E731
-    if not isinstance(features, list) or len(features) != len(tokens) or not all(map(is_vector, features)):
+    if not isinstance(features, list) or len(features) != len(tokens) or not all(map(_is_vector, features)):
         raise ValueError(f'"features" must have a list of {len(FEATURES)} whole numbers for each token')
-    if any(flag not in (0, 1) for own in features for flag in own[_IMAGE:]):
+    if any(flag not in (0, 1) for vector in features for flag in vector[_IMAGE:]):
         raise ValueError(f'in "features", each of {", ".join(FEATURES[_IMAGE:])} must be 0 or 1')
     if not isinstance(links, list) or not all(_is_whole(link) and 0 <= link < len(tokens) for link in links):
         raise ValueError('"links" must be a list of places in "tokens"')
@@ -77,6 +76,10 @@ def check_readable(pages: Iterable[LabelledPage], architecture: str) -> None:
         raise PagesightError(
             f"A HEED file has tokens, but no elements. Only {', '.join(TAGGERS)} read it, and not {architecture}."
         )
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == len(FEATURES) and all(map(_is_whole, value))
 
 
 def _is_whole(value: Any) -> bool:
@@ -107,13 +110,13 @@ def _tree(
         ("html", "", {STORED_FEATURES: "", "lang": str(row.get("language") or "")}, (0,) * 4)
     ]
     places = []
-    for place, (token, own) in enumerate(zip(tokens, features, strict=True)):
-        if own[_BREAK]:
+    for place, (token, vector) in enumerate(zip(tokens, features, strict=True)):
+        if vector[_BREAK]:
             nodes.append(("br", "", {}, (0,) * 4))
-        tag, address = ("img", "src") if own[_IMAGE] else ("a", "href") if place in links else ("span", "")
-        attributes = {STORED_FEATURES: " ".join(map(str, own))} | ({address: token} if address else {})
+        tag, address = ("img", "src") if vector[_IMAGE] else ("a", "href") if place in links else ("span", "")
+        attributes = {STORED_FEATURES: " ".join(map(str, vector))} | ({address: token} if address else {})
         places.append(len(nodes))
-        nodes.append((tag, " " * bool(own[_SPACE]) + token * (not address), attributes, own[_BOX]))
+        nodes.append((tag, " " * bool(vector[_SPACE]) + token * (not address), attributes, vector[_BOX]))
     tags, texts, all_attributes, boxes = map(list, zip(*nodes, strict=True))
     url = row["url"] if isinstance(row.get("url"), str) else None
     tree = replace(

@@ -147,8 +147,8 @@ def _tokens(tree: RenderTree) -> Iterator[_Token]:
         for word in _TOKEN.finditer(text):
             place = max(place, raw.find(word[0], place))
             box = _word_box(raw, place, place + len(word[0]), lines[node]) if node in lines else boxes[node]
-            own = (here[0] + word.start(), here[0] + word.end()) if is_read else here
-            yield _Token(word[0], node, own, box, gap)
+            span = (here[0] + word.start(), here[0] + word.end()) if is_read else here
+            yield _Token(word[0], node, span, box, gap)
             place, gap = place + len(word[0]), " " * text.startswith(" ", word.end())
         gap = gap or " " * raw[-1].isspace()
 

@@ -41,7 +41,7 @@ def with_recorded_layout(tree: RenderTree, folder: Path) -> RenderTree:
     displayed, box, style_ids = np.zeros_like(tree.displayed), np.zeros_like(tree.box), np.zeros_like(tree.style_ids)
     displayed[0], values = True, {"": 0}
     columns = [tree.style_names.index(name) for name in _STYLES]
-    attributes = [dict(own) for own in tree.attributes]
+    attributes = [dict(node_attributes) for node_attributes in tree.attributes]
     for node, parent in enumerate(tree.parents[1:], 1):
         if not tree.is_element[node]:
             displayed[node], box[node], style_ids[node] = (

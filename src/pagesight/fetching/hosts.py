@@ -40,36 +40,36 @@ class Hosts:
         self._numbers = itertools.count()
 
     async def enter(self, host: str, delay: float) -> int | None:
-        own = self._host(host)
-        async with own.queue:
-            while (now := time.monotonic()) >= own.down_until:
-                own.turns = {turn: lapses for turn, lapses in own.turns.items() if lapses > now}
-                is_full = len(own.turns) >= self._concurrency
-                if not is_full and now >= own.next_start:
-                    own.turns[turn := next(self._numbers)] = now + self._lease
-                    own.next_start = now + max(self._gap, min(delay, LONGEST_WAIT))
+        state = self._host(host)
+        async with state.queue:
+            while (now := time.monotonic()) >= state.down_until:
+                state.turns = {turn: lapses for turn, lapses in state.turns.items() if lapses > now}
+                is_full = len(state.turns) >= self._concurrency
+                if not is_full and now >= state.next_start:
+                    state.turns[turn := next(self._numbers)] = now + self._lease
+                    state.next_start = now + max(self._gap, min(delay, LONGEST_WAIT))
                     return turn
-                own.changed.clear()
+                state.changed.clear()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(own.changed.wait(), 1 if is_full else own.next_start - now)
+                    await asyncio.wait_for(state.changed.wait(), 1 if is_full else state.next_start - now)
             return None
 
     async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None:
-        own, now = self._host(host), time.monotonic()
-        own.turns.pop(turn, None)
-        own.failures = own.failures + 1 if failed else 0
-        if rest > LONGEST_WAIT or own.failures >= _FAILURES:
-            own.down_until = now + max(rest, _DOWN_SECONDS)
+        state, now = self._host(host), time.monotonic()
+        state.turns.pop(turn, None)
+        state.failures = state.failures + 1 if failed else 0
+        if rest > LONGEST_WAIT or state.failures >= _FAILURES:
+            state.down_until = now + max(rest, _DOWN_SECONDS)
         else:
-            own.next_start = max(own.next_start, now + rest)
-        own.changed.set()
+            state.next_start = max(state.next_start, now + rest)
+        state.changed.set()
 
     def _host(self, host: str) -> _Host:
         if host not in self._hosts and len(self._hosts) >= _REMEMBERED:
             now = time.monotonic()
             self._hosts = {
-                name: own
-                for name, own in self._hosts.items()
-                if own.turns or own.queue.locked() or max(own.next_start, own.down_until) > now
+                name: state
+                for name, state in self._hosts.items()
+                if state.turns or state.queue.locked() or max(state.next_start, state.down_until) > now
             }
         return self._hosts.get(host) or self._hosts.setdefault(host, _Host())

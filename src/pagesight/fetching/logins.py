@@ -19,7 +19,9 @@ def read_state(path: str | os.PathLike[str] | None) -> State:
         text = decode(Path(path).read_bytes(), html=False).strip()
         stored = json.loads(text) if text.startswith(("{", "[")) else _netscape(text)
         stored = {"cookies": stored} if isinstance(stored, list) else stored
-        origins = [{"localStorage": [], **own, "origin": str(own["origin"])} for own in stored.get("origins", [])]
+        origins = [
+            {"localStorage": [], **origin, "origin": str(origin["origin"])} for origin in stored.get("origins", [])
+        ]
         return {"cookies": list(map(_cookie, stored["cookies"])), "origins": origins}
     except OSError as error:
         raise PagesightError(f"{path}: {error.strerror}") from error
@@ -40,7 +42,7 @@ def state_for(state: State, host: str) -> State:
 
     return {
         "cookies": [cookie for cookie in state["cookies"] if belongs(cookie["domain"])],
-        "origins": [own for own in state["origins"] if belongs(without_port(host_of(own["origin"])))],
+        "origins": [origin for origin in state["origins"] if belongs(without_port(host_of(origin["origin"])))],
     }
 
 
@@ -50,21 +52,20 @@ def _netscape(text: str) -> list[dict[str, Any]]:
         if line.strip() and not (entry := line.removeprefix("#HttpOnly_")).startswith("#"):
             domain, below, path, secure, expires, name, *value = entry.split("\t")
             domain = "." * (below.upper() == "TRUE") + domain.lstrip(".")
-            own = {"secure": secure.upper() == "TRUE", "expires": expires or -1, "httpOnly": entry != line}
-            cookies.append({"name": name, "value": "\t".join(value), "domain": domain, "path": path, **own})
+            flags = {"secure": secure.upper() == "TRUE", "expires": expires or -1, "httpOnly": entry != line}
+            cookies.append({"name": name, "value": "\t".join(value), "domain": domain, "path": path, **flags})
     return cookies
 
 
-def _cookie(own: dict[str, Any]) -> dict[str, Any]:
+def _cookie(cookie: dict[str, Any]) -> dict[str, Any]:
     """Browser extensions spell some keys their own way."""
-    same_site = {"strict": "Strict", "none": "None", "no_restriction": "None"}.get(
-        str(own.get("sameSite") or "").lower()
-    )
+    spelling = str(cookie.get("sameSite") or "").lower()
+    same_site = {"strict": "Strict", "none": "None", "no_restriction": "None"}.get(spelling)
     return {
-        **{key: str(own[key]) for key in ("name", "value", "domain")},
-        "path": own.get("path") or "/",
-        "expires": float(own.get("expires") or own.get("expirationDate") or 0) or -1,
-        "httpOnly": bool(own.get("httpOnly")),
-        "secure": bool(own.get("secure")),
+        **{key: str(cookie[key]) for key in ("name", "value", "domain")},
+        "path": cookie.get("path") or "/",
+        "expires": float(cookie.get("expires") or cookie.get("expirationDate") or 0) or -1,
+        "httpOnly": bool(cookie.get("httpOnly")),
+        "secure": bool(cookie.get("secure")),
         "sameSite": same_site or "Lax",
     }

@@ -29,7 +29,7 @@ def statistics(rows: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         "shops": len(set().union(*shops.values())),
         "languages": {name: {"pages": count, "shops": len(shops[name])} for name, count in pages.most_common()},
         "lengths": _spread(lengths),
-        "positions": {name: _spread(own) for name, own in positions.items()},
+        "positions": {name: _spread(starts) for name, starts in positions.items()},
     }
 
 

@@ -19,9 +19,9 @@ def read_sitemap(place: str, download: Callable[[str], bytes]) -> Iterator[str]:
     """Only http(s) addresses are taken from it, so that a site cannot point at local files."""
     seen: set[str] = set()
 
-    def read(own: str, depth: int) -> Iterator[str]:
-        seen.add(own)
-        for kind, address in _entries(own, download):
+    def read(sitemap: str, depth: int) -> Iterator[str]:
+        seen.add(sitemap)
+        for kind, address in _entries(sitemap, download):
             if kind == "url":
                 yield address
             elif address not in seen:
@@ -46,7 +46,7 @@ def _entries(place: str, download: Callable[[str], bytes]) -> Iterator[tuple[str
             raise ValueError(f"its root is <{_name(root)}>, not <urlset> or <sitemapindex>")
         for event, element in events:
             if event == "end" and _name(element) in ("url", "sitemap"):
-                address = next(((own.text or "").strip() for own in element if _name(own) == "loc"), "")
+                address = next(((child.text or "").strip() for child in element if _name(child) == "loc"), "")
                 if is_url(address):
                     yield _name(element), address
                 root.clear()

@@ -29,7 +29,7 @@ class Table:
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each with its line."""
         for line, cells in _rows(self.path, self.separator):
-            for inner in (own for cell in cells for own in cell.splitlines()[1:]):
+            for inner in (cell_line for cell in cells for cell_line in cell.splitlines()[1:]):
                 if "://" in inner and inner.count(self.separator or "\n") >= len(self.names) - 1:
                     raise PagesightError(
                         f"{self.path}:{line}: a cell that ends here holds other rows. Is a quotation mark left open?"
@@ -67,7 +67,7 @@ def _read_as(path: Path, separator: str, is_page: Callable[[str], bool]) -> Tabl
     width = max(max(place + 1 for place, cell in enumerate(cells) if cell) for cells in sample)
     # A title has one cell, and a header has one for most columns.
     headers = [(line, cells) for line, cells in rows[:first] if sum(map(bool, cells)) > min(width - 1, width / 2, 1)]
-    line, header = max(headers[:: 1 if width > 1 else -1], key=lambda own: sum(map(bool, own[1])), default=(0, []))
+    line, header = max(headers[:: 1 if width > 1 else -1], key=lambda row: sum(map(bool, row[1])), default=(0, []))
     names: list[str] = []
     for place in range(max([width, *(place + 1 for place, cell in enumerate(header) if cell)])):
         name = header[place] if place < len(header) else ""

@@ -30,10 +30,10 @@ def reading_order(tree: RenderTree, wanted: list[bool]) -> list[int]:
     order, waiting = [], [0] if wanted[0] else []
     while waiting:
         order.append(node := waiting.pop())
-        own = blocks.get(node, [])
-        if len(own) > 1:
-            own = _arrange(own, right_to_left=tree.style(node, "direction") == "rtl")
-        waiting += reversed([child for _, run in own for child in run])
+        child_blocks = blocks.get(node, [])
+        if len(child_blocks) > 1:
+            child_blocks = _arrange(child_blocks, right_to_left=tree.style(node, "direction") == "rtl")
+        waiting += reversed([child for _, run in child_blocks for child in run])
     return order
 
 

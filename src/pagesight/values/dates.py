@@ -37,13 +37,13 @@ def dates(tree: RenderTree) -> list[Date]:
         if stated and flow.text_of(node) and (value := _date(*stated.group("year", "month", "day"))):
             found.append(Date(value, flow.span(node), node))
     for value, (start, stop) in find_dates(flow.text, tree.language):
-        if not any(own.span[0] < stop and start < own.span[1] for own in found):
+        if not any(earlier.span[0] < stop and start < earlier.span[1] for earlier in found):
             found.append(Date(value, (start, stop), tree.common_ancestor(flow.node_at(start), flow.node_at(stop - 1))))
-    return sorted(found, key=lambda own: own.span)
+    return sorted(found, key=lambda found_date: found_date.span)
 
 
 def date_in(tree: RenderTree, span: Span) -> Date | None:
-    return next((own for own in dates(tree) if own.span[0] < span[1] and span[0] < own.span[1]), None)
+    return next((found for found in dates(tree) if found.span[0] < span[1] and span[0] < found.span[1]), None)
 
 
 def find_dates(text: str, language: str = "") -> Iterator[tuple[date, Span]]:
@@ -56,8 +56,8 @@ def find_dates(text: str, language: str = "") -> Iterator[tuple[date, Span]]:
     for pattern in (_YEAR_FIRST, *patterns):
         for found in pattern.finditer(text):
             first, last = (
-                months.get(own.lower(), own)
-                for own in (found["month"], found.groupdict().get("later") or found["month"])
+                months.get(month.lower(), month)
+                for month in (found["month"], found.groupdict().get("later") or found["month"])
             )
             began_the_year_before = str(last).isdecimal() and str(first).isdecimal() and int(last) < int(first)
             if value := _date(str(int(found["year"]) - began_the_year_before), first, found["day"]):
@@ -97,11 +97,11 @@ def _habits(language: str) -> tuple[dict[str, int], list[re.Pattern[str]], bool]
     # Of "30 June – 2 July 2027" too.
     later = month.replace("<month>", "<later>")
     until_day, until_month = (
-        rf"(?:{_GAP}?[-–]{_GAP}?{own})?" for own in (rf"\d\d?\S{{0,2}}{of}{later}", rf"{later}{_GAP}\d\d?\w{{0,2}}")
+        rf"(?:{_GAP}?[-–]{_GAP}?{end})?" for end in (rf"\d\d?\S{{0,2}}{of}{later}", rf"{later}{_GAP}\d\d?\w{{0,2}}")
     )
     patterns = (
         rf"(?<!\d){_DAY}{_UNTIL}{of}{month}{until_day}{of}{_YEAR}",
         rf"(?<!\w){month}{_GAP}{_DAY}{_UNTIL}{until_month}{of}{_YEAR}",
     )
     short = locales[0].date_formats["short"].pattern
-    return months, [re.compile(own, re.IGNORECASE) for own in patterns], short.find("M") < short.find("d")
+    return months, [re.compile(pattern, re.IGNORECASE) for pattern in patterns], short.find("M") < short.find("d")

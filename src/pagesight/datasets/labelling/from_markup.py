@@ -21,7 +21,7 @@ def marked_values(tree: RenderTree, paths: Mapping[str, str]) -> dict[str, list[
         for step in steps:
             value = next(iter(as_list(value.get(step))), None) if isinstance(value, dict) else None
         while isinstance(value, dict):
-            value = next((own for key in _ITS_VALUE for own in as_list(value.get(key))), None)
+            value = next((inner for key in _ITS_VALUE for inner in as_list(value.get(key))), None)
         if isinstance(value, str) and value.strip():
             found[name] = [" ".join(html.unescape(value).split())]
     return found

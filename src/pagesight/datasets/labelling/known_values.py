@@ -42,12 +42,10 @@ def label_row(
     fields: dict[str, Any] = {}
     for name, values in page.values.items():
         found = [reading for value in values for reading in find_value(tree, kinds[name], value)]
-        nodes, said = (
-            list(dict.fromkeys(own.node for own in found)),
-            f"{page.where}: {name} {' | '.join(values)[:80]!r}",
-        )
+        nodes = list(dict.fromkeys(reading.node for reading in found))
+        said = f"{page.where}: {name} {' | '.join(values)[:80]!r}"
         # 03/04/2027 can match two different dates.
-        has_one_meaning = kinds[name] not in _AMBIGUOUS or len({own.value for own in found}) <= len(values)
+        has_one_meaning = kinds[name] not in _AMBIGUOUS or len({reading.value for reading in found}) <= len(values)
         is_usable = 0 < len(nodes) <= _MOST_COPIES * len(values) and has_one_meaning
         if not values:
             fields[name] = None
@@ -59,7 +57,8 @@ def label_row(
         else:
             report.matched += 1
         if is_usable:
-            shown = [] if kinds[name] == FieldType.ELEMENT else list(dict.fromkeys(str(own.value) for own in found))
+            texts = list(dict.fromkeys(str(reading.value) for reading in found))
+            shown = [] if kinds[name] == FieldType.ELEMENT else texts
             fields[name] = {"type": kinds[name], "xpaths": [xpath(tree, node) for node in nodes], "values": shown}
     site = {"shop": host} if (host := host_of(tree.url or "")) else {}
     return {

@@ -36,10 +36,14 @@ def find_value(tree: RenderTree, kind: FieldType, value: str) -> list[Reading]:
     same = (
         plain if kind in (FieldType.TEXT, FieldType.ELEMENT) else _bare_address if kind == FieldType.IMAGE else _itself
     )
-    found = [own for own in readings(tree, kind, longest=2 * len(value) + 20) if same(own.value) in wanted]
+    found = [reading for reading in readings(tree, kind, longest=2 * len(value) + 20) if same(reading.value) in wanted]
     if kind == FieldType.TEXT:  # the innermost element stands for those around it
-        found = [own for own in found if not any(o.node != own.node and tree.contains(own.node, o.node) for o in found)]
-    return list({own.node: own for own in found}.values())
+        found = [
+            reading
+            for reading in found
+            if not any(other.node != reading.node and tree.contains(reading.node, other.node) for other in found)
+        ]
+    return list({reading.node: reading for reading in found}.values())
 
 
 def type_of_values(values: Iterable[str]) -> FieldType:
@@ -55,7 +59,8 @@ def type_of_values(values: Iterable[str]) -> FieldType:
 
 def are_shown_as_money(numbers: Iterable[tuple[RenderTree, str]]) -> bool:
     """Whether most of these pages show their number with a currency."""
-    found = [[MARK.search(own.text) for own in find_value(tree, FieldType.NUMBER, value)] for tree, value in numbers]
+    by_page = (find_value(tree, FieldType.NUMBER, value) for tree, value in numbers)
+    found = [[MARK.search(reading.text) for reading in page_readings] for page_readings in by_page]
     return 2 * sum(map(any, found)) > sum(map(bool, found))
 
 

@@ -15,11 +15,11 @@ def read_swde(root: Path, vertical: str, pages_a_site: int | None = None) -> lis
     """In order of site and page."""
     truths = sorted((root / "groundtruth" / vertical).glob(f"{vertical}-*-*.txt"))
     if not truths:
-        verticals = ", ".join(sorted(own.name for own in (root / "groundtruth").glob("*/"))) or "none"
+        verticals = ", ".join(sorted(folder.name for folder in (root / "groundtruth").glob("*/"))) or "none"
         raise PagesightError(
             f"{root} has no groundtruth/{vertical}/{vertical}-SITE-ATTRIBUTE.txt. Its verticals: {verticals}."
         )
-    folders = {re.sub(r"\(\d+\)$", "", own.name): own for own in (root / vertical).glob("*/")}
+    folders = {re.sub(r"\(\d+\)$", "", folder.name): folder for folder in (root / vertical).glob("*/")}
     pages: dict[tuple[str, Path], dict[str, list[str]]] = {}
     for truth in truths:
         site, _, attribute = truth.stem.rpartition("-")

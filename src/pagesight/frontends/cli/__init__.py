@@ -70,9 +70,10 @@ def with_ray_address(arguments: list[str]) -> list[str]:
     >>> with_ray_address(["--ray", "urls.txt", "--ray", "head:6379", "--ray"])
     ['--ray=local', 'urls.txt', '--ray', 'head:6379', '--ray=local']
     """
+    address = re.compile(r"auto|local|ray://.+|[\w.-]+:\d+")
     return [
-        f"--ray={OWN_RAY}" if own == "--ray" and not re.fullmatch(r"auto|local|ray://.+|[\w.-]+:\d+", after) else own
-        for own, after in zip(arguments, [*arguments[1:], ""], strict=False)
+        f"--ray={OWN_RAY}" if argument == "--ray" and not address.fullmatch(after) else argument
+        for argument, after in zip(arguments, [*arguments[1:], ""], strict=False)
     ]
 
 

@@ -81,7 +81,7 @@ def from_markup(
             commonest = ", ".join(sorted(path for path, _ in offered.most_common(_SHOWN_PATHS))) or "none"
             raise PagesightError(f"{missing[0]}. The pages' paths, in any case of letters: {commonest}.")
 
-    known = [KnownPage(str(own.source), {}, own.name, {"hide_markup": True}) for own in requests]
+    known = [KnownPage(str(request.source), {}, request.name, {"hide_markup": True}) for request in requests]
     _write(known, complete, out, types, {"kind": "markup", "name": "schema.org"}, options, check)
 
 
@@ -137,7 +137,7 @@ def _write(
     check(set(names))
     if unknown := declared.keys() - names.keys():
         raise PagesightError(f"There is no field {min(unknown)!r} to give a type. There are: {', '.join(names)}.")
-    kinds = {name: type_of_values(own for page, _ in frozen for own in page.values.get(name, ())) for name in names}
+    kinds = {name: type_of_values(value for page, _ in frozen for value in page.values.get(name, ())) for name in names}
     for name in (name for name in names if kinds[name] == FieldType.NUMBER):
         known_numbers = (
             (load_tree(tree), value) for page, tree in frozen[:_SAMPLE] for value in page.values.get(name, ())
@@ -151,7 +151,7 @@ def _write(
     with replacing(out) as file:
         file.writelines(json_line(row) for row in rows if row["fields"])
     shared.messages.print(
-        shared.inert(f"Wrote {out}, with {', '.join(f'{name} ({own})' for name, own in kinds.items())}")
+        shared.inert(f"Wrote {out}, with {', '.join(f'{name} ({kind})' for name, kind in kinds.items())}")
     )
     if len(frozen) < len(known):
         raise typer.Exit(shared.SOME_FAILED)

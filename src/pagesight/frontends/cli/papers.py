@@ -48,13 +48,14 @@ def llm_baseline(
     examples = shared.load_examples(labels, pages, splits=[split], no_sandbox=no_sandbox)
     kinds = check_examples(examples, HEED_FIELDS)
     if language:
-        languages = sorted({primary_language(own.page.language) for own in examples})
-        examples = [own for own in examples if primary_language(own.page.language) == primary_language(language)]
+        languages = sorted({primary_language(example.page.language) for example in examples})
+        wanted = primary_language(language)
+        examples = [example for example in examples if primary_language(example.page.language) == wanted]
         if not examples:
             raise PagesightError(f"The split {split} has no page in {language}, only in: {', '.join(languages)}.")
     if limit:
-        whole = (own for own in examples if all(map(own.page.fields.get, kinds)))
-        examples = sorted(whole, key=lambda own: len(Hypertext.of(own.tree())))[:limit]
+        whole = (example for example in examples if all(map(example.page.fields.get, kinds)))
+        examples = sorted(whole, key=lambda example: len(Hypertext.of(example.tree())))[:limit]
         if not examples:
             raise PagesightError(f"--limit takes pages with all of {', '.join(kinds)}, and the split {split} has none.")
     asked = Endpoint(endpoint, llm, os.environ.get("PAGESIGHT_LLM_KEY"), max_tokens, timeout, out / "replies")

@@ -46,7 +46,7 @@ def table(
             " MoEEF's Table 2 is part of moeef-1, and `pagesight llm-baseline` makes its Table 3."
         )
     tables = {name: TABLES[name] for name in names.split(",")}
-    rows = {own.name: own for table in tables.values() for own in table.rows}
+    rows = {table_row.name: table_row for table in tables.values() for table_row in table.rows}
     if unknown := set(row or []) - rows.keys():
         raise PagesightError(f"There is no row {min(unknown)!r}. Give one of: {', '.join(rows)}.")
     chosen = [rows[name] for name in row or rows]
@@ -55,8 +55,8 @@ def table(
         changes={"minutes": 10 if preset == "compact" else 0} | shared.parse_changes(changes, minutes),
         seed=seed,
     )
-    settings = [asdict(row_recipe(own, recipe).settings()) for own in chosen]
-    if unknown := recipe.changes.keys() - {name for own in settings for name in own}:
+    settings = [asdict(row_recipe(table_row, recipe).settings()) for table_row in chosen]
+    if unknown := recipe.changes.keys() - {name for row_settings in settings for name in row_settings}:
         raise PagesightError(f"No row has the setting {min(unknown)!r}.")
 
     examples = shared.load_examples(labels, pages, markets=market, no_sandbox=no_sandbox)
@@ -65,10 +65,10 @@ def table(
     examples = [replace(example, markup=False) for example in examples]
     fields = check_examples(examples)
     claim_rows(rows.values(), recipe, fingerprint(examples, list(fields)), out)
-    for own in chosen:
-        run_row(own, recipe, examples, fields, out, shared.track)
+    for table_row in chosen:
+        run_row(table_row, recipe, examples, fields, out, shared.track)
     budget = {"preset": preset, "minutes": settings[0]["minutes"], "device": describe_device(), "seed": seed}
     budget["changes"] = changes or []
     for name, table in tables.items():
-        if is_main_process() and any(finished_row(own, out) for own in table.rows):
+        if is_main_process() and any(finished_row(table_row, out) for table_row in table.rows):
             print(write_report(name, table, out, budget))

@@ -71,8 +71,10 @@ def create_app(project: Project) -> FastAPI:
 
     def add(asked: Iterable[requests.Request]) -> dict[str, Any]:
         found = list(project.add_pages(asked))
-        learner.guess(added := [own for _, own in found if isinstance(own, str)])
-        return {"added": added, "failed": [f"{own.name}: {why}" for own, why in found if isinstance(why, PageError)]}
+        added = [page for _, page in found if isinstance(page, str)]
+        failed = [f"{request.name}: {why}" for request, why in found if isinstance(why, PageError)]
+        learner.guess(added)
+        return {"added": added, "failed": failed}
 
     page_id, member = Depends(existing), Depends(qualified)
 
@@ -161,7 +163,7 @@ def create_app(project: Project) -> FastAPI:
             rules = Rules(**{name: type(usual)(given.get(name, usual)) for name, usual in asdict(Rules()).items()})
         except (TypeError, ValueError) as error:
             raise PagesightError("Each rule needs a number.") from error
-        known = {own.page for own in desk.entrance.references() if own.xpaths}
+        known = {reference.page for reference in desk.entrance.references() if reference.xpaths}
         if rules.enabled and len(known) < (needed := max(rules.known_pages, rules.spam_items > 0)):
             raise PagesightError(f"The tests need {needed} known pages, and there are {len(known)}. Mark more with K.")
         store.save_setting("rules", asdict(rules))

@@ -33,7 +33,7 @@ class Desk:
         verdicts, kinds, rules = self.verdicts(), self._store.fields(), self._project.rules
 
         def needs(verdict: quality.Verdict | None) -> bool:
-            people = [own.author for camp in verdict.camps for own in camp] if verdict else []
+            people = [label.author for camp in verdict.camps for label in camp] if verdict else []
             return not (verdict and verdict.final) and author not in people and len(people) < rules.labellers
 
         rows = self._store.run("SELECT page, min(certainty) AS least FROM guesses GROUP BY page")
@@ -48,14 +48,14 @@ class Desk:
 
     def overview(self, author: str) -> dict[str, Any]:
         verdicts, kinds, standing = self.verdicts(), self._store.fields(), self.entrance.standing(author)
-        settled = Counter(page for (page, _), own in verdicts.items() if own.final)
-        known = {own.page for own in self.entrance.references()}
+        settled = Counter(page for (page, _), verdict in verdicts.items() if verdict.final)
+        known = {reference.page for reference in self.entrance.references()}
         found = {
             "fields": list(kinds.items()),
             "pages": [
-                {"id": page, **{key: own[key] for key in ("title", "source", "site")}}
+                {"id": page, **{key: about[key] for key in ("title", "source", "site")}}
                 | {"settled": settled[page], "known": page in known}
-                for page, own in self._store.pages().items()
+                for page, about in self._store.pages().items()
             ],
             "standing": asdict(standing),
             "rules": asdict(self._project.rules),
@@ -74,7 +74,7 @@ class Desk:
             {
                 "page": page,
                 "field": name,
-                "answers": [self._shown(camp[0]) | {"by": [own.author for own in camp]} for camp in verdict.camps],
+                "answers": [self._shown(camp[0]) | {"by": [label.author for label in camp]} for camp in verdict.camps],
             }
             for (page, name), verdict in verdicts.items()
             if verdict.is_disputed
@@ -100,8 +100,8 @@ class Desk:
         if stage == QUALIFIED:
             for row in self._store.run("SELECT * FROM guesses WHERE page = ?", page):
                 node = row["xpath"] and find_xpath(self._project.tree(page), row["xpath"])
-                own = {"node": node, "value": row["text"], "certainty": row["certainty"]}
-                found[row["field"]] = own | {"state": "guess", "by": row["model"]}
+                guess = {"node": node, "value": row["text"], "certainty": row["certainty"]}
+                found[row["field"]] = guess | {"state": "guess", "by": row["model"]}
             for (_, name), verdict in self.verdicts(page).items():
                 if verdict.final:
                     found[name] = self._shown(verdict.final[0]) | {"state": "settled", "by": verdict.final[0].author}
@@ -146,21 +146,21 @@ class Desk:
     def accept_guesses(self, author: str, page: str) -> None:
         """They become this person's labels, and keep the name of the model that proposed them."""
         tree, kinds, labels = self._project.tree(page), self._store.fields(), []
-        for name, own in self.answers(author, page).items():
-            if own["state"] == "guess" and name in kinds:
-                xpaths = [] if own["node"] is None else [xpath(tree, own["node"])]
-                values = [own["value"]] if xpaths and kinds[name] != FieldType.ELEMENT else []
-                labels.append(Label(page, name, PERSON, author, xpaths, values, accepted_from=own["by"]))
+        for name, answer in self.answers(author, page).items():
+            if answer["state"] == "guess" and name in kinds:
+                xpaths = [] if answer["node"] is None else [xpath(tree, answer["node"])]
+                values = [answer["value"]] if xpaths and kinds[name] != FieldType.ELEMENT else []
+                labels.append(Label(page, name, PERSON, author, xpaths, values, accepted_from=answer["by"]))
         self._store.add_labels(labels)
 
     def make_known(self, author: str, page: str) -> None:
         """This person's answers for the page become what newcomers are tested against."""
-        own = {name: verdict.final[0] for (_, name), verdict in self.verdicts(page).items() if verdict.final}
-        own |= {label.field: label for label in self._store.labels(page, WORK) if label.author == author}
-        if missing := self._store.fields().keys() - own.keys():
+        answers = {name: verdict.final[0] for (_, name), verdict in self.verdicts(page).items() if verdict.final}
+        answers |= {label.field: label for label in self._store.labels(page, WORK) if label.author == author}
+        if missing := self._store.fields().keys() - answers.keys():
             raise PagesightError(f"Label {min(missing)} on this page first.")
         self._store.add_labels(
-            [replace(label, kind=PERSON, author=author, purpose=REFERENCE) for label in own.values()]
+            [replace(label, kind=PERSON, author=author, purpose=REFERENCE) for label in answers.values()]
         )
 
     def _shown(self, label: Label) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Entrance:
     def standing(self, author: str) -> Standing:
         """Whoever set a known page's answers has no need of the tests."""
         rules = self._project.rules
-        if not rules.enabled or any(own.author == author for own in self.references()):
+        if not rules.enabled or any(reference.author == author for reference in self.references()):
             return Standing(QUALIFIED)
         for test, total, needed in (
             (QUALIFICATION, rules.known_pages, rules.known_right),
@@ -47,45 +47,47 @@ class Entrance:
             name: {
                 "stage": self.standing(name).stage,
                 **{
-                    test: [sum(own.values()), len(own)]
+                    test: [sum(answers.values()), len(answers)]
                     for test in (QUALIFICATION, SPAM)
-                    if (own := self._answers(name, test))
+                    if (answers := self._answers(name, test))
                 },
             }
             for name in (row["author"] for row in names)
         }
 
     def qualified(self) -> set[str]:
-        return {name for name, own in self.people().items() if own["stage"] == QUALIFIED}
+        return {name for name, person in self.people().items() if person["stage"] == QUALIFIED}
 
     def references(self) -> list[Label]:
         return self._store.labels(purpose=REFERENCE)
 
     def known_page(self, author: str) -> str | None:
         """The next one of this person's test."""
-        left = {own.page for own in self.references()} - self._answers(author, QUALIFICATION).keys()
+        left = {reference.page for reference in self.references()} - self._answers(author, QUALIFICATION).keys()
         return min(left, key=lambda page: random.Random(f"{author} {page}").random(), default=None)
 
     def hand_in(self, author: str, page: str) -> None:
         """A known page is right if all its fields are."""
         labels, kinds = self._store.labels(page), self._store.fields()
-        given = {own.field: own for own in labels if (own.author, own.purpose) == (author, TRIAL)}
-        right = {own.field: own for own in labels if own.purpose == REFERENCE}
-        is_right = all(name in given and agree(kinds[name], given[name], own) for name, own in right.items())
+        given = {label.field: label for label in labels if (label.author, label.purpose) == (author, TRIAL)}
+        right = {reference.field: reference for reference in labels if reference.purpose == REFERENCE}
+        is_right = all(
+            name in given and agree(kinds[name], given[name], reference) for name, reference in right.items()
+        )
         self._record(author, QUALIFICATION, page, is_right)
 
     def spam_item(self, author: str) -> tuple[Label, bool]:
         """The next label to judge, and whether it is right. About half are spoiled by moving them to a rival."""
         chance = random.Random(f"{author} {len(self._answers(author, SPAM))}")
-        references: Sequence[Label] = [own for own in self.references() if own.xpaths]
+        references: Sequence[Label] = [reference for reference in self.references() if reference.xpaths]
         right = chance.choice(references)
         tree, kind = self._project.tree(right.page), self._store.fields()[right.field]
         rivals = (
-            replace(right, xpaths=[xpath(tree, own.node)], values=[str(own.value)])
-            for own in readings(tree, kind, longest=200)[:300]
-            if tree.box[own.node, 2:].all()
+            replace(right, xpaths=[xpath(tree, reading.node)], values=[str(reading.value)])
+            for reading in readings(tree, kind, longest=200)[:300]
+            if tree.box[reading.node, 2:].all()
         )
-        spoiled = [own for own in rivals if not agree(kind, own, right)]
+        spoiled = [rival for rival in rivals if not agree(kind, rival, right)]
         return (chance.choice(spoiled), False) if spoiled and chance.random() < 0.5 else (right, True)
 
     def judge(self, author: str, says_right: bool) -> None:

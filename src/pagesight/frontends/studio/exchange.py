@@ -20,43 +20,43 @@ def label_rows(project: Project, verdicts: Mapping[Item, Verdict], labels_file: 
     """The settled labels. Guesses and open disputes are none of them."""
     kinds = project.store.fields()
     for page, about in project.store.pages().items():
-        final = {name: own.final for name in kinds if (own := verdicts.get((page, name))) and own.final}
+        final = {name: verdict.final for name in kinds if (verdict := verdicts.get((page, name))) and verdict.final}
         if final:
             yield {
                 "file": relative_to_labels(project.tree_path(page), labels_file).as_posix(),
                 "source": about["source"],
                 "shop": about["site"],
                 **about["more"],
-                "fields": {name: _field(kinds[name], own[0]) for name, own in final.items()},
-                "labelled_by": {name: list(map(_author, own)) for name, own in final.items()},
+                "fields": {name: _field(kinds[name], labels[0]) for name, labels in final.items()},
+                "labelled_by": {name: list(map(_author, labels)) for name, labels in final.items()},
             }
 
 
 def import_labels(project: Project, path: Path, folder: Path) -> int:
     """Adds the pages too. No label is taken unless all are sound. Gives the number of new ones."""
     pages = read_labels(path, folder)
-    requests = (Request(str(own.path), own.file) for own in pages)
+    requests = (Request(str(row.path), row.file) for row in pages)
     ids = [found for _, found in project.add_pages(requests)]
     if problems := [
-        f"{own.where}: {found}" for own, found in zip(pages, ids, strict=True) if isinstance(found, PageError)
+        f"{row.where}: {found}" for row, found in zip(pages, ids, strict=True) if isinstance(found, PageError)
     ]:
         raise LabelError(problems)
     frozen = dict(zip(map(str, ids), pages, strict=True))
     known = project.store.fields()
-    labelled = Counter(name for own in pages for name, truth in own.fields.items() if truth and truth.xpaths)
-    examples = [Example(own, project.tree_path(page)) for page, own in frozen.items()]
+    labelled = Counter(name for row in pages for name, truth in row.fields.items() if truth and truth.xpaths)
+    examples = [Example(row, project.tree_path(page)) for page, row in frozen.items()]
     kinds = known | check_examples(examples, labelled, {name: known[name] for name in labelled if name in known})
     for name, kind in kinds.items():
         project.store.define_field(name, kind)
 
     labels, present = [], project.store.labels()
-    for page, own in frozen.items():
-        more = {"split": own.split, "kind": own.kind, "language": own.language, "hide_markup": own.hide_markup}
-        project.describe(page, None if own.shop == own.file else own.shop, {key: v for key, v in more.items() if v})
-        for name in own.fields.keys() & kinds.keys():
-            truth = own.fields[name]
+    for page, row in frozen.items():
+        more = {"split": row.split, "kind": row.kind, "language": row.language, "hide_markup": row.hide_markup}
+        project.describe(page, None if row.shop == row.file else row.shop, {key: v for key, v in more.items() if v})
+        for name in row.fields.keys() & kinds.keys():
+            truth = row.fields[name]
             place = (list(truth.xpaths), list(truth.values)) if truth else ([], [])
-            for by in own.labelled_by.get(name) or [{"kind": "import", "name": path.name}]:
+            for by in row.labelled_by.get(name) or [{"kind": "import", "name": path.name}]:
                 label = Label(
                     page, name, by["kind"], by["name"], *place, accepted_from=by.get("accepted_from"), imported=True
                 )

@@ -41,8 +41,9 @@ class Learner:
             prediction = model.predict(tree := self._project.tree(page))
             fields, rows = answer(tree, model.card, prediction).fields, []
             for name in names:
-                best = max((own.score for own in prediction.candidates[name]), default=0)
-                guess = (own.xpath, str(own.value), own.confidence) if (own := fields[name]) else (None, None, 1 - best)
+                best = max((candidate.score for candidate in prediction.candidates[name]), default=0)
+                field = fields[name]
+                guess = (field.xpath, str(field.value), field.confidence) if field else (None, None, 1 - best)
                 rows.append((page, name, model.card.label, *guess))
             with self._store.transaction() as database:
                 database.executemany("REPLACE INTO guesses VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -76,16 +77,15 @@ class Learner:
         self.guess(self._track(pages := self._store.pages(), len(pages), "Guessing"))
 
         warnings = [f"{name} has no label yet, and is left out." for name in self._store.fields() if name not in taught]
+        totals = total(page.counts for page in judged)
         report = {
             "revision": model.card.revision,
             "folder": str(project.model_folder),
             "pages": len(examples),
-            "sites": len({own.page.shop for own in examples}),
+            "sites": len({example.page.shop for example in examples}),
             "warnings": [*filter(None, [thin_evidence(examples)]), *warnings],
-            "scores": {
-                name: own.measures() for name, own in total(own.counts for own in judged).items() if name in taught
-            },
-            "misses": [miss for own in judged for miss in _misses(own, taught)],
+            "scores": {name: counts.measures() for name, counts in totals.items() if name in taught},
+            "misses": [miss for page in judged for miss in _misses(page, taught)],
         }
         self._store.save_setting("training", report)
 

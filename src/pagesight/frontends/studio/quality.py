@@ -54,19 +54,22 @@ def verdicts(
     by_item: dict[Item, list[Label]] = defaultdict(list)
     for label in labels:
         by_item[label.page, label.field].append(label)
-    return {item: _verdict(own, kinds[item[1]], rules, qualified) for item, own in by_item.items()}
+    return {item: _verdict(item_labels, kinds[item[1]], rules, qualified) for item, item_labels in by_item.items()}
 
 
 def agreement_rate(found: Iterable[Verdict]) -> float | None:
     """The share of labels that agree with the commonest one, where at least two people have labelled."""
-    sizes = [own for verdict in found if sum(own := list(map(len, verdict.camps))) > 1]
-    return sum(own[0] for own in sizes) / sum(map(sum, sizes)) if sizes else None
+    camp_sizes = (list(map(len, verdict.camps)) for verdict in found)
+    compared = [sizes for sizes in camp_sizes if sum(sizes) > 1]
+    return sum(sizes[0] for sizes in compared) / sum(map(sum, compared)) if compared else None
 
 
 def _verdict(labels: Sequence[Label], kind: FieldType, rules: Rules, qualified: Collection[str]) -> Verdict:
-    work = [own for own in labels if own.purpose == WORK]
+    work = [label for label in labels if label.purpose == WORK]
     people = [
-        own for own in work if own.kind == PERSON and (own.imported or not rules.enabled or own.author in qualified)
+        label
+        for label in work
+        if label.kind == PERSON and (label.imported or not rules.enabled or label.author in qualified)
     ]
     camps: list[list[Label]] = []
     for label in people:
@@ -77,14 +80,15 @@ def _verdict(labels: Sequence[Label], kind: FieldType, rules: Rules, qualified: 
     camps.sort(key=len, reverse=True)
 
     # Without quality control the latest word holds. With it, a ruling outweighs any number of labels.
-    decisive = [own for own in labels if own.purpose in (REFERENCE, RULING) or (own in people and not rules.enabled)]
+    decisive = [
+        label for label in labels if label.purpose in (REFERENCE, RULING) or (label in people and not rules.enabled)
+    ]
     if decisive:
         last = decisive[-1]
-        return Verdict(
-            [last, *(own for own in people if own.author != last.author and agree(kind, own, last))], camps, False
-        )
+        agreeing = [label for label in people if label.author != last.author and agree(kind, label, last)]
+        return Verdict([last, *agreeing], camps, False)
     if not people:
-        return Verdict([own for own in work if own.kind != PERSON][-1:], camps, False)
+        return Verdict([label for label in work if label.kind != PERSON][-1:], camps, False)
     if len(camps[0]) >= rules.agreeing:
         return Verdict(camps[0], camps, False)
     return Verdict([], camps, len(people) >= rules.labellers)

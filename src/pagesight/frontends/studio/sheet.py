@@ -18,21 +18,20 @@ _MOST_READINGS = 8
 def values_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None) -> list[str]:
     """An element's values, such as "Leeds" and "Location: Leeds". The smallest under the pointer comes first."""
     whole = read_value(tree, kind, node)
-    found = [
-        own for own in (whole, *(readings(tree, kind, node) if whole and kind != FieldType.ELEMENT else ())) if own
-    ]
+    inner = readings(tree, kind, node) if whole and kind != FieldType.ELEMENT else ()
+    found = [reading for reading in (whole, *inner) if reading]
     if kind in (FieldType.MONEY, FieldType.NUMBER):
-        found = [own for own in found if not date_in(tree, own.span)]
+        found = [reading for reading in found if not date_in(tree, reading.span)]
     is_heading = kind == FieldType.TEXT and tree.tag[node] in ("h1", "h2")  # whose colons are part of its wording
     if point and not is_heading and (offset := _offset_at(tree, node, point)) is not None:
 
-        def closeness(own: Reading) -> tuple[int, int]:
-            return max(0, own.span[0] - offset, offset - own.span[1]), own.span[1] - own.span[0]
+        def closeness(reading: Reading) -> tuple[int, int]:
+            return max(0, reading.span[0] - offset, offset - reading.span[1]), reading.span[1] - reading.span[0]
 
         # A text between two tags is seldom a value by itself, so the pointer picks only among marked parts.
-        parts = [own for own in found[1:] if kind != FieldType.TEXT or _is_set_apart(tree, own)]
+        parts = [reading for reading in found[1:] if kind != FieldType.TEXT or _is_set_apart(tree, reading)]
         found = [*sorted([*found[:1], *parts], key=closeness), *found]
-    return list(dict.fromkeys(str(own.value) for own in found))[:_MOST_READINGS]
+    return list(dict.fromkeys(str(reading.value) for reading in found))[:_MOST_READINGS]
 
 
 def _is_set_apart(tree: RenderTree, reading: Reading) -> bool:

@@ -116,10 +116,7 @@ class Store:
 
     def add_labels(self, labels: Sequence[Label]) -> None:
         columns = "page, field, kind, author, xpaths, texts, purpose, accepted_from, imported, made_at"
-        rows = [
-            [*(json.dumps(own) if isinstance(own, list | tuple) else own for own in vars(label).values()), now()]
-            for label in labels
-        ]
+        rows = [[*map(_as_column, vars(label).values()), now()] for label in labels]
         with self.transaction() as database:
             database.executemany(f"INSERT INTO labels ({columns}) VALUES ({', '.join('?' * 10)})", rows)
 
@@ -138,6 +135,10 @@ class Store:
 
     def save_setting(self, name: str, value: Any) -> None:
         self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+
+def _as_column(value: object) -> object:
+    return json.dumps(value) if isinstance(value, list | tuple) else value
 
 
 def _label(row: dict[str, Any]) -> Label:

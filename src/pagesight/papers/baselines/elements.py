@@ -21,7 +21,7 @@ MEASURES = 9
 def encode_elements(tree: RenderTree, targets: Targets, pretrained: Pretrained) -> Encoded:
     """Arrays by displayed element, in preorder. `parents` holds rows, and -1 for the root."""
     nodes = np.flatnonzero(tree.displayed & tree.is_element)
-    counts = [tree.sum_up(np.array([own == tag for own in tree.tag])) for tag in ("img", "svg")]
+    counts = [tree.sum_up(np.array([node_tag == tag for node_tag in tree.tag])) for tag in ("img", "svg")]
     visible = tree.map_style("visibility", lambda value: value == "visible")
     box = np.sign(tree.box) * np.log1p(np.abs(tree.box)) / 3 - 1.5
     looks = css.font_sizes(tree) / 8 - 2, tree.map_style("font-weight", css.number) / 300 - 1.5, visible
@@ -48,8 +48,8 @@ def own_texts(tree: RenderTree, nodes: NDArray[Any]) -> list[str]:
 def piece_rows(pieces: Sequence[Sequence[int]], width: int) -> NDArray[np.int32]:
     """Ids plus one, padded with zeros."""
     rows = np.zeros((len(pieces), width), dtype=np.int32)
-    for row, own in zip(rows, pieces, strict=True):
-        row[: len(own)] = np.add(own[:width], 1)
+    for row, ids in zip(rows, pieces, strict=True):
+        row[: len(ids)] = np.add(ids[:width], 1)
     return rows
 
 

@@ -58,9 +58,9 @@ class NodeEncoder(nn.Module):
         self.size = 4 * (width // 2) + 20 + len(_STRING_TYPES) + MEASURES
 
     def forward(self, batch: Batch) -> Tensor:  # -> (elements, size)
-        own, preceding = self._read(torch.cat([batch["pieces"][:, :_TOKENS], batch["preceding"]])).chunk(2)
+        text, preceding = self._read(torch.cat([batch["pieces"][:, :_TOKENS], batch["preceding"]])).chunk(2)
         return torch.cat(
-            [own, preceding, self.tags(batch["tags"]), batch["string_types"].float(), batch["measures"]], dim=-1
+            [text, preceding, self.tags(batch["tags"]), batch["string_types"].float(), batch["measures"]], dim=-1
         )
 
     def _read(self, pieces: Tensor) -> Tensor:
@@ -95,10 +95,10 @@ class PairClassifier(nn.Module):
         with torch.autocast(nodes.device.type, enabled=False):
             path = self.xpath(self.tags(xpaths.flatten(0, 1)))[0].mean(dim=1).unflatten(0, xpaths.shape[:2])
         field = self.fields.weight[:, None].expand(-1, nodes.shape[1], -1)
-        own = torch.cat([nodes, path, self.positions(positions), field, scores[..., None]], dim=-1)
+        candidates = torch.cat([nodes, path, self.positions(positions), field, scores[..., None]], dim=-1)
         heads, tails = field_pairs(len(nodes))
         return self.classifier(
-            torch.cat(torch.broadcast_tensors(own[heads, :, None], own[tails, None, :]), dim=-1)
+            torch.cat(torch.broadcast_tensors(candidates[heads, :, None], candidates[tails, None, :]), dim=-1)
         ).float()
 
 
@@ -128,8 +128,9 @@ class FreedomExt(Network):
 
     def _pair_loss(self, page: Batch) -> Tensor:
         rows, logits = self._classify_pairs(page)
-        allowed, own = page["allowed"], torch.arange(len(self.fields), device=rows.device)[:, None]
-        is_value, is_known = (allowed[rows, own] & ~allowed[rows, -1]).long(), ~(allowed[rows, own] & allowed[rows, -1])
+        allowed, columns = page["allowed"], torch.arange(len(self.fields), device=rows.device)[:, None]
+        may_be_value, may_be_none = allowed[rows, columns], allowed[rows, -1]
+        is_value, is_known = (may_be_value & ~may_be_none).long(), ~(may_be_value & may_be_none)
         heads, tails = field_pairs(len(self.fields))
         labels = 2 * is_value[heads, :, None] + is_value[tails, None, :]
         labels = labels.masked_fill(~(is_known[heads, :, None] & is_known[tails, None, :]), -1)
@@ -158,10 +159,9 @@ class FreedomExt(Network):
         heads, tails = field_pairs(len(self.fields))
         # Each pair votes on both its members.
         as_head, as_tail = chances[..., 2:].sum(axis=-1).mean(axis=2), chances[..., 1::2].sum(axis=-1).mean(axis=1)
-        for field, own in enumerate(rows.tolist()):
-            votes[own, field] = np.vstack([as_head[np.equal(heads, field)], as_tail[np.equal(tails, field)]]).mean(
-                axis=0
-            )
+        for field, field_rows in enumerate(rows.tolist()):
+            pair_votes = np.vstack([as_head[np.equal(heads, field)], as_tail[np.equal(tails, field)]])
+            votes[field_rows, field] = pair_votes.mean(axis=0)
         return page["nodes"], votes
 
     @property

@@ -127,12 +127,12 @@ class NeighbourTransformer(GraphNetwork):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
 
     def embed(self, x: Tensor, parents: Tensor) -> Tensor:
-        own = torch.arange(len(x), device=x.device)
+        rows = torch.arange(len(x), device=x.device)
         by_parent = parents.argsort(stable=True)
-        place = own - torch.searchsorted(parents[by_parent], parents[by_parent])
+        place = rows - torch.searchsorted(parents[by_parent], parents[by_parent])
         kept = (parents[by_parent] >= 0) & (place < self.CHILDREN)
         members = torch.full((len(x), len(self.roles)), -1, device=x.device)
-        members[:, 0], members[:, 1] = own, parents
+        members[:, 0], members[:, 1] = rows, parents
         members[parents[by_parent][kept], 2 + place[kept]] = by_parent[kept]
         sequence = nn.functional.embedding(members.clamp(min=0), x) + self.roles
         attended, _ = self.attention(sequence[:, :1], sequence, sequence, key_padding_mask=members < 0)
@@ -156,9 +156,9 @@ class BottomUpLstm(GraphNetwork):
         inputs = self.from_input(x.index_select(0, order)).float().split(list(map(len, levels)))
         outputs: list[Tensor] = []
         children, h, c = order[:0], x[:0], x[:0]
-        for level, own in zip(reversed(levels), reversed(inputs), strict=True):
+        for level, level_inputs in zip(reversed(levels), reversed(inputs), strict=True):
             owner = torch.searchsorted(level, parents[children])
-            gates, forget = own.split([3 * x.shape[1], x.shape[1]], dim=-1)
+            gates, forget = level_inputs.split([3 * x.shape[1], x.shape[1]], dim=-1)
             nothing = torch.zeros_like(forget)
             i, o, u = (gates + self.from_children(nothing.index_add(0, owner, h))).chunk(3, dim=-1)
             f = (forget.index_select(0, owner) + self.forget(h)).sigmoid()

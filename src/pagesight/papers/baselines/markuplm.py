@@ -87,7 +87,7 @@ class MarkupLm(Network):
         texts = {node: ids[: self.settings.text_limit or None] for node, ids in tokenised if ids}
         rows = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts.values())))
         targets = [
-            labelled and [node for node in texts if any(tree.contains(own, node) for own in labelled)]
+            labelled and [node for node in texts if any(tree.contains(element, node) for element in labelled)]
             for labelled in targets
         ]
         nodes = np.array([tree.element_of(node) for node in texts], dtype=np.int32)

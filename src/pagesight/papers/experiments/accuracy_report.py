@@ -23,8 +23,8 @@ def accuracy(
     means = bootstrap.means(pages, measure, fields)
     found = {name: interval(resampled) for name, resampled in means.items()}
     for kind in _KINDS:
-        if own := bootstrap.means([page for page in pages if page["kind"] == kind], measure, fields):
-            found[kind] = interval(own["mean"])
+        if kind_means := bootstrap.means([page for page in pages if page["kind"] == kind], measure, fields):
+            found[kind] = interval(kind_means["mean"])
     if means and (theirs := bootstrap.means(reference, measure, [name for name in fields if name in means])):
         found["difference"] = interval(means["mean"] - theirs["mean"])
     return found
@@ -40,9 +40,9 @@ def _section(table: Table, rows: Sequence[Mapping[str, Any]], measure: str) -> l
     header = ["model", *table.fields, "mean", *kinds, "difference", *(["paper (other data)"] if with_paper else [])]
     lines = []
     for row in rows:
-        own = row[measure]
-        cells = [row["label"], *(f"{own[name]['value']:.3f}" if name in own else "" for name in table.fields)]
-        cells += [markdown.with_interval(own.get(name)) for name in ("mean", *kinds)]
-        cells.append(markdown.difference(own.get("difference")))
+        scores = row[measure]
+        cells = [row["label"], *(f"{scores[name]['value']:.3f}" if name in scores else "" for name in table.fields)]
+        cells += [markdown.with_interval(scores.get(name)) for name in ("mean", *kinds)]
+        cells.append(markdown.difference(scores.get("difference")))
         lines.append([*cells, *([f"{row['paper']:.3f}" if row["paper"] else ""] if with_paper else [])])
     return markdown.table(header, lines)

@@ -28,10 +28,10 @@ def measure(
 ) -> dict[str, Any]:
     groups = language_groups([page["language"] for page in pages])
     by_language = {_ALL: list(pages)} | {
-        name: [page for page, own in zip(pages, groups, strict=True) if own == name]
+        name: [page for page, group in zip(pages, groups, strict=True) if group == name]
         for name, _ in Counter(groups).most_common()
     }
-    found: dict[str, Any] = {"languages": {name: len(own) for name, own in by_language.items()}}
+    found: dict[str, Any] = {"languages": {name: len(group_pages) for name, group_pages in by_language.items()}}
     for unit in UNITS:
         overall = bootstrap.entity_scores(pages, unit, table.fields)
         found[unit] = {name: interval(resampled) for name, resampled in overall.items()}
@@ -40,12 +40,19 @@ def measure(
             found[unit]["difference"] = interval(overall["f1"] - theirs["f1"])
         cells = {
             field: {
-                language: [round(float(own[0]), 4) for own in bootstrap.entity_scores(some, unit, [field]).values()]
+                language: [
+                    round(float(resampled[0]), 4) for resampled in bootstrap.entity_scores(some, unit, [field]).values()
+                ]
                 for language, some in by_language.items()
             }
             for field in table.fields
         }
-        gaps = [abs(p - r) for own in cells.values() for language, (p, r, _) in own.items() if language != _ALL]
+        gaps = [
+            abs(precision - recall)
+            for field_cells in cells.values()
+            for language, (precision, recall, _) in field_cells.items()
+            if language != _ALL
+        ]
         found[unit] |= {"fields": cells, "gap": round(float(np.mean(gaps)), 4)}
     return found | {"accuracy": accuracy(bootstrap, pages, reference, "accuracy", table.fields)}
 
@@ -58,8 +65,8 @@ def sections(table: Table, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[
             f"{row['steps']:,}",
             *(
                 cell
-                for own, name in ((row["token"], "f1"), (row["span"], "f1"), (row["accuracy"], "mean"))
-                for cell in (markdown.with_interval(own.get(name)), markdown.difference(own.get("difference")))
+                for scores, name in ((row["token"], "f1"), (row["span"], "f1"), (row["accuracy"], "mean"))
+                for cell in (markdown.with_interval(scores.get(name)), markdown.difference(scores.get("difference")))
             ),
             f"{row['paper']:.3f}" if row["paper"] else "",
         ]
@@ -79,7 +86,7 @@ def _by_language(rows: Sequence[Mapping[str, Any]], unit: str) -> list[str]:
     return markdown.table(
         ["model and field", *(f"{name} ({pages} pages)" for name, pages in rows[0]["languages"].items())],
         (
-            [f"{row['label']}: {field}", *(" / ".join(f"{own:.2f}" for own in cell) for cell in cells.values())]
+            [f"{row['label']}: {field}", *(" / ".join(f"{score:.2f}" for score in cell) for cell in cells.values())]
             for row in rows
             for field, cells in row[unit]["fields"].items()
         ),

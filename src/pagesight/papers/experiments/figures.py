@@ -45,20 +45,21 @@ def draw_figures(
                     sampled.add(name)
                     samples[name].append(vote.projected[:, :, labels].mean(dim=2).flatten(0, 1).float().cpu().numpy())
 
-    by_language = {language: _shares(own) for language, own in sorted(weights.items())}
-    overall = _shares([batch for own in weights.values() for batch in own])
+    by_language = {language: _shares(batches) for language, batches in sorted(weights.items())}
+    overall = _shares([batch for batches in weights.values() for batch in batches])
     data = {
         name: {
             # As many equal experts would have the same entropy.
             "experts in use": round(float(np.exp(-np.sum(overall[row] * np.log(overall[row] + 1e-12)))), 1),
-            "weights": {language: own[row].round(3).tolist() for language, own in by_language.items()},
+            "weights": {language: shares[row].round(3).tolist() for language, shares in by_language.items()},
         }
         for row, name in enumerate(kinds)
     }
     paths = [out / name for name in ("router.json", "router.png", "experts.png")]
     write_atomically(paths[0], json.dumps({"version": VERSION, "experts": experts, "fields": data}).encode() + b"\n")
     _router(data, experts).savefig(paths[1], dpi=80)
-    _representations({name: own for name, own in samples.items() if own}, experts, network).savefig(paths[2], dpi=80)
+    with_entities = {name: entities for name, entities in samples.items() if entities}
+    _representations(with_entities, experts, network).savefig(paths[2], dpi=80)
     return paths
 
 
@@ -76,8 +77,8 @@ def _panels(count: int) -> tuple[Figure, list[Any]]:
 
 def _router(data: Mapping[str, Any], experts: Sequence[str]) -> Figure:
     figure, panels = _panels(len(data))
-    for panel, (name, own) in zip(panels, data.items(), strict=True):
-        for language, weights in own["weights"].items():
+    for panel, (name, routing) in zip(panels, data.items(), strict=True):
+        for language, weights in routing["weights"].items():
             panel.plot(experts, weights, marker=".", linewidth=1, label=language)
         panel.set(title=name, ylabel="mean weight", ylim=(0, None))
         panel.tick_params(axis="x", labelsize=7)
@@ -89,8 +90,8 @@ def _representations(samples: Mapping[str, list[NDArray[Any]]], experts: Sequenc
     shades = np.linspace(0.4, 0.95, network.settings.experts)
     colours = [colormaps[_COLOURS[name]](shade) for name in network.modalities for shade in shades]
     figure, panels = _panels(len(samples))
-    for panel, (name, own) in zip(panels, samples.items(), strict=True):
-        chosen = np.random.default_rng(0).permutation(own)[:_SAMPLES]  # (entities, experts, width)
+    for panel, (name, entities) in zip(panels, samples.items(), strict=True):
+        chosen = np.random.default_rng(0).permutation(entities)[:_SAMPLES]  # (entities, experts, width)
         vectors = chosen.reshape(-1, chosen.shape[-1])
         if len(vectors) > 3:
             points = TSNE(perplexity=min(30, len(vectors) - 1), random_state=0).fit_transform(vectors)

@@ -80,12 +80,12 @@ class Endpoint:
 
 def prompt(text: Hypertext, window: Span, field: str, *, hypertext: bool) -> str:
     """The question comes last, so that a server can reuse its work on the page for each field."""
-    own = slice(*window)
+    shown = slice(*window)
     parts = [
-        f"This is part of a web page. Spaces separate its tokens, which count from 0.\n{' '.join(text.tokens[own])}"
+        f"This is part of a web page. Spaces separate its tokens, which count from 0.\n{' '.join(text.tokens[shown])}"
     ]
     if hypertext:
-        vectors = "\n".join(",".join(map(str, vector)) for vector in text.features[own].tolist())
+        vectors = "\n".join(",".join(map(str, vector)) for vector in text.features[shown].tolist())
         parts.append(f"Each line below describes one token, in the same order, by {', '.join(FEATURES)}.\n{vectors}")
     parts.append(
         f"Which tokens are {_MEANINGS.get(field, f'the {field}')}? Answer with nothing but a list of the first and last"
@@ -120,12 +120,12 @@ def run_baseline(
     lines = [
         [
             f"{row['inputs']}: {name}",
-            *(" / ".join(f"{figure:.3f}" for figure in own[unit].values()) for unit in UNITS),
-            f"{own['malformed']} of {own['replies']}",
+            *(" / ".join(f"{figure:.3f}" for figure in scores[unit].values()) for unit in UNITS),
+            f"{scores['malformed']} of {scores['replies']}",
             str(_PAPER[row["inputs"]].get(name, "")),
         ]
         for row in rows
-        for name, own in row["fields"].items()
+        for name, scores in row["fields"].items()
     ]
     header = ["inputs and field", *(f"by {unit}" for unit in UNITS), "malformed replies", "paper's F1 (other data)"]
     sizes = " and ".join(f"{window:,} for {inputs}" for inputs, window in windows.items())
@@ -162,7 +162,8 @@ def _row(
     scores = {
         name: {unit: _scores([page[unit].get(name, [0, 0, 0]) for page in tallies]) for unit in UNITS} for name in kinds
     }
-    return {"inputs": inputs, "window": window, "fields": {name: own | scores[name] for name, own in fields.items()}}
+    results = {name: counts | scores[name] for name, counts in fields.items()}
+    return {"inputs": inputs, "window": window, "fields": results}
 
 
 def _scores(tallies: Sequence[Sequence[int]]) -> dict[str, float]:

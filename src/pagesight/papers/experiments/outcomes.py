@@ -60,7 +60,7 @@ class Bootstrap:
             scored = [(self._shops[page["shop"]], page[measure][name]) for page in outcomes if name in page[measure]]
             if scored:
                 shops, right = np.array(scored).T
-                hits, pages = (self._draws @ np.bincount(shops, own, len(self._shops)) for own in (right, None))
+                hits, pages = (self._draws @ np.bincount(shops, weights, len(self._shops)) for weights in (right, None))
                 found[name] = hits / np.where(pages, pages, np.nan)
         return found | {"mean": np.mean(list(found.values()), axis=0)} if found else {}
 

@@ -41,7 +41,7 @@ def write_report(name: str, table: Table, out: Path, budget: Mapping[str, Any]) 
 def save_report(
     stem: Path, data: Mapping[str, Any], opening: Sequence[str], sections: Mapping[str, Sequence[str]]
 ) -> str:
-    lines = [*opening, *(line for heading, own in sections.items() for line in ("", f"## {heading}", "", *own))]
+    lines = [*opening, *(line for heading, body in sections.items() for line in ("", f"## {heading}", "", *body))]
     text = "\n".join(lines) + "\n"
     write_atomically(stem.with_suffix(".json"), json.dumps(data, indent=1).encode() + b"\n")
     write_atomically(stem.with_suffix(".md"), text.encode())

@@ -23,10 +23,10 @@ _RECIPE, _OUTCOMES = "recipe.json", "outcomes.json"
 
 def row_recipe(row: Row, shared: Recipe) -> Recipe:
     """A shared change applies to the rows that have such a setting, and never undoes what makes the row itself."""
-    own = replace(shared, architecture=row.architecture, changes={})
-    known = asdict(own.settings())
+    unchanged = replace(shared, architecture=row.architecture, changes={})
+    known = asdict(unchanged.settings())
     return replace(
-        own, changes={**{name: value for name, value in shared.changes.items() if name in known}, **row.changes}
+        unchanged, changes={**{name: value for name, value in shared.changes.items() if name in known}, **row.changes}
     )
 
 
@@ -37,13 +37,13 @@ def claim_rows(rows: Iterable[Row], shared: Recipe, pages: str, out: Path) -> No
     }
     # A run that was refused before it trained anything, as for a mistyped setting, binds nothing.
     if any(path.name != _RECIPE for folder in wanted for path in folder.glob("*")):
-        for folder, own in wanted.items():
-            if (folder / _RECIPE).exists() and (before := json.loads((folder / _RECIPE).read_bytes())) != own:
-                changed = [name for name, value in own["settings"].items() if before["settings"].get(name) != value]
+        for folder, claim in wanted.items():
+            if (folder / _RECIPE).exists() and (before := json.loads((folder / _RECIPE).read_bytes())) != claim:
+                changed = [name for name, value in claim["settings"].items() if before["settings"].get(name) != value]
                 cause = f"other settings ({', '.join(changed)})" if changed else "other pages or labels"
                 raise PagesightError(f"{out} was run with {cause}. Give another --out, or delete it.")
-    for folder, own in wanted.items():
-        write_atomically(folder / _RECIPE, json.dumps(own).encode())
+    for folder, claim in wanted.items():
+        write_atomically(folder / _RECIPE, json.dumps(claim).encode())
 
 
 def run_row(

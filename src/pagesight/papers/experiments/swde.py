@@ -30,12 +30,12 @@ def run_protocol(
     kinds = dict.fromkeys((name for page in known for name in page.values), FieldType.TEXT)
     pages = [
         LabelledPage(
-            Path(own.source),
-            {name: Truth(values=tuple(values)) if values else None for name, values in own.values.items()},
-            own.more["shop"],
-            where=own.where,
+            Path(page.source),
+            {name: Truth(values=tuple(values)) if values else None for name, values in page.values.items()},
+            page.more["shop"],
+            where=page.where,
         )
-        for own in known
+        for page in known
     ]
     examples = list(map(Example, pages, render_pages(pages, view, sandbox=sandbox, track=track)))
     by_site = {
@@ -47,13 +47,13 @@ def run_protocol(
         seen = [sites[(first + step) % len(sites)] for step in range(seeds)]
         learn = [_matched(*pair, kinds) for site in seen for pair in by_site[site][:_SEED_PAGES]]
         model, _ = train_boosted(learn, kinds, name="swde", seed=0, track=track)
-        tested, counts = [own for own in examples if own.page.shop not in seen], []
+        tested, counts = [example for example in examples if example.page.shop not in seen], []
         for example in track(tested, len(tested), f"Round {first + 1}"):
             tree = example.tree()
             counts.append(scoring.score_page(example.page, answer(tree, model.card, model.predict(tree)).fields, kinds))
-        scores = {name: own.measures() for name, own in scoring.total(counts).items()}
+        scores = {name: tally.measures() for name, tally in scoring.total(counts).items()}
         found.append({"seed_sites": seen, "fields": scores})
-    f1 = {name: mean(own["fields"][name]["f1"] for own in found if name in own["fields"]) for name in kinds}
+    f1 = {name: mean(result["fields"][name]["f1"] for result in found if name in result["fields"]) for name in kinds}
     return {"version": 1, "seeds": seeds, "f1": f1, "mean": mean(f1.values()), "rounds": found}
 
 

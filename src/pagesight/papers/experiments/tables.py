@@ -39,7 +39,7 @@ def _tagger(name: str, title: str, paper: float | None, architecture: str = "moe
 
 def _without(setting: str, **papers: float) -> list[Row]:
     """A row for leaving out each part of a setting that lists them all."""
-    others = {part: ",".join(own for own in papers if own != part) for part in papers}
+    others = {part: ",".join(other for other in papers if other != part) for part in papers}
     return [_tagger(f"moeef-no-{part}", f"without {part}", papers[part], **{setting: others[part]}) for part in papers]
 
 

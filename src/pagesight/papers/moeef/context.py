@@ -48,10 +48,10 @@ def page_context(text: Hypertext) -> NDArray[np.float64]:
     words = set(_WORD.findall(" ".join(text.tokens[at] for at in headline).lower()))
     columns[2, pictures] = areas / areas.max(initial=1)
     columns[3, pictures] = _ranks(pictures, headline[0])
-    columns[4, pictures] = [(areas[max(0, n - 200) : n] >= 0.9 * own).sum() for n, own in enumerate(areas)]
-    columns[5, pictures] = [len(words & set(_WORD.findall(own))) / max(1, len(words)) for own in addresses]
+    columns[4, pictures] = [(areas[max(0, n - 200) : n] >= 0.9 * area).sum() for n, area in enumerate(areas)]
+    columns[5, pictures] = [len(words & set(_WORD.findall(address))) / max(1, len(words)) for address in addresses]
     columns[6, pictures] = [
-        int(re.sub(r"\D", "", found[0])) if (found := _SIZE.search(own)) else 0 for own in addresses
+        int(re.sub(r"\D", "", found[0])) if (found := _SIZE.search(address)) else 0 for address in addresses
     ]
 
     amounts = np.array(

@@ -29,8 +29,8 @@ def word_pieces(
     spelt = [text.tokens[token] if is_word[token] or not prune else _path_words(text.tokens[token]) for token in kept]
     limits = np.where(is_image[kept], _PRUNED_IMAGE_PIECES, _PRUNED_PIECES) if prune else [_PIECES] * len(kept)
     (unspelt, *_), *found = tokenise(["?", *spelt])
-    pieces = [own[:limit] or [unspelt] for own, limit in zip(found, limits, strict=True)]
-    ids = np.array([piece for own in pieces for piece in own], dtype=np.int32)
+    pieces = [token_pieces[:limit] or [unspelt] for token_pieces, limit in zip(found, limits, strict=True)]
+    ids = np.array([piece for token_pieces in pieces for piece in token_pieces], dtype=np.int32)
     rows, limit = np.repeat(np.array(kept, dtype=np.int32), list(map(len, pieces))), _PRUNED_PAGE if prune else None
     return ids[:limit], rows[:limit], voices.astype(np.int32)
 

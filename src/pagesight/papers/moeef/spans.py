@@ -39,16 +39,16 @@ def candidates(tree: RenderTree, kind: FieldType, probabilities: NDArray[Any], c
             start -= 1
         while stop + 1 < len(left) and not starts_line[stop + 1] and left[stop + 1] >= left[peak] / 2:
             stop += 1
-        own = slice(start, stop + 1)
-        first, last, score = int(text.nodes[own].min()), int(text.nodes[own].max()), float(left[peak])
+        tokens = slice(start, stop + 1)
+        first, last, score = int(text.nodes[tokens].min()), int(text.nodes[tokens].max()), float(left[peak])
         element = tree.element_of(tree.common_ancestor(first, last))
         if kind == FieldType.ELEMENT:
             found.append(Candidate(_control(tree, tree.element_of(int(text.nodes[peak]))), score))
         elif kind == FieldType.TEXT:  # a text that is cut inside one of its nodes is nearly always cut by mistake
             found.append(Candidate(element, score, (flow.start[first], flow.stop[last])))
         else:
-            found.append(Candidate(element, score, (int(text.ranges[own].min()), int(text.ranges[own].max()))))
-        left[own] = 0
+            found.append(Candidate(element, score, (int(text.ranges[tokens].min()), int(text.ranges[tokens].max()))))
+        left[tokens] = 0
     return found
 
 

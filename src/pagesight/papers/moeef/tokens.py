@@ -121,9 +121,9 @@ class TokenNetwork(Network):
         """`ids`, `first` and `rows` are by piece, and the rest by token. A token is read at its first piece."""
         ids, rows, voices = word_pieces(text, self.pretrained.token_ids, prune=self.settings.prune)
         labels = np.zeros((len(text), len(entities)), dtype=np.int8)
-        for column, own in zip(labels.T, entities, strict=True):
-            column[:] = UNKNOWN if own is None else 0
-            for start, stop in own or ():
+        for column, ranges in zip(labels.T, entities, strict=True):
+            column[:] = UNKNOWN if ranges is None else 0
+            for start, stop in ranges or ():
                 column[start:stop] = 1
         return {
             "ids": ids,

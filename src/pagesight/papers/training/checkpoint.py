@@ -36,8 +36,8 @@ def save_checkpoint(
     groups |= {f"optimizer-{index}": state for index, state in optimizer.state_dict()["state"].items()}
     tensors = {
         f"{group}/{name}": value.cpu().clone().contiguous()
-        for group, own in groups.items()
-        for name, value in own.items()
+        for group, state in groups.items()
+        for name, value in state.items()
     }
     write_atomically(folder / NAME, safetensors.torch.save(tensors, {"progress": json.dumps(asdict(progress))}))
 

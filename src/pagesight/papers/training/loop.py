@@ -234,7 +234,8 @@ class _Run:
         )
 
     def _save_checkpoint(self) -> None:
-        if not all(own.abs().max() < _LARGEST_WEIGHT for own in self.network.parameters() if own.requires_grad):
+        learnt = (parameter for parameter in self.network.parameters() if parameter.requires_grad)
+        if not all(parameter.abs().max() < _LARGEST_WEIGHT for parameter in learnt):
             raise PagesightError("The training has diverged. Lower learning_rate, or set precision=no.")
         with suppress(OSError, AttributeError):  # batches of changing size fragment glibc's heap by gigabytes
             ctypes.CDLL("libc.so.6").malloc_trim(0)

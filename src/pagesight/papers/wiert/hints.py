@@ -37,13 +37,13 @@ def attribute_pieces(
     """(elements, _PIECES): word-piece ids plus one, padded with zeros. Pruned elements lend theirs, innermost first."""
     words = {element: _words(tree, element) for element in elements.tolist()}
     for pruned in sorted(merged, reverse=True):
-        if tree.is_element[pruned] and len(own := words.get(merged[pruned], [""] * _PIECES)) < _PIECES:
-            own += _words(tree, pruned)
-    distinct = list({word for own in words.values() for word in own})
+        if tree.is_element[pruned] and len(element_words := words.get(merged[pruned], [""] * _PIECES)) < _PIECES:
+            element_words += _words(tree, pruned)
+    distinct = list({word for element_words in words.values() for word in element_words})
     ids = dict(zip(distinct, tokenise(distinct), strict=True))
     pieces = np.zeros((len(elements), _PIECES), dtype=np.int32)
-    for row, own in zip(pieces, words.values(), strict=True):
-        found = [piece + 1 for word in dict.fromkeys(own) for piece in ids[word][:3]][:_PIECES]
+    for row, element_words in zip(pieces, words.values(), strict=True):
+        found = [piece + 1 for word in dict.fromkeys(element_words) for piece in ids[word][:3]][:_PIECES]
         row[: len(found)] = found
     return pieces
 
@@ -53,9 +53,8 @@ def places(tree: RenderTree, elements: NDArray[Any]) -> NDArray[np.uint8]:
     order = np.arange(len(elements))
     heading = next((node for node in tree.find("h1") if tree.displayed[node]), 0)
     measures = (*tree.box[elements].T, order, order - np.searchsorted(elements, heading))
-    return np.column_stack(
-        [np.searchsorted(bounds, own) for bounds, own in zip(_BOUNDS, measures, strict=True)]
-    ).astype(np.uint8)
+    columns = [np.searchsorted(bounds, measure) for bounds, measure in zip(_BOUNDS, measures, strict=True)]
+    return np.column_stack(columns).astype(np.uint8)
 
 
 def _words(tree: RenderTree, element: int) -> list[str]:

@@ -77,10 +77,10 @@ def _prune(tree: RenderTree, texts: Collection[int]) -> dict[int, int]:
     children: dict[int, list[int]] = {}
     merged: dict[int, int] = {}
     for node in reversed(shown[1:]):
-        parent, own = tree.parents[node], children.get(node, [])
-        if tree.tag[node] in _WRAPPERS and node not in has_text and len(own) <= 1:
-            merged[node] = own[0] if own else parent
-            children.setdefault(parent, []).extend(own)
+        parent, kept_children = tree.parents[node], children.get(node, [])
+        if tree.tag[node] in _WRAPPERS and node not in has_text and len(kept_children) <= 1:
+            merged[node] = kept_children[0] if kept_children else parent
+            children.setdefault(parent, []).extend(kept_children)
         elif tree.tag[node] == "br":
             merged[node] = parent
         else:

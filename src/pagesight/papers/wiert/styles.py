@@ -69,7 +69,8 @@ PROPERTIES = [found for style in WIERT_STYLES for found in _properties(style)]
 
 def style_values(tree: RenderTree) -> NDArray[np.uint8]:
     """(nodes, properties): v_1 ... v_m of each node, as indices."""
-    return np.column_stack([tree.map_style(own.style, own.place) for own in PROPERTIES]).astype(np.uint8)
+    columns = [tree.map_style(css_property.style, css_property.place) for css_property in PROPERTIES]
+    return np.column_stack(columns).astype(np.uint8)
 
 
 class StyleEmbedding(nn.Module):
@@ -79,7 +80,7 @@ class StyleEmbedding(nn.Module):
 
     def __init__(self, width: int):
         super().__init__()
-        sizes = torch.tensor([own.size for own in PROPERTIES])
+        sizes = torch.tensor([css_property.size for css_property in PROPERTIES])
         self.size = width * len(PROPERTIES)
         self.tables = nn.Embedding(int(sizes.sum()), width)
         nn.init.normal_(self.tables.weight, std=0.3)

@@ -83,10 +83,10 @@ class FolderServer:
             declared = next((tree.attributes[node].get("href", "") for node in tree.find("base")), "")
             base = urljoin(home, declared) if home else ""
         attributes = [
-            {name: value for name, value in own.items() if name != CURRENT_SOURCE}
-            if own.get(CURRENT_SOURCE, "").startswith(self._folder_url)
-            else own
-            for own in tree.attributes
+            {name: value for name, value in node_attributes.items() if name != CURRENT_SOURCE}
+            if node_attributes.get(CURRENT_SOURCE, "").startswith(self._folder_url)
+            else node_attributes
+            for node_attributes in tree.attributes
         ]
         styles = [value.replace(self._folder_url, "") for value in tree.style_values]
         return replace(tree, url=url, base_url=base or None, attributes=attributes, style_values=styles)

@@ -123,7 +123,7 @@ class Instance:
         self._session = await self._browser.new_browser_cdp_session()
         if not options.cdp_url:
             processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
-            self._process = next(own["id"] for own in processes if own["type"] == "browser")
+            self._process = next(process["id"] for process in processes if process["type"] == "browser")
 
     async def _site(self, name: str, worn: float) -> _Site:
         """Counts a tab as open in it."""

@@ -254,19 +254,19 @@ class Tab:
         return size["width"], size["height"]
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        request, own = event["request"], {"requestId": event["requestId"]}
+        request, reply = event["request"], {"requestId": event["requestId"]}
         is_page = event["resourceType"] == "Document" and event["frameId"] == self._frame_id
         with suppress(Error):  # the tab may have closed
             if self._skips_waste and not is_page and waste.is_waste(event["resourceType"], request["url"]):
-                await self._session.send("Fetch.failRequest", own | {"errorReason": "BlockedByClient"})
+                await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
             else:
                 origin, added = self._own_headers
                 if added and origin_of(request["url"]) == origin:
                     headers = {name.lower(): value for name, value in (*request["headers"].items(), *added.items())}
-                    own["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
-                await self._session.send("Fetch.continueRequest", own)
+                    reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
+                await self._session.send("Fetch.continueRequest", reply)
 
     def _on_crash(self, _: Page) -> None:
         if not self.crashed.done():

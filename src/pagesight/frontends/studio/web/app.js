@@ -130,8 +130,8 @@ function fieldCard([name, type], place) {
 
 function render() {
   if (!overview) return;
-  const { pages, fields, standing, spam } = overview, about = pages.find((own) => own.id === page);
-  const done = pages.filter((own) => fields.length && own.settled === fields.length).length;
+  const { pages, fields, standing, spam } = overview, about = pages.find((listed) => listed.id === page);
+  const done = pages.filter((listed) => fields.length && listed.settled === fields.length).length;
   Object.assign($("progress"), { max: pages.length || 1, value: done });
   $("count").textContent = `${done} of ${pages.length} pages settled`;
   $("who").textContent = labeller();
@@ -147,9 +147,9 @@ function render() {
   if (spam) $("spam-question").replaceChildren(element("strong", {}, spam.field), `: ${spam.value}`);
   $("fields").replaceChildren(...fields.map(fieldCard));
 
-  const mark = (name, own, text = name, isShown = true) => ({ ...own, text, colour: colourOf(name), isShown });
+  const mark = (name, answer, text = name, isShown = true) => ({ ...answer, text, colour: colourOf(name), isShown });
   sheet.mark(spam ? [mark(spam.field, spam)] : [
-    ...dispute?.answers.map((own) => mark(dispute.field, { ...own, state: "guess" }, own.by.join(", "))) ?? [],
+    ...dispute?.answers.map((answer) => mark(dispute.field, { ...answer, state: "guess" }, answer.by.join(", "))) ?? [],
     ...names().filter((name) => answers[name] && (!dispute || name === dispute.field))
       .map((name) => mark(name, answers[name], name, !dispute && (name === active || name === latest))),
   ]);
@@ -168,7 +168,7 @@ function render() {
 /** Stays on the page that is open, if there is one. */
 async function refresh(reopen = false) {
   overview = await ask("overview");
-  if (!overview.pages.some((own) => own.id === page) || overview.standing.stage !== "qualified") await goOn();
+  if (!overview.pages.some((listed) => listed.id === page) || overview.standing.stage !== "qualified") await goOn();
   else if (reopen || !names().includes(active)) await open(page);
 }
 

@@ -72,7 +72,7 @@ export function connectDialogs(desk) {
   };
 
   function report({ pages, sites, warnings, scores, misses, folder }) {
-    const rows = Object.entries(scores).map(([name, own]) => [name, own.pages, ...[own.accuracy, own.precision, own.recall].map(percent)]);
+    const rows = Object.entries(scores).map(([name, score]) => [name, score.pages, ...[score.accuracy, score.precision, score.recall].map(percent)]);
     const missed = misses.map((miss) => [titleOf(miss.page), miss.field, shown(miss.labelled), miss.found ?? "nothing"]);
     return [
       element("p", {}, `Trained on ${pages} pages from ${sites} sites. Each page is scored by a model that never saw its site.`),
@@ -108,10 +108,10 @@ export function connectDialogs(desk) {
     const { agreement, disputes, people } = await ask("team");
     const score = (test) => test ? `${test[0]} of ${test[1]}` : "";
     const retest = (name) => element("button", { onclick: () => ask("team/retest", { name }).then(showTeam) }, "Test again");
-    const members = Object.entries(people).map(([name, own]) =>
-      [name, own.stage, score(own.qualification), score(own.spam), own.stage === "failed" ? retest(name) : ""]);
+    const members = Object.entries(people).map(([name, person]) =>
+      [name, person.stage, score(person.qualification), score(person.spam), person.stage === "failed" ? retest(name) : ""]);
     const open = disputes.map(({ page, field, answers }) =>
-      [titleOf(page), field, answers.map((own) => `${shown(own.value)} (${own.by.length})`).join(", ")]);
+      [titleOf(page), field, answers.map((answer) => `${shown(answer.value)} (${answer.by.length})`).join(", ")]);
     $("standing").replaceChildren(
       element("h3", {}, `Agreement: ${agreement === null ? "no page has two labellers yet" : percent(agreement)}`),
       element("table", {}, ...tableRows(["labeller", "standing", "known pages", "spoiled labels", ""], members)),

@@ -27,8 +27,8 @@ export async function draw(id, page) {
     line.style.fontSize = `${size * 0.92}px`;
     return line;
   });
-  const frames = [...elements.values()].filter((own) => own.y >= pictured && own.rank && ["img", "button"].includes(own.tag));
-  $("lines").replaceChildren(...frames.map((own) => placed(element("div"), own)), ...texts);
+  const frames = [...elements.values()].filter((box) => box.y >= pictured && box.rank && ["img", "button"].includes(box.tag));
+  $("lines").replaceChildren(...frames.map((box) => placed(element("div"), box)), ...texts);
   $("hover").hidden = true;
   $("scroller").scrollTop = 0;
   fit();
@@ -42,20 +42,20 @@ export function pointOf({ clientX, clientY }) {
 /** The smallest element under the pointer, with content before empty boxes. */
 export function pick(event, type) {
   const [x, y] = pointOf(event);
-  const size = (own) => own.width * own.height * (own.rank === 2 || type === "element" ? 1 : 50);
+  const size = (box) => box.width * box.height * (box.rank === 2 || type === "element" ? 1 : 50);
   let best;
-  for (const own of elements.values()) {
-    const holds = own.x <= x && x < own.x + own.width && own.y <= y && y < own.y + own.height;
-    if (own.rank && holds && (!best || size(own) <= size(best))) best = own;
+  for (const box of elements.values()) {
+    const holds = box.x <= x && x < box.x + box.width && box.y <= y && y < box.y + box.height;
+    if (box.rank && holds && (!best || size(box) <= size(best))) best = box;
   }
   if (type === "element" || type === "link") {
-    for (let own = best; own; own = elements.get(own.parent)) if (["a", "button"].includes(own.tag)) return own.node;
+    for (let box = best; box; box = elements.get(box.parent)) if (["a", "button"].includes(box.tag)) return box.node;
   }
   return best?.node;
 }
 
 export const parentOf = (node) => elements.get(elements.get(node)?.parent)?.node;
-export const childOf = (node) => [...elements.values()].find((own) => own.parent === node && own.rank === 2)?.node;
+export const childOf = (node) => [...elements.values()].find((box) => box.parent === node && box.rank === 2)?.node;
 
 export function hover(node, colour) {
   $("hover").hidden = !elements.has(node);
