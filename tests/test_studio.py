@@ -42,7 +42,7 @@ def settle(page):
 
 def click(page, x, y):
     settle(page)
-    frame = page.locator("#sheet").bounding_box()
+    frame = page.locator("#page-view").bounding_box()
     page.mouse.click(frame["x"] + x * frame["width"] / 1366, frame["y"] + y * frame["width"] / 1366)
     settle(page)
 

@@ -36,8 +36,8 @@ def studio(
     from pagesight.common.files import replacing
     from pagesight.extraction.loader import Loader
     from pagesight.frontends.studio.app import create_app
-    from pagesight.frontends.studio.desk import Desk
     from pagesight.frontends.studio.exchange import import_labels, label_rows
+    from pagesight.frontends.studio.labelling import Labelling
     from pagesight.frontends.studio.project import Project
     from pagesight.frontends.web import run_server
     from pagesight.output.jsonl import json_line
@@ -59,6 +59,6 @@ def studio(
             shared.messages.print(f"Imported {import_labels(project, labels, pages or labels.parent)} labels")
         if export:
             with replacing(export) as file:
-                file.writelines(map(json_line, label_rows(project, Desk(project).verdicts(), export)))
+                file.writelines(map(json_line, label_rows(project, Labelling(project).verdicts(), export)))
         else:
             run_server(create_app(project), "127.0.0.1", port, announce, grace=5)

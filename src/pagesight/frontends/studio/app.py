@@ -14,11 +14,11 @@ from fastapi.staticfiles import StaticFiles
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PageError, PagesightError
-from pagesight.frontends.studio.desk import Desk
-from pagesight.frontends.studio.entrance import QUALIFICATION, QUALIFIED, SPAM
 from pagesight.frontends.studio.exchange import import_labels, label_rows
+from pagesight.frontends.studio.labelling import Labelling
 from pagesight.frontends.studio.learning import Learner
 from pagesight.frontends.studio.project import Project
+from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM
 from pagesight.frontends.studio.quality import Rules
 from pagesight.frontends.web import is_foreign
 from pagesight.output.jsonl import json_line
@@ -44,7 +44,8 @@ Sent = Body(embed=True)
 
 def create_app(project: Project) -> FastAPI:
     app, store = FastAPI(openapi_url=None), project.store
-    desk, learner = Desk(project), Learner(project)
+    labelling, learner = Labelling(project), Learner(project)
+    qualification = labelling.qualification
 
     @app.middleware("http")
     async def own_origin_only(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -65,7 +66,7 @@ def create_app(project: Project) -> FastAPI:
         return page
 
     def qualified(author: Who) -> str:
-        if desk.entrance.standing(author).stage != QUALIFIED:
+        if qualification.standing(author).stage != QUALIFIED:
             raise PagesightError("Pass the tests first.")
         return author
 
@@ -80,7 +81,7 @@ def create_app(project: Project) -> FastAPI:
 
     @app.get("/api/overview")
     def overview(author: Who) -> Any:
-        return desk.overview(author)
+        return labelling.overview(author)
 
     @app.post("/api/urls", dependencies=[member])
     def add_url(url: Annotated[str, Sent]) -> Any:
@@ -105,7 +106,7 @@ def create_app(project: Project) -> FastAPI:
 
     @app.get("/api/pages/{page}")
     def open_page(author: Who, page: Annotated[str, page_id]) -> Response:
-        return Response(json_line(desk.open(author, page)), media_type="application/json")
+        return Response(json_line(labelling.open(author, page)), media_type="application/json")
 
     @app.get("/pictures/{page}.png")
     def picture(page: Annotated[str, page_id]) -> Response:
@@ -121,19 +122,19 @@ def create_app(project: Project) -> FastAPI:
         reading: Annotated[int, Sent] = 0,
         ruling: Annotated[bool, Sent] = False,
     ) -> Any:
-        desk.label(author, page, field, node, point=point, reading=reading, ruling=ruling)
-        return desk.answers(author, page)
+        labelling.label(author, page, field, node, point=point, reading=reading, ruling=ruling)
+        return labelling.answers(author, page)
 
     @app.post("/api/pages/{page}/done")
     def done(author: Who, page: Annotated[str, page_id]) -> None:
-        if desk.entrance.standing(author).stage == QUALIFICATION and page == desk.entrance.known_page(author):
-            desk.entrance.hand_in(author, page)
+        if qualification.standing(author).stage == QUALIFICATION and page == qualification.known_page(author):
+            qualification.hand_in(author, page)
         else:
-            desk.accept_guesses(author, page)
+            labelling.accept_guesses(author, page)
 
     @app.post("/api/pages/{page}/known")
     def make_known(author: Annotated[str, member], page: Annotated[str, page_id]) -> None:
-        desk.make_known(author, page)
+        labelling.make_known(author, page)
 
     @app.post("/api/pages/{page}/site", dependencies=[member])
     def set_site(page: Annotated[str, page_id], site: Annotated[str, Sent]) -> None:
@@ -149,13 +150,13 @@ def create_app(project: Project) -> FastAPI:
         return undone and {"page": undone.page, "field": undone.field}
 
     @app.post("/api/spam")
-    def judge(author: Who, right: Annotated[bool, Sent]) -> None:
-        if desk.entrance.standing(author).stage == SPAM:
-            desk.entrance.judge(author, right)
+    def answer_spam_item(author: Who, right: Annotated[bool, Sent]) -> None:
+        if qualification.standing(author).stage == SPAM:
+            qualification.answer_spam_item(author, right)
 
     @app.get("/api/team", dependencies=[member])
     def team() -> Any:
-        return desk.team()
+        return labelling.team()
 
     @app.post("/api/team/rules", dependencies=[member])
     def set_rules(given: dict[str, Any]) -> None:
@@ -163,18 +164,18 @@ def create_app(project: Project) -> FastAPI:
             rules = Rules(**{name: type(usual)(given.get(name, usual)) for name, usual in asdict(Rules()).items()})
         except (TypeError, ValueError) as error:
             raise PagesightError("Each rule needs a number.") from error
-        known = {reference.page for reference in desk.entrance.references() if reference.xpaths}
+        known = {reference.page for reference in qualification.references() if reference.xpaths}
         if rules.enabled and len(known) < (needed := max(rules.known_pages, rules.spam_items > 0)):
             raise PagesightError(f"The tests need {needed} known pages, and there are {len(known)}. Mark more with K.")
         store.save_setting("rules", asdict(rules))
 
     @app.post("/api/team/retest", dependencies=[member])
     def retest(name: Annotated[str, Sent]) -> None:
-        desk.entrance.start_again(name)
+        qualification.start_again(name)
 
     @app.post("/api/training", dependencies=[member])
     def train() -> None:
-        learner.start_training(desk.verdicts())
+        learner.start_training(labelling.verdicts())
 
     @app.get("/api/training", dependencies=[member])
     def training() -> Any:
@@ -182,7 +183,7 @@ def create_app(project: Project) -> FastAPI:
 
     @app.get("/labels.jsonl")
     def export() -> Response:
-        rows = label_rows(project, desk.verdicts(), project.folder / "labels.jsonl")
+        rows = label_rows(project, labelling.verdicts(), project.folder / "labels.jsonl")
         return Response(b"".join(map(json_line, rows)), media_type="application/jsonl")
 
     @app.post("/api/import", dependencies=[member])

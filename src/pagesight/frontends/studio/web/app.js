@@ -1,7 +1,7 @@
 // The labelling view. Each click goes to the server at once, and the view shows only what the server has saved.
 import { connectDialogs } from "./dialogs.js";
 import { $, ask, element, labeller, toast } from "./shared.js";
-import * as sheet from "./sheet.js";
+import * as pageView from "./page-view.js";
 
 const COLOURS = ["#0b5fff", "#d1242f", "#1a7f37", "#8250df", "#bc4c00", "#0a7ea4", "#bf3989", "#7d6b00", "#57606a"];
 
@@ -34,7 +34,7 @@ async function open(id, field, disputed) {
   if (id) {
     const found = await ask(`pages/${id}`);
     $("scroller").hidden = false;
-    await sheet.draw(id, found);
+    await pageView.draw(id, found);
     answers = Object.assign(Object.create(null), found.answers);
   }
   choose(field ?? names().find(isOpen) ?? names()[0]);
@@ -52,7 +52,7 @@ function choose(name) {
   point = undefined;
   [descent, reading] = [[], 0];
   render();
-  sheet.reveal((overview.spam ?? answers[name])?.node);
+  pageView.reveal((overview.spam ?? answers[name])?.node);
 }
 
 async function label(field, node) {
@@ -74,7 +74,7 @@ async function move(step) {
   if (to === undefined) return;
   [reading, point] = [0, undefined];
   await label(latest, to);
-  if (step === sheet.parentOf) descent.push(from);
+  if (step === pageView.parentOf) descent.push(from);
 }
 
 async function confirm() {
@@ -88,17 +88,17 @@ async function confirm() {
   await goOn();
 }
 
-async function judge(right) {
+async function answerSpamItem(right) {
   await ask("spam", { right });
   await goOn();
 }
 
 const KEYS = {
-  arrowup: () => move(sheet.parentOf),
-  arrowdown: () => move((node) => descent.pop() ?? sheet.childOf(node)),
+  arrowup: () => move(pageView.parentOf),
+  arrowdown: () => move((node) => descent.pop() ?? pageView.childOf(node)),
   v: () => (answers[latest]?.node ?? null) !== null && (reading++, label(latest, answers[latest].node)),
-  x: () => overview.spam ? judge(false) : labelActive(null),
-  y: () => overview.spam && judge(true),
+  x: () => overview.spam ? answerSpamItem(false) : labelActive(null),
+  y: () => overview.spam && answerSpamItem(true),
   enter: confirm,
   n: () => (skipped.add(page), goOn()),
   b: async () => visited.length && (await open(visited.pop()), visited.pop()),
@@ -148,7 +148,7 @@ function render() {
   $("fields").replaceChildren(...fields.map(fieldCard));
 
   const mark = (name, answer, text = name, isShown = true) => ({ ...answer, text, colour: colourOf(name), isShown });
-  sheet.mark(spam ? [mark(spam.field, spam)] : [
+  pageView.mark(spam ? [mark(spam.field, spam)] : [
     ...dispute?.answers.map((answer) => mark(dispute.field, { ...answer, state: "guess" }, answer.by.join(", "))) ?? [],
     ...names().filter((name) => answers[name] && (!dispute || name === dispute.field))
       .map((name) => mark(name, answers[name], name, !dispute && (name === active || name === latest))),
@@ -184,14 +184,14 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("close", () => document.activeElement.blur(), true);
-$("sheet").onmousemove = (event) => sheet.hover(overview.spam ? undefined : sheet.pick(event, typeOf(active)), colourOf(active));
-$("sheet").onmouseleave = () => sheet.hover();
-$("sheet").onclick = ({ clientX, clientY }) => act(() => {
-  const node = sheet.pick({ clientX, clientY }, typeOf(active));
-  point = sheet.pointOf({ clientX, clientY });
+$("page-view").onmousemove = (event) => pageView.hover(overview.spam ? undefined : pageView.pick(event, typeOf(active)), colourOf(active));
+$("page-view").onmouseleave = () => pageView.hover();
+$("page-view").onclick = ({ clientX, clientY }) => act(() => {
+  const node = pageView.pick({ clientX, clientY }, typeOf(active));
+  point = pageView.pointOf({ clientX, clientY });
   return node !== undefined && labelActive(node);
 });
-for (const [id, action] of Object.entries({ done: confirm, "spam-right": () => judge(true), "spam-wrong": () => judge(false) })) {
+for (const [id, action] of Object.entries({ done: confirm, "spam-right": () => answerSpamItem(true), "spam-wrong": () => answerSpamItem(false) })) {
   $(id).onclick = () => (act(action), $(id).blur());
 }
 $("define").onsubmit = (event) => {

@@ -1,20 +1,20 @@
-// Adding pages, training, and quality control. `desk` is the labelling view, in app.js.
+// Adding pages, training, and quality control. `labelling` is the labelling view, in app.js.
 import { $, ask, element, tableRows } from "./shared.js";
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const nameOf = ({ title, source }) => `${source.startsWith("http") ? source.split("/")[2] : source.split(/[\\/]/).at(-1)}  ${title}`;
 const shown = (value) => value ?? "not on the page";
 
-export function connectDialogs(desk) {
-  const titleOf = (id) => desk.overview.pages.filter((page) => page.id === id).map(nameOf)[0];
+export function connectDialogs(labelling) {
+  const titleOf = (id) => labelling.overview.pages.filter((page) => page.id === id).map(nameOf)[0];
   const leaveFor = (dialog, ...where) => {
     $(dialog).close();
-    desk.visit(...where);
+    labelling.visit(...where);
   };
 
   function listPages() {
-    const { pages, fields } = desk.overview;
-    const change = (page, path, body) => ask(`pages/${page.id}/${path}`, body).then(() => desk.resume());
+    const { pages, fields } = labelling.overview;
+    const change = (page, path, body) => ask(`pages/${page.id}/${path}`, body).then(() => labelling.resume());
     const rows = pages.map((page) => [
       element("a", { href: "#", onclick: () => leaveFor("pages", page.id) }, nameOf(page)),
       element("input", { value: page.site === page.id ? "" : page.site, placeholder: "its own", ariaLabel: "Site",
@@ -38,7 +38,7 @@ export function connectDialogs(desk) {
       }
     };
     await Promise.all([work(), work(), work()]);
-    await desk.resume();
+    await labelling.resume();
     listPages();
     $("adding").replaceChildren(`Added ${added} of ${done}.\n`, element("span", { className: "warning" }, failed.join("\n")));
   }
@@ -51,7 +51,7 @@ export function connectDialogs(desk) {
 
   $("show-pages").onclick = async () => {
     $("pages").showModal();
-    await desk.resume();
+    await labelling.resume();
     listPages();
   };
   $("add-urls").onclick = () => {
@@ -66,7 +66,7 @@ export function connectDialogs(desk) {
     $("adding").textContent = "Importing …";
     const said = await ask("import", asForm(target.files[0])).then((count) => `Imported ${count} labels.`, (error) => error.message);
     target.value = "";
-    await desk.resume();
+    await labelling.resume();
     listPages();
     $("adding").textContent = said;
   };
@@ -96,7 +96,7 @@ export function connectDialogs(desk) {
         await new Promise((resolve) => setTimeout(resolve, 400));
       }
       if (state.failure) throw new Error(state.failure);
-      await desk.resume(true);
+      await labelling.resume(true);
       $("report").replaceChildren(...report(state.report));
       if (!$("training").open) $("training").showModal();
     } catch (error) {
@@ -123,8 +123,8 @@ export function connectDialogs(desk) {
 
   const inputs = [...$("rules").querySelectorAll("input")], property = (input) => input.type === "checkbox" ? "checked" : "valueAsNumber";
   $("show-team").onclick = async () => {
-    await desk.resume();
-    for (const input of inputs) input[property(input)] = desk.overview.rules[input.name];
+    await labelling.resume();
+    for (const input of inputs) input[property(input)] = labelling.overview.rules[input.name];
     await showTeam();
     $("team").showModal();
   };
@@ -132,7 +132,7 @@ export function connectDialogs(desk) {
     event.preventDefault();
     const rules = Object.fromEntries(inputs.map((input) => [input.name, input[property(input)]]));
     $("rules-said").textContent = await ask("team/rules", rules).then(() => "Saved.", (error) => error.message);
-    await desk.resume();
+    await labelling.resume();
     await showTeam();
   };
 }

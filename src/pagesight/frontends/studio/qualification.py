@@ -21,7 +21,7 @@ class Standing:
     total: int = 0
 
 
-class Entrance:
+class Qualification:
     def __init__(self, project: Project):
         self._project, self._store = project, project.store
 
@@ -90,7 +90,7 @@ class Entrance:
         spoiled = [rival for rival in rivals if not agree(kind, rival, right)]
         return (chance.choice(spoiled), False) if spoiled and chance.random() < 0.5 else (right, True)
 
-    def judge(self, author: str, says_right: bool) -> None:
+    def answer_spam_item(self, author: str, says_right: bool) -> None:
         _, is_right = self.spam_item(author)
         self._record(author, SPAM, str(len(self._answers(author, SPAM))), says_right == is_right)
 

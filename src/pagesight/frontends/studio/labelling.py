@@ -7,9 +7,9 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.studio import quality
-from pagesight.frontends.studio.entrance import QUALIFICATION, QUALIFIED, SPAM, Entrance
+from pagesight.frontends.studio.page_view import Point, layout, values_at
 from pagesight.frontends.studio.project import Project
-from pagesight.frontends.studio.sheet import Point, layout, values_at
+from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM, Qualification
 from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, TRIAL, WORK, Label
 from pagesight.tree.address import find_xpath, xpath
 from pagesight.values import FieldType, read_value
@@ -17,15 +17,15 @@ from pagesight.values import FieldType, read_value
 _HELD_SECONDS = 120  # for which a page that one person has open goes last for the others
 
 
-class Desk:
+class Labelling:
     def __init__(self, project: Project):
-        self.entrance = Entrance(project)
+        self.qualification = Qualification(project)
         self._project, self._store = project, project.store
         self._open: dict[str, tuple[str, float]] = {}  # by person: a page, and since when
 
     def verdicts(self, page: str | None = None) -> dict[quality.Item, quality.Verdict]:
         rules = self._project.rules
-        qualified = self.entrance.qualified() if rules.enabled else ()
+        qualified = self.qualification.qualified() if rules.enabled else ()
         return quality.verdicts(self._store.labels(page), self._store.fields(), rules, qualified)
 
     def queue(self, author: str) -> list[str]:
@@ -47,9 +47,9 @@ class Desk:
         return sorted(waiting, key=lambda page: (page in held and not rules.enabled, certainty.get(page, 0)))
 
     def overview(self, author: str) -> dict[str, Any]:
-        verdicts, kinds, standing = self.verdicts(), self._store.fields(), self.entrance.standing(author)
+        verdicts, kinds, standing = self.verdicts(), self._store.fields(), self.qualification.standing(author)
         settled = Counter(page for (page, _), verdict in verdicts.items() if verdict.final)
-        known = {reference.page for reference in self.entrance.references()}
+        known = {reference.page for reference in self.qualification.references()}
         found = {
             "fields": list(kinds.items()),
             "pages": [
@@ -62,9 +62,9 @@ class Desk:
             "queue": self.queue(author) if standing.stage == QUALIFIED else [],
         }
         if standing.stage == QUALIFICATION:
-            found["queue"] = list(filter(None, [self.entrance.known_page(author)]))
+            found["queue"] = list(filter(None, [self.qualification.known_page(author)]))
         elif standing.stage == SPAM:
-            label, _ = self.entrance.spam_item(author)
+            label, _ = self.qualification.spam_item(author)
             found["spam"] = {"page": label.page, "field": label.field, **self._shown(label)}
         return found
 
@@ -82,7 +82,7 @@ class Desk:
         return {
             "agreement": quality.agreement_rate(verdicts.values()),
             "disputes": disputes,
-            "people": self.entrance.people(),
+            "people": self.qualification.people(),
         }
 
     def open(self, author: str, page: str) -> dict[str, Any]:
@@ -96,7 +96,7 @@ class Desk:
 
     def answers(self, author: str, page: str) -> dict[str, Any]:
         """By field: this person's label, else the settled one, else the model's guess. A team sees no one else's."""
-        stage, found = self.entrance.standing(author).stage, {}
+        stage, found = self.qualification.standing(author).stage, {}
         if stage == QUALIFIED:
             for row in self._store.run("SELECT * FROM guesses WHERE page = ?", page):
                 node = row["xpath"] and find_xpath(self._project.tree(page), row["xpath"])
@@ -123,10 +123,10 @@ class Desk:
         ruling: bool = False,
     ) -> None:
         """`node` is None for "not on this page". `reading` picks among an element's values, and goes round."""
-        kinds, tree, stage = self._store.fields(), self._project.tree(page), self.entrance.standing(author).stage
+        kinds, tree, stage = self._store.fields(), self._project.tree(page), self.qualification.standing(author).stage
         if name not in kinds:
             raise PagesightError(f"There is no field {name}.")
-        if stage != QUALIFIED and (stage != QUALIFICATION or page != self.entrance.known_page(author)):
+        if stage != QUALIFIED and (stage != QUALIFICATION or page != self.qualification.known_page(author)):
             raise PagesightError("Pass the tests first.")
         label = Label(
             page, name, PERSON, author, [], [], TRIAL if stage == QUALIFICATION else RULING if ruling else WORK

@@ -7,7 +7,7 @@ const placed = (made, { x, y, width, height }) => {
   Object.assign(made.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   return made;
 };
-const fit = () => { $("sheet").style.zoom = Math.min(1, ($("scroller").clientWidth - 32) / width); };
+const fit = () => { $("page-view").style.zoom = Math.min(1, ($("scroller").clientWidth - 32) / width); };
 new ResizeObserver(fit).observe($("scroller"));
 
 export async function draw(id, page) {
@@ -20,7 +20,7 @@ export async function draw(id, page) {
     $("picture").src = `pictures/${id}.png`;
     await $("picture").decode().catch(() => {});
   }
-  Object.assign($("sheet").style, { width: `${width}px`, height: `${page.height}px` });
+  Object.assign($("page-view").style, { width: `${width}px`, height: `${page.height}px` });
   const pictured = page.picture ? $("picture").naturalHeight : 0;
   const texts = page.lines.filter(([, , y]) => y >= pictured).map(([text, x, y, width, height, size]) => {
     const line = placed(element("span", {}, text), { x, y, width, height });
@@ -35,7 +35,7 @@ export async function draw(id, page) {
 }
 
 export function pointOf({ clientX, clientY }) {
-  const frame = $("sheet").getBoundingClientRect(), scale = width / frame.width;
+  const frame = $("page-view").getBoundingClientRect(), scale = width / frame.width;
   return [(clientX - frame.left) * scale, (clientY - frame.top) * scale];
 }
 
