@@ -31,7 +31,8 @@ def jobs(tmp_path_factory):
 
 def test_a_field_of_each_type_is_learnt_without_pytorch(jobs, tmp_path):
     (tmp_path / "torch.py").write_text("raise ImportError('not installed')")
-    done = run("train", jobs, "--out", tmp_path / "jobs", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    search_path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    done = run("train", jobs, "--out", tmp_path / "jobs", env=os.environ | {"PYTHONPATH": search_path})
     assert done.returncode == 0, done.stderr
     assert b"cross-validated by site" in done.stdout and b"Warning" not in done.stderr
     assert load_model(tmp_path / "jobs").card.fields == TYPES
