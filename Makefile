@@ -3,9 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The labelled pages: labels.jsonl and one .tar.zst a split.
 CORPUS ?= ../shared/corpus
+# Articles and recipes, as further pages without a product.
+TEACHING ?= ../shared/teaching
 PAGES ?= build/corpus
 WEIGHTS := src/pagesight/models/weights
 TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
+LEARNT := name price regular_price image add_to_cart cart currency availability sku gtin brand mpn rating review_count \
+	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
 
 .PHONY: demo test lint format browser benchmark weights wiert moeef tables pins
@@ -32,7 +36,9 @@ browser: $(VENV)/.core
 
 benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(BIN)/python benchmarks/speed.py $(PAGES)/test build/records
-	$(BIN)/python benchmarks/confidence.py $(CORPUS)/labels.jsonl $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
+	$(BIN)/pagesight extract $(PAGES)/test --no-markup -o build/records/no-markup.jsonl
+	$(BIN)/python benchmarks/records.py $(CORPUS) $(PAGES) build/records
+	$(BIN)/python benchmarks/confidence.py $(CORPUS) $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/models.py $(CORPUS)/labels.jsonl $(PAGES)
 	PYTHONPATH=. $(BIN)/python benchmarks/traffic.py
@@ -41,13 +47,13 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	PYTHONPATH=. $(BIN)/python benchmarks/teaching.py $(CORPUS)/labels.jsonl $(PAGES) docs/pictures/teaching.png
 
 weights: browser $(PAGES)/all.jsonl
-	$(BIN)/pagesight train $(PAGES)/all.jsonl --augment --out $(WEIGHTS)/default
+	$(BIN)/pagesight train $(PAGES)/all.jsonl --product --augment $(addprefix --field=,$(LEARNT)) --out $(WEIGHTS)/default
 
 wiert: $(VENV)/.dev browser $(PAGES)/all.jsonl
-	$(ONE_CORE) train $(PAGES)/all.jsonl --arch wiert --minutes 18 --out $(WEIGHTS)/wiert
+	$(ONE_CORE) train $(PAGES)/all.jsonl --product --arch wiert --minutes 18 --out $(WEIGHTS)/wiert
 
 moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --arch moeef --minutes 22 --set visits=3 --set epochs=8 \
+	$(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --arch moeef --minutes 22 --set visits=3 --set epochs=8 \
 		$(addprefix --field=,name price regular_price image add_to_cart) --out $(WEIGHTS)/moeef
 	$(BIN)/pagesight figures $(CORPUS)/labels.jsonl --pages $(PAGES) --out docs/pictures
 
@@ -76,6 +82,9 @@ $(PAGES)/.unpacked:
 	for archive in $(CORPUS)/*.tar.zst; do tar -C $(PAGES) -xf "$$archive" || exit; done
 	@touch $@
 
-$(PAGES)/all.jsonl: $(PAGES)/.unpacked recipes/elements.py $(wildcard recipes/generated_pages/*.py) | $(VENV)/.core
+$(PAGES)/all.jsonl: $(PAGES)/.unpacked $(wildcard recipes/*.* recipes/generated_pages/*.py) | $(VENV)/.core
+	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
+	$(BIN)/python -m recipes.corpus_labels $(CORPUS) $(PAGES) > $(PAGES)/real.jsonl
+	$(BIN)/python -m recipes.edited_pages $(CORPUS)/labels.jsonl $(PAGES) > $(PAGES)/edited.jsonl
 	$(BIN)/python -m recipes.generated_pages $(PAGES) > $(PAGES)/generated.jsonl
-	cat $(CORPUS)/labels.jsonl $(PAGES)/generated.jsonl > $@
+	cd $(PAGES) && cat real.jsonl edited.jsonl generated.jsonl > all.jsonl

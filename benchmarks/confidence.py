@@ -1,32 +1,40 @@
-"""How many of the values at a confidence of 0.9 or more are right, and what share of all values they are.
+"""For each field, how many of the values at a confidence of 0.9 or more are right, and what share of all they are.
 
-Usage: python benchmarks/confidence.py LABELS.jsonl DIR RECORDS.jsonl..., with records of the test split.
+Usage: python benchmarks/confidence.py CORPUS DIR RECORDS.jsonl..., with records of the test split.
 """
 
 import json
 import sys
+from collections import defaultdict
 from decimal import Decimal
 from pathlib import Path
 
 from pagesight import Field
 from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import score_page
-from pagesight.models.store import read_card
+from pagesight.datasets.scoring import agreement
+from pagesight.record.product import PRODUCT
 
-labels, folder, *files = map(Path, sys.argv[1:])
-pages, kinds = {page.path.name: page for page in read_labels(labels, folder, ["test"])}, read_card("default").fields
+RIGHT_ENOUGH = 0.8  # the F1 from which a list or a long text counts as right
+
+corpus, folder, *files = map(Path, sys.argv[1:])
+labels = defaultdict(dict)
+for name in ("labels.jsonl", "details.jsonl"):
+    for page in read_labels(corpus / name, folder, ["test"]):
+        labels[page.path.name] |= page.fields
+
 for file in files:
-    trials = []
+    trials = defaultdict(list)
     for record in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
-        fields = {
-            name: Field(**own | {"value": Decimal(own["value"]) if kinds.get(name) == "money" else own["value"]})
-            for name, own in record["fields"].items()
-            if own
-        }
-        counts = score_page(pages[Path(record["source"]).name], fields, kinds)
-        trials += ((name, own.confidence >= 0.9, counts[name].hits) for name, own in fields.items() if name in counts)
-    for title, own in (("all fields", trials), ("price", [trial for trial in trials if trial[0] == "price"])):
-        sure = [hit for _, is_sure, hit in own if is_sure]
-        print(
-            f"{file.stem}, {title}: {sum(sure)} of {len(sure)} right ({sum(sure) / len(sure):.1%}), of {len(own)} given"
-        )
+        for name, truth in labels[Path(record["source"]).name].items():
+            if found := record["fields"].get(name):
+                kind = PRODUCT[name].type
+                field = Field(
+                    **found | {"value": Decimal(found["value"]) if kind in ("money", "number") else found["value"]}
+                )
+                trials[name].append(
+                    (field.confidence >= 0.9, bool(truth) and agreement(kind, field, truth) >= RIGHT_ENOUGH)
+                )
+    for name in filter(trials.get, PRODUCT):
+        sure = [is_right for is_sure, is_right in trials[name] if is_sure]
+        shares = f"{sum(sure) / max(1, len(sure)):.1%} right, {len(sure) / len(trials[name]):.0%} of those given"
+        print(f"{file.stem}, {name}: {sum(sure)} of {len(sure)} ({shares})")

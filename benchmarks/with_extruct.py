@@ -20,8 +20,10 @@ def first(value):
 
 def read(html):
     data = extruct.extract(html, syntaxes=["json-ld", "microdata", "opengraph"], uniform=True, errors="ignore")
-    items = [own for item in data.get("json-ld", []) + data.get("microdata", []) for own in item.get("@graph", [item])]
-    product = next((own for own in items if "Product" in str(own.get("@type"))), {})
+    items = [
+        entry for item in data.get("json-ld", []) + data.get("microdata", []) for entry in item.get("@graph", [item])
+    ]
+    product = next((entry for entry in items if "Product" in str(entry.get("@type"))), {})
     offer, graph = product.get("offers") or {}, next(iter(data.get("opengraph", [])), {})
     offer = offer[0] if isinstance(offer, list) else offer
     price = (

@@ -1,6 +1,6 @@
-"""Crawls a shop, and yields a record for each product page.
+"""Crawls a shop, and yields an item for each product page.
 
-scrapy runspider examples/spider.py -a start=https://shop.example/ -O products.jsonl
+scrapy runspider examples/spider.py -a start=https://shop.example/ -O products.csv
 """
 
 import re
@@ -31,7 +31,7 @@ class ShopSpider(scrapy.Spider):
         if result.error:
             self.logger.warning("%s: %s", result.source, result.error.message)
             return
-        if result.fields["price"]:
-            yield result.to_dict()
+        if result.page_type == "product":
+            yield self.pagesight.item(result)
         for request in response.follow_all(self.links.extract_links(response)):
             yield request

@@ -79,6 +79,26 @@ def by_id(tree, name):
     return next(node for node, attributes in enumerate(tree.attributes) if attributes.get("id") == name)
 
 
+def cases():
+    """Each hard page's name and its right values."""
+    return json.loads((CASES / "expected.json").read_bytes()).items()
+
+
+def outcome(result, names):
+    """The values of these fields, among which `error` is the error's code."""
+    found = {name: field and str(field.value) for name, field in result.fields.items()}
+    assert "error" in names or result.error is None
+    return {name: result.error and result.error.code if name == "error" else found.get(name) for name in names}
+
+
+def marked(**product):
+    return json_ld({"@type": "Product", "name": "Walnut Salad Bowl", **product})
+
+
+def json_ld(item):
+    return f'<script type="application/ld+json">{json.dumps(item)}</script>'
+
+
 def values(result):
     assert result.error is None
     return {name: field and str(field.value) for name, field in result.fields.items()}

@@ -9,7 +9,8 @@ from support import DEMO, HASTY, run, shop, values
 from pagesight import Extractor
 from pagesight.models import load_model
 from pagesight.models.calibration import calibrated
-from pagesight.training.boosted.calibration import fit_curves
+from pagesight.models.forest import Table
+from pagesight.training.calibration import Trial, fit_curve
 
 MENU = "<a href=/kitchen>Kitchen</a> " * 9
 
@@ -24,6 +25,7 @@ MENU = "<a href=/kitchen>Kitchen</a> " * 9
         "<title>oakum.example</title><iframe src='https://geo.captcha-delivery.example/captcha'></iframe>",
         "<form><div class=g-recaptcha></div><button>Weiter</button></form>",
         MENU + "<h1>Are you a robot?</h1>",
+        MENU + "<h2>Einen Moment</h2><p>Bitte die Schaltfläche gedrückt halten.</p>",
         "<h1>Zugriff verweigert</h1><p>Vorgang 18.4f2</p>",
         "<meta charset=utf-8><h1>アクセスが制限されています</h1>",
         "<h1>Before we continue</h1><p>Press &amp; Hold to confirm you are a human.</p>",
@@ -58,7 +60,7 @@ def test_a_ban_by_status(site, browser):
         site.add("/d", "<h1>Back soon</h1>", status=503),
     ]
     with Extractor(browser=browser, fetching=HASTY) as extractor:
-        found = [(own.error.code, own.http_status) for own in extractor.extract_many(urls)]
+        found = [(result.error.code, result.http_status) for result in extractor.extract_many(urls)]
     assert found == [("blocked", 403), ("blocked", 429), ("blocked", 503), ("http_error", 503)]
 
 
@@ -86,14 +88,14 @@ IN_ATTRIBUTE = [
     "data",
     [
         f'<script type="application/ld+json">{json.dumps(GROUP)}</script>',
-        f'<script>var next = {{"variants": {json.dumps(OTHERS)}}}, own ='
+        f'<script>var next = {{"variants": {json.dumps(OTHERS)}}}, main ='
         f' {{"variants": {json.dumps(IN_CENTS)}}}</script>',
         f"<form data-product_variations='{json.dumps(IN_ATTRIBUTE)}'></form>",
     ],
 )
 def test_variants_from_markup_and_embedded_data(extractor, data):
     result = extractor.extract(shop(extra=data).encode())
-    assert [(own.name, own.sku, own.price, own.availability, own.selected) for own in result.variants] == [
+    assert [(entry.name, entry.sku, entry.price, entry.availability, entry.selected) for entry in result.variants] == [
         ("Small", "B-1", 32, "OutOfStock", False),
         ("Large", "B-2", 46, "InStock", True),
     ]
@@ -114,8 +116,9 @@ def test_the_selected_variant_of_several_at_one_price(extractor, control):
     bare, with_data = extractor.extract_many(
         [html.encode(), f"{html}<script type=application/json>{listed}</script>".encode()]
     )
-    assert (bare.fields["price"].variant, bare.variants) == ("Oak", ())
-    assert [own.selected for own in with_data.variants] == [False, True]
+    assert bare.fields["price"].variant == "Oak"
+    assert [(variant.name, variant.selected) for variant in bare.variants] == [("Ash", False), ("Oak", True)]
+    assert [variant.selected for variant in with_data.variants] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -156,17 +159,19 @@ def test_sku_and_availability_are_the_selected_variants(extractor):
     }
     html = shop(head=f'<script type="application/ld+json">{json.dumps(group)}</script>')
     found = values(
-        extractor.extract(html.replace("<button>", "<select><option>Ash<option selected>Oak</select><button>").encode())
+        extractor.extract(
+            html.replace("<button>", "<select><option>Ash<option selected>Oak</select><button disabled>").encode()
+        )
     )
     assert (found["sku"], found["availability"]) == ("B-2", "OutOfStock")
 
 
 def test_min_confidence_turns_the_rest_into_null(extractor):
     fields = extractor.extract(DEMO).fields
-    middle = sorted(own.confidence for own in fields.values())[5]
+    middle = sorted(field.confidence for field in fields.values() if field)[5]
     found = json.loads(run("extract", DEMO, "--min-confidence", middle).stdout)["fields"]
-    assert [name for name, own in found.items() if own] == [
-        name for name, own in fields.items() if own.confidence >= middle
+    assert [name for name, field in found.items() if field] == [
+        name for name, field in fields.items() if field and field.confidence >= middle
     ]
     assert None in found.values()
 
@@ -177,7 +182,7 @@ def test_calibration_tames_an_overconfident_model():
         odds = random.normal(4, 3, 4000).clip(-7, 7)
         return list(zip(1 / (1 + np.exp(-odds)), random.random(4000) < 1 / (1 + np.exp(-0.8 * odds)), strict=True))
 
-    curves, _ = fit_curves({"price": trials(0)})
+    curves = {"price": fit_curve([Trial("price", "browser", *trial) for trial in trials(0)])[0]}
     unseen = trials(1)
     assert np.mean([right for score, right in unseen if score >= 0.9]) < 0.975
     sure = [right for score, right in unseen if calibrated(curves, "price", score) >= 0.9]
@@ -188,13 +193,13 @@ def test_explain_shows_the_rivals_and_the_evidence():
     price = json.loads(run("explain", DEMO, "--json").stdout)["fields"]["price"]
     best, *others = price["candidates"]
     assert best["value"] == price["answer"]["value"] == "64.50" and len(others) == 2
-    assert all(own["score"] <= best["score"] and own["evidence"] for own in others)
+    assert all(other["score"] <= best["score"] and other["evidence"] for other in others)
     shown = run("explain", DEMO, "--field", "regular_price", "--no-browser").stdout.decode()
     assert "regular_price: 79.00" in shown and "struck = 1" in shown and "add_to_cart" not in shown
 
 
 def test_a_forests_contributions_add_up_to_its_output():
     forest = load_model("default").first_round["price"]
-    row = np.random.default_rng(0).normal(size=forest.feature.max() + 1).astype(np.float32)
+    row = Table(forest.columns, np.random.default_rng(0).normal(size=len(forest.columns)).astype(np.float32))
     start = forest.value[forest.roots].sum()
-    assert start + forest.contributions(row).sum() == pytest.approx(forest(row[None])[0], abs=1e-3)
+    assert start + forest.contributions(row).sum() == pytest.approx(forest(row), abs=1e-3)

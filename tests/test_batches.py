@@ -16,7 +16,7 @@ QUICK = ["--no-browser", "--jobs=1", "--host-rate=0", "--retries=0"]
 
 def rows(path):
     if path.suffix == ".jsonl":
-        return [own | own["input"] for own in read_lines(path)]
+        return [record | record["input"] for record in read_lines(path)]
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file)) if path.suffix == ".csv" else parquet.read_table(path).to_pylist()
 

@@ -1,10 +1,9 @@
 import asyncio
-import json
 from decimal import Decimal
 
 import pytest
 from playwright.async_api import async_playwright
-from support import CASES, DEMO, browsers, is_alive, shop, values
+from support import CASES, DEMO, browsers, cases, is_alive, outcome, shop, values
 
 import pagesight
 from pagesight.render.browser.borrowed import read_page
@@ -32,9 +31,9 @@ def test_the_demo_page():
     assert not any(map(is_alive, set(browsers()) - before))
 
 
-@pytest.mark.parametrize(("case", "expected"), json.loads((CASES / "expected.json").read_bytes()).items())
+@pytest.mark.parametrize(("case", "expected"), cases())
 def test_hard_cases(extractor, case, expected):
-    assert values(extractor.extract(CASES / f"{case}.html")).items() >= expected.items()
+    assert outcome(extractor.extract(CASES / f"{case}.html"), expected) == expected
 
 
 @pytest.mark.parametrize(
@@ -120,8 +119,8 @@ def test_a_callers_page_is_untouched_and_its_scrolling_ignored(extractor, page, 
 
 def test_a_callers_page_on_a_dense_screen(extractor, page):
     dense = page.context.browser.new_page(viewport=page.viewport_size, device_scale_factor=2)
-    for own in (page, dense):
-        own.set_content(shop())
+    for borrowed in (page, dense):
+        borrowed.set_content(shop())
     assert extractor.extract(dense).fields["image"] == extractor.extract(page).fields["image"]
     dense.close()
     assert extractor.extract(dense).error.code == "unreadable"
@@ -131,13 +130,13 @@ def test_async_and_sync_calls_inside_a_running_loop(site):
     async def notebook():
         async with pagesight.Extractor() as extractor, async_playwright() as playwright:
             browser = await playwright.chromium.launch(executable_path=find_chromium())
-            own = await browser.new_page()
-            await own.set_content(shop(price="$1.00"))
+            borrowed = await browser.new_page()
+            await borrowed.set_content(shop(price="$1.00"))
             results = await asyncio.gather(
-                *map(extractor.aextract, (own, site.add("/", shop(price="$2.00")), "absent.html"))
+                *map(extractor.aextract, (borrowed, site.add("/", shop(price="$2.00")), "absent.html"))
             )
             with pytest.raises(TypeError, match="aextract"):
-                extractor.extract(own)
+                extractor.extract(borrowed)
             return [*results, extractor.extract(shop(price="$3.00").encode())]
 
     assert [result.error.code if result.error else values(result)["price"] for result in asyncio.run(notebook())] == [

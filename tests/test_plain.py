@@ -6,7 +6,7 @@ import os
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CASES, DEMO, HASTY, archive, by_id, run, shop, values
+from support import CASES, DEMO, HASTY, archive, by_id, cases, outcome, run, shop, values
 
 from pagesight import Extractor
 from pagesight.render.plain.parser import parse
@@ -29,15 +29,17 @@ def test_the_record_is_the_browsers_less_boxes(extractor):
     done = run("extract", DEMO, "--no-browser", env=os.environ | {"PAGESIGHT_CHROMIUM": "absent"})
     found, rendered = json.loads(done.stdout), extractor.extract(DEMO).to_dict()
     assert found.keys() == rendered.keys()
+    assert found["fields"].keys() == rendered["fields"].keys()
     for name, field in found["fields"].items():
+        field, rendered["fields"][name] = field or {}, rendered["fields"][name] or {}
         assert field.get("box") is None
         keys = ("value", "xpath", "selector", "enabled")
         assert [field.get(key) for key in keys] == [rendered["fields"][name].get(key) for key in keys]
 
 
-@pytest.mark.parametrize(("case", "expected"), json.loads((CASES / "expected.json").read_bytes()).items())
+@pytest.mark.parametrize(("case", "expected"), [case for case in cases() if not case[0].startswith("script-")])
 def test_hard_cases(plain, case, expected):
-    assert values(plain.extract(CASES / f"{case}.html")).items() >= expected.items()
+    assert outcome(plain.extract(CASES / f"{case}.html"), expected) == expected
 
 
 TAGS = "p div b a table tr td li select option svg form button h1 noscript template textarea x-y math br".split()
@@ -74,6 +76,23 @@ def test_what_is_displayed():
     assert Flow.of(parse(open_source(html.encode()))).text_of(0) == "ab c d"
 
 
+@pytest.mark.parametrize(
+    ("css", "style", "is_shown"),
+    [
+        ("#a {display: block} .b {display: none}", "", True),
+        ("div p.b {display: none} .b {display: block}", "", False),
+        ("i, #a {display: none} p.b {display: block}", "", False),
+        ("#x, p {display: none} .b {display: block}", "", True),
+        (".b {display: none !important} #a {display: block}", "display: block", False),
+        ("#a {display: none}", "display: block", True),
+    ],
+)
+def test_rules_cascade_as_in_the_browser(render, css, style, is_shown):
+    html = f"<style>{css}</style><div><p id=a class=b style='{style}'>text</p></div>"
+    for tree in (parse(open_source(html.encode())), render(html)):
+        assert tree.displayed[by_id(tree, "a")] == is_shown
+
+
 def test_a_url_is_fetched_over_plain_http(plain, site):
     body = shop("Théière émaillée", "46,00 €").encode("cp1252")
     final = site.add("/bowl", body, kind="text/html; charset=iso-8859-1")
@@ -98,4 +117,4 @@ def test_bad_input_has_the_browsers_errors(plain, site):
 
 def test_jobs_change_neither_the_records_nor_their_order():
     one, three = (run("extract", CASES, "--no-browser", "--jobs", jobs) for jobs in (1, 3))
-    assert one.stdout == three.stdout and len(one.stdout.splitlines()) == 15
+    assert one.stdout == three.stdout and len(one.stdout.splitlines()) == len(cases())

@@ -44,7 +44,7 @@ def test_a_killed_worker_loses_nothing_and_a_hosts_limit_holds_across_actors(clu
         wait_until(lambda: len({int(path[1:]) // 16 for path in site.requests}) > 1 and len(actors()) == 2, 120)
         actors()[0].kill()
         assert command.wait(180) == 0
-    assert sorted(own["source"] for own in read_lines(tmp_path / "out.jsonl")) == sorted(urls)
+    assert sorted(row["source"] for row in read_lines(tmp_path / "out.jsonl")) == sorted(urls)
     assert len(site.requests) > 64 and site.most_at_once == 2
 
 
@@ -55,5 +55,5 @@ def test_a_users_own_pipeline(cluster, site):
 
     rows = [{"link": site.add(f"/{n}", shop(price=f"${n}.00")), "price": n} for n in (11, 12, 13)]
     found = pagesight.ray.extract(ray.data.from_items(rows), "link", actors=1, browser=False, fetching=HASTY).take_all()
-    assert sorted((own["price"], own["input_price"]) for own in found) == [(11, 11), (12, 12), (13, 13)]
+    assert sorted((row["price"], row["input_price"]) for row in found) == [(11, 11), (12, 12), (13, 13)]
     assert json.loads(found[0]["record"])["source"] == found[0]["source"]

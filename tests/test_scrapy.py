@@ -1,3 +1,4 @@
+import csv
 import subprocess
 import sys
 
@@ -42,7 +43,9 @@ def test_the_example_spider_crawls_a_shop(site, tmp_path):
     site.add("/ban", "<h1>Access denied</h1>")
     start = site.add("/", "<h1>Oakum</h1><a href=/jug>Jug</a><a href=/bowl>Bowl</a><a href=/ban>More</a>")
     records, log = crawl(ROOT / "examples" / "spider.py", tmp_path, "-a", f"start={start}")
-    assert {own["url"]: (own["fields"]["name"]["value"], own["fields"]["price"]["value"]) for own in records} == {
+    assert {
+        record["url"]: (record["fields"]["name"]["value"], record["fields"]["price"]["value"]) for record in records
+    } == {
         f"{site.url}/jug": ("Théière", "12.00"),
         f"{site.url}/bowl": ("Walnut Salad Bowl", "46.00"),
     }
@@ -54,6 +57,16 @@ def test_a_scrapy_playwright_page(site, tmp_path):
     for path in ("/", "/?again"):
         site.add(path, shop(price="", extra="<script>price.textContent = '$12.00'</script>"))
     records, _ = crawl(tmp_path / "spider.py", tmp_path, "-a", f"url={site.url}/")
-    assert [(own["fields"]["price"]["value"], len(own["fields"]["price"]["box"])) for own in records] == [
+    assert [(record["fields"]["price"]["value"], len(record["fields"]["price"]["box"])) for record in records] == [
         ("12.00", 4)
     ] * 2
+
+
+def test_a_csv_feed_has_a_column_for_each_field(site, tmp_path):
+    start = site.add("/", shop("=1+1 Salad Bowl"))
+    command = ["runspider", ROOT / "examples" / "spider.py", "-O", tmp_path / "out.csv", "-a", f"start={start}"]
+    subprocess.run(
+        [sys.executable, "-m", "scrapy", *command, "-s", "TELNETCONSOLE_ENABLED=0"], capture_output=True, check=True
+    )
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines())
+    assert (row["name"], row["price"], row["page_type"]) == ("'=1+1 Salad Bowl", "46.00", "product")

@@ -53,6 +53,15 @@ def test_a_url_html_or_an_upload(service, public):
     assert watched.json() == {"price": "46.00", "sku": None}
 
 
+def test_chosen_fields_and_other_forms(service, public):
+    watched = service.get("/extract", params={"url": public.url, "fields": "price,variants,page_type"}).json()
+    assert watched == {"price": "46.00", "variants": [], "page_type": "product"}
+    assert service.get("/extract", params={"url": public.url, "schema": "zyte"}).json()["price"] == "46.00"
+    row = service.post("/extract", json={"url": public.url, "schema": "row", "fields": ["price"]}).json()
+    assert (row["price"], "name" in row, row["fetched_time"][:19]) == ("46.00", False, row["fetched_at"][:19])
+    assert service.get("/extract", params={"url": public.url, "fields": "colour"}).status_code == 422
+
+
 def test_wrong_requests_and_failed_pages(service, public, site):
     def outcome(**body):
         response = service.post("/extract", json=body)
@@ -79,7 +88,7 @@ def test_a_full_queue_says_when_to_come_back(service, public):
             "1",
             200,
         )
-        assert [price(own.result()) for own in held] == ["46.00"] * 3
+        assert [price(entry.result()) for entry in held] == ["46.00"] * 3
     assert 'pagesight_requests_total{status="429"} 1.0' in service.get("/metrics").text
 
 
@@ -119,7 +128,7 @@ def test_the_playground(service, public, page):
     expect(page.locator("#screenshot")).to_have_js_property("naturalWidth", 1366)
 
     dropped = page.evaluate_handle(
-        "html => { const own = new DataTransfer(); own.items.add(new File([html], 'a.html')); return own }",
+        "html => { const entry = new DataTransfer(); entry.items.add(new File([html], 'a.html')); return entry }",
         shop(price="$7.00"),
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
@@ -128,14 +137,14 @@ def test_the_playground(service, public, page):
     assert json.loads(page.evaluate("navigator.clipboard.readText()"))["fields"]["price"]["value"] == "7.00"
     page.set_input_files("#file", {"name": "a.html", "mimeType": "text/html", "buffer": b"%PDF-1"})
     expect(page.get_by_role("status")).to_contain_text("not_html")
-    assert all(own.startswith((url, "data:")) for own in requests)
+    assert all(entry.startswith((url, "data:")) for entry in requests)
 
 
 def test_mcp_with_the_sdks_client(public, site):
     async def converse():
         async with Client(StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", *OWN_SHOP])) as client:
             asked = [{"url": public.url}, {"html": shop()}, {"url": site.add("/", shop())}, {"url": str(DEMO)}]
-            return (await client.list_tools()).tools, [await client.call_tool("extract", own) for own in asked]
+            return (await client.list_tools()).tools, [await client.call_tool("extract", entry) for entry in asked]
 
     with ThreadPoolExecutor() as pool:
         [tool], (fetched, given, private, file) = pool.submit(asyncio.run, converse()).result()

@@ -72,7 +72,22 @@ def test_a_begun_run_resumes(stored, file, schema):
     done = run("extract", "begun.csv", "-o", file, "--schema", schema, "--resume")
     *kept, added = rows_of(stored / file)
     assert [{key: row[key] for key in old} for row, old in zip(kept, before, strict=True)] == before, done.stderr
+    assert added.keys() == kept[0].keys() or file.endswith(".jsonl")
     assert added.get("pagesight", added)["source"] == "shops/2.tree.json.gz"
+
+
+def test_a_parquet_run_that_was_killed_resumes(stored):
+    rows = parquet.read_table(stored / "results.parquet").to_pylist()
+    (stored / "killed.parquet.journal").write_text(json.dumps(rows[0], default=str) + "\n")
+    run("extract", "begun.csv", "-o", "killed.parquet", "--resume")
+    first, *others = rows_of(stored / "killed.parquet")
+    assert (first, len(others)) == (rows[0], 2)
+
+
+def test_a_new_file_starts_with_the_columns_and_types_that_it_had(stored):
+    run("extract", "begun.csv", "-o", "new.parquet")
+    before, now = (list(parquet.read_schema(stored / file)) for file in ("results.parquet", "new.parquet"))
+    assert now[: len(before)] == before
 
 
 @pytest.mark.parametrize("file", ["jobs/labels.jsonl", "shops/labels.jsonl", "heed.jsonl"])

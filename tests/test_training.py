@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from support import DEMO, read_lines, run, write_labels
 
-from pagesight import Field, PagesightError
+from pagesight import Extractor, Field, PagesightError
 from pagesight.datasets.labels import Truth, read_labels
 from pagesight.datasets.scoring import Counts, is_right
 from pagesight.models import load_model
-from pagesight.models.boosted.forest import Forest
+from pagesight.models.forest import Forest, Table
 from pagesight.models.store import SHIPPED
-from pagesight.training.boosted.fitting import list_loss
-from pagesight.training.boosted.targets import IGNORED, RIGHT, WRONG
+from pagesight.training.losses import RIGHT, WRONG, Grades
 from pagesight.training.train import Recipe
 from pagesight.values import FieldType
+from recipes.generated_pages import generate
 
 
 def test_a_model_with_its_own_field_names_from_saved_trees(corpus, tmp_path):
@@ -131,13 +131,14 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
 @pytest.mark.parametrize(
     ("file", "change", "cause"),
     [
-        ("model.json", lambda content: content.replace(b'"version": 1', b'"version": 2'), "later pagesight"),
+        ("model.json", lambda content: content.replace(b'"version": 2', b'"version": 3'), "later pagesight"),
         (
             "model.json",
-            lambda content: content.replace(b'"feature_version": 1', b'"feature_version": 2'),
+            lambda content: content.replace(b'"feature_version": 2', b'"feature_version": 3'),
             "later pagesight",
         ),
         ("model.json", lambda content: content[:50], "damaged"),
+        ("details.safetensors", lambda content: content[:5000], "damaged"),
         ("weights.safetensors", lambda content: content[:5000], "damaged"),
     ],
 )
@@ -145,22 +146,67 @@ def test_a_model_that_cannot_be_used_says_why(tmp_path, file, change, cause):
     folder = shutil.copytree(SHIPPED / "default", tmp_path / "model")
     (folder / file).write_bytes(change((folder / file).read_bytes()))
     with pytest.raises(PagesightError, match=cause):
-        load_model(folder)
+        Extractor(folder)
 
 
-def test_a_forest_predicts_as_lightgbm_does():
+def test_a_forest_predicts_as_lightgbm_does_and_finds_its_features_by_name():
     rows = np.random.default_rng(0).normal(size=(3000, 5)).round(1).astype(np.float32)
     booster = lightgbm.train({"verbose": -1, "num_threads": 1}, lightgbm.Dataset(rows, np.sin(rows).prod(axis=1)), 20)
-    forest = Forest.from_lightgbm([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
-    assert forest(rows) == pytest.approx(booster.predict(rows), abs=1e-5)
+    forest = Forest.from_lightgbm([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]], "abcde")
+    assert forest(Table(tuple("abcde"), rows)) == pytest.approx(booster.predict(rows), abs=1e-5)
+
+    rearranged = Table(("new", *"edcba"), np.hstack([rows[:, :1] + 7, rows[:, ::-1]]))
+    assert forest(rearranged) == pytest.approx(booster.predict(rows), abs=1e-5)
+    with pytest.raises(PagesightError, match="feature 'e' of a later pagesight"):
+        forest(Table(tuple("abcd"), rows[:, :4]))
 
 
-def test_the_ranking_loss_and_its_gradient():
-    scores, grades = (
-        np.log([[2, 3, 4, 99.0]] * 2),
-        np.array([[RIGHT, RIGHT, WRONG, IGNORED], [WRONG, WRONG, WRONG, IGNORED]]),
+@pytest.mark.parametrize(
+    ("are_rivals", "chances"), [(True, [5 / 10, 1 / 10]), (False, [2 / 3, 3 / 4, 1 / 5, 1 / 3, 1 / 4, 1 / 5])]
+)
+def test_a_loss_and_its_gradient(are_rivals, chances):
+    scores = np.log([2, 3, 4.0] * 2)
+    grades = Grades(np.repeat([0, 1], 3), np.array([RIGHT, RIGHT, *[WRONG] * 4]), are_rivals)
+    loss, gradient, _ = grades.loss(scores)
+    assert loss == pytest.approx(-np.log(chances).sum())
+    assert gradient == pytest.approx(
+        [(grades.loss(scores + nudge)[0] - loss) / 1e-6 for nudge in 1e-6 * np.eye(6)], abs=1e-4
     )
-    loss, gradient, _ = list_loss(scores, grades)
-    assert loss == pytest.approx(-np.log([5 / 10, 1 / 10]))
-    for column, nudge in enumerate(1e-6 * np.eye(4)):
-        assert gradient[:, column] == pytest.approx((list_loss(scores + nudge, grades)[0] - loss) / 1e-6, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def untyped(corpus):
+    """Labels with a name and a price, which do not say that their pages are products."""
+    rows = [{key: row[key] for key in ("file", "shop", "fields")} for row in read_lines(corpus)[:24]]
+    return write_labels(corpus.with_name("untyped.jsonl"), rows)
+
+
+def test_a_name_and_a_price_make_no_product(untyped, tmp_path):
+    done = run("train", untyped, "--field=name", "--field=price", "--out", tmp_path)
+    assert b"give --product" in done.stderr
+    record = json.loads(run("extract", DEMO, "--model", tmp_path).stdout)
+    assert (list(record["fields"]), record["page_type"], record["warnings"]) == (["name", "price"], None, [])
+
+
+def test_a_products_model_borrows_the_details(untyped, tmp_path):
+    assert run("train", untyped, "--field=name", "--field=price", "--product", "--out", tmp_path).returncode == 0
+    fields = json.loads(run("extract", DEMO, "--model", tmp_path).stdout)["fields"]
+    assert (fields["sku"]["value"], fields["brand"]["value"], "cart" in fields) == ("FF-2041-GRN", "Tarn", False)
+
+
+def test_lists_and_long_text_under_any_names(tmp_path):
+    renamed = {"description": ("story", "long_text"), "specifications": ("facts", None), "breadcrumbs": ("path", None)}
+    rows = []
+    for number, row in enumerate(row for row in generate(tmp_path, 90, details=True) if row["kind"] != "other"):
+        labels = {
+            new: (label := row["fields"][old]) and label | ({"type": kind} if kind else {})
+            for old, (new, kind) in renamed.items()
+        }
+        rows.append(
+            {"file": row["file"], "shop": row["shop"], "split": "test" if number >= 48 else "train", "fields": labels}
+        )
+    labels, model = write_labels(tmp_path / "labels.jsonl", rows), tmp_path / "model"
+    done = run("train", labels, "--out", model)
+    assert b"story (long_text), facts (list of pair), path (list of text)" in done.stderr
+    scores = json.loads(run("eval", labels, "--split=test", "--model", model, "--json").stdout)
+    assert all(scores[name]["f1"] > 0.6 for name in ("story", "facts", "path")), scores

@@ -1,4 +1,3 @@
-import json
 from decimal import Decimal
 
 import pytest
@@ -6,19 +5,14 @@ from babel import Locale, localedata
 from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
-from support import shop, values
+from support import marked, shop, values
 
-from pagesight.products.currency import currency_of
-from pagesight.products.identifiers import is_gtin
 from pagesight.values import FieldType, read_value
 from pagesight.values.amounts import amounts
+from pagesight.values.barcodes import is_gtin
 from pagesight.values.image import largest_in_srcset
 from pagesight.values.numbers import parse_machine_number, parse_number
-
-
-def marked(**product):
-    item = {"@type": "Product", "name": "Walnut Salad Bowl", **product}
-    return f'<script type="application/ld+json">{json.dumps(item)}</script>'
+from pagesight.values.pictures import distinct_pictures
 
 
 @given(st.integers(0, 10**11), st.sampled_from(sorted(localedata.locale_identifiers())), st.booleans())
@@ -76,6 +70,10 @@ def test_one_check_digit_fits(body):
         ("2 $15.00", "2; 15.00 $"),
         ("$10 – $20", "10 $; 20 $"),
         ("<b>$16</b> <small>20% off</small>", "16 $; 20"),
+        ("-,79 €", "0.79 €"),
+        ("$.99", "0.99 $"),
+        ("€ 74 <sup>95</sup>", "74.95 €"),
+        ("5,- € -.50 €", "5 €; 0.50 €"),
         ("try 5 km on 25.12.2026", "5"),
     ],
 )
@@ -86,30 +84,32 @@ def test_amounts(render, html, expected):
 
 
 @pytest.mark.parametrize(
-    ("html", "url", "expected"),
+    ("page", "url", "expected"),
     [
-        ("<p>$5", None, "USD"),
-        ("<p>$5", "https://oakum.com.au/a", "AUD"),
-        ("<p>$5", "https://oakum.example/en-ca/a", "CAD"),
-        ("<html lang=es-MX><p>$5", None, "MXN"),
-        ("<p>$5<p>All prices are in NZD", None, "NZD"),
-        ('<script>shop = {"currency": "SGD"}</script><p>$5', None, "SGD"),
-        (marked(offers={"priceCurrency": "CAD"}) + "<p>$5", None, "CAD"),
-        (marked(offers={"priceCurrency": "USD"}) + "<p>5 €", None, "EUR"),
-        (marked(offers={"priceCurrency": "PLN"}) + "<p>5,00", None, "PLN"),
-        ("<html lang=da><p>5 kr.", None, "DKK"),
-        ("<html lang=nb><p>kr 5", None, "NOK"),
-        ("<html lang=en><p>5 kr", "https://oakum.se/", "SEK"),
-        ("<html lang=zh-Hans><p>¥5", None, "CNY"),
-        ("<p>¥5 送料込み", None, "JPY"),
-        ("<p>¥5 包邮", None, "CNY"),
-        ("<html lang=en><p>5.00", None, None),
+        ({"price": "$5"}, None, "USD"),
+        ({"price": "$5"}, "https://oakum.com.au/a", "AUD"),
+        ({"price": "$5"}, "https://oakum.example/en-ca/a", "CAD"),
+        ({"price": "$5", "lang": "es-MX"}, None, "MXN"),
+        ({"price": "$5", "extra": "<p>All prices are in NZD"}, None, "NZD"),
+        ({"price": "$5", "head": '<script>shop = {"currency": "SGD"}</script>'}, None, "SGD"),
+        ({"price": "$5", "head": marked(offers={"priceCurrency": "CAD"})}, None, "CAD"),
+        ({"price": "5 €", "head": marked(offers={"priceCurrency": "USD"})}, None, "EUR"),
+        ({"price": "5,00", "head": marked(offers={"priceCurrency": "PLN"})}, None, "PLN"),
+        ({"price": "£5.00", "head": marked(offers={"priceCurrency": "FKP"})}, None, "FKP"),
+        ({"price": "Rs 500", "head": marked(offers={"priceCurrency": "SCR"})}, None, "SCR"),
+        ({"price": "5 kr.", "lang": "da"}, None, "DKK"),
+        ({"price": "kr 5", "lang": "nb"}, None, "NOK"),
+        ({"price": "5 kr"}, "https://oakum.se/", "SEK"),
+        ({"price": "¥5", "lang": "zh-Hans"}, None, "CNY"),
+        ({"price": "¥5 送料込み", "lang": ""}, None, "JPY"),
+        ({"price": "¥5 包邮", "lang": ""}, None, "CNY"),
+        ({"price": "5.00"}, None, None),
     ],
+    ids=range(18),
 )
-def test_currency_from_context(render, html, url, expected):
-    tree = render(html, url)
-    found = currency_of(tree, amounts(tree)[0])
-    assert (found and found.value) == expected
+def test_currency_from_context(extractor, page, url, expected):
+    found = values(extractor.extract(shop(**page).encode(), base_url=url))
+    assert found["price"] and found["currency"] == expected
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,29 @@ def test_image_address(render, html, expected):
     assert (found and found.value) == expected
 
 
+@given(st.lists(st.sampled_from(["jug", "jug-2", "jug_back", "10412", "mug"]), min_size=1), st.randoms())
+def test_each_picture_once_at_its_largest(names, random):
+    sizes = (
+        "//a.example/{}_200x.jpg?v=1",
+        "https://b.example/x/{}-600x600.webp",
+        "/{}.jpg?width=320",
+        "/thumbs/{}.png",
+    )
+    small = [random.choice(sizes).format(name) for name in names]
+    originals = [f"/{name}.jpg" for name in dict.fromkeys(names)]
+    assert distinct_pictures([*small, *reversed(originals)]) == originals
+
+
+def switched_off(html):
+    return html.replace("<button", "<button disabled").encode()
+
+
+def test_markup_alone_does_not_make_a_product_surely_sold_out(extractor):
+    result = extractor.extract(shop(head=marked(offers={"availability": "OutOfStock"})).encode())
+    stock = result.fields["availability"]
+    assert (stock.value == "InStock" and result.warnings) or stock.confidence < 0.9
+
+
 def test_identifiers_from_markup(extractor):
     head = marked(
         sku="WB-1",
@@ -139,7 +162,7 @@ def test_identifiers_from_markup(extractor):
         brand={"name": "Oak &amp; Ash"},
         offers={"availability": "https://schema.org/OutOfStock"},
     )
-    result = extractor.extract(shop(head=head).encode())
+    result = extractor.extract(switched_off(shop(head=head)))
     assert (
         values(result).items()
         >= {"sku": "WB-1", "gtin": "4006381333931", "brand": "Oak & Ash", "availability": "OutOfStock"}.items()
@@ -166,7 +189,7 @@ def test_facts_come_from_the_variant_that_is_shown(extractor):
         {"price": "30", "sku": "S-1", "availability": "InStock"},
         {"price": "46", "sku": "L-1", "availability": "OutOfStock"},
     ]
-    found = values(extractor.extract(shop(head=marked(offers=offers)).encode()))
+    found = values(extractor.extract(switched_off(shop(head=marked(offers=offers)))))
     assert (found["price"], found["sku"], found["availability"]) == ("46.00", "L-1", "OutOfStock")
 
 
@@ -184,8 +207,8 @@ def test_a_regular_price_is_above_the_price(extractor, former, expected):
 
 @pytest.mark.parametrize(
     "html",
-    [shop(button="Email me when available"), shop().replace("<button", "<button disabled"), shop(price="Call us")],
-    ids=range(3),
+    [shop(button="Email me when available"), shop(price="Call us")],
+    ids=range(2),
 )
 def test_what_cannot_be_bought_is_not_in_stock(extractor, html):
     assert values(extractor.extract(html.encode()))["availability"] != "InStock"

@@ -6,5 +6,5 @@ from pathlib import Path
 
 from . import generate
 
-for row in generate(Path(sys.argv[1]), count=1120):
+for row in generate(Path(sys.argv[1]), count=1440, details=True):
     print(json.dumps(row))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .phrases import KEYS, PHRASES
+
 _KEYS = (
     "cart add buy sold_out wish was save shipping monthly unit member net related reviews checkout total search account"
     " cookies accept news goods now price each multibuy gross notify or"
@@ -41,8 +43,9 @@ class Locale:
 
     @property
     def words(self) -> dict[str, list[str]]:
-        entries = _WORDS[self.tag.split("-")[0]].split("|")
-        return {key: entry.split(",") for key, entry in zip(_KEYS, entries, strict=True)}
+        language = self.tag.split("-")[0]
+        entries = f"{_WORDS[language]}|{PHRASES.get(language, PHRASES['en'])}".split("|")
+        return {key: entry.split(",") for key, entry in zip([*_KEYS, *KEYS], entries, strict=True)}
 
 
 LOCALES = (
@@ -70,6 +73,25 @@ LOCALES = (
     Locale("zh", "CNY", "¥{}", "", ".", 7),
     Locale("zh", "CNY", "{}元", "", "", 7),
     Locale("ko", "KRW", "{}원", ",", "", 1300),
+    Locale("zh", "CNY", "{}", "", ".", 7),  # bare numbers
+    Locale("zh", "CNY", "{}", "", "", 7),
+    Locale("nl", "EUR", "{}", ".", ","),
+    Locale("en", "", "{}", ",", "."),  # which tells no currency
+    Locale("en-AU", "AUD", "${}", ",", "."),
+    Locale("en-ZA", "ZAR", "R {}", " ", ".", 15),
     Locale("ar", "SAR", "{} ر.س", ",", ".", 4),
     Locale("ar", "AED", "{} د.إ", ",", ".", 4),
+)
+
+# Currencies whose sign the table of signs gives to another. Only markup or a script tells them apart.
+DECLARED_ONLY = (
+    Locale("es", "NIO", "C$ {}", ",", ".", 30),
+    Locale("en", "SCR", "SR {}", ",", ".", 14),
+    Locale("en", "SSP", "£{}", ",", "", 130),
+    Locale("fr", "DJF", "{} Fr.", " ", "", 170),
+    Locale("en", "XCD", "${}", ",", ".", 3),
+    *(Locale("en", code, "${}", ",", ".") for code in ("CAD", "NZD", "HKD", "AUD")),
+    Locale("es", "VES", "Bs. {}", ".", ",", 30),
+    Locale("zh", "MOP", "{}元", ",", "", 8),
+    Locale("en", "SBD", "S${}", ",", ".", 8),
 )

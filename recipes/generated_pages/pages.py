@@ -1,49 +1,68 @@
-"""The kinds of page: a product among distracting prices and buttons, and four kinds without one."""
-
-import json
-from decimal import Decimal
+"""The kinds of page: a product among distracting prices and buttons, and five kinds without one."""
 
 from recipes.elements import Element, element
 
-from .prices import price_lines, priced_options
+from . import sections
+from .facts import make_facts, markup
 from .shop import Shop
+from .stock import offer
 
 
 def product(shop: Shop) -> Element:
-    name, price = shop.product_name(), shop.amount()
+    brand = (
+        " ".join(shop.made_up_word() for _ in range(shop.pick(1, 1, 2, 3)))
+        if shop.chance(0.25 if shop.is_sparse else 0.6)
+        else None
+    )
+    name, price = f"{brand} {shop.good()}" if brand and shop.chance(0.4) else shop.product_name(), shop.amount()
     css = f"font-size:{shop.between(20, 40)}px;font-weight:{shop.pick(400, 600, 700)};margin:8px 0"
     heading = shop.part("name", css, shop.pick(*["h1"] * 6, "h2", "div"), name).labelled("name", name)
-    has_price, has_options = shop.chance(0.87), shop.chance(0.12)
-    lines = price_lines(shop, price) if has_price else [element("p", shop.word("sold_out"))] * shop.chance(0.7)
-    if has_price and has_options:
-        stands_alone = shop.chance(0.6)
-        lines = [*([] if stands_alone else lines), priced_options(shop, price, labelled=stands_alone)]
-    stars = element("div", f"★★★★☆ {shop.between(30, 50) / 10} ({shop.between(2, 900)} {shop.word('reviews')})")
-    sizes = [
-        element("label", element("input", type="radio"), f"{size} ") for size in range(38, 38 + shop.between(2, 6))
+    facts, offered = make_facts(shop, name, brand), offer(shop, price)
+    has_price = offered.has_price
+
+    panels = {}
+    if not shop.is_sparse and shop.chance(0.6):
+        panels["description"] = sections.description(shop, is_short=False)
+    if not shop.is_sparse and shop.chance(0.6 if shop.shows_prices else 0.8):
+        panels["specifications"] = sections.specifications(shop, facts.captioned)
+    colon = "：" if shop.locale.tag in ("ja", "zh") else ": "
+    codes = [
+        element("p", f"{caption}{colon}", shop.pick(text, element("span", text)))
+        for caption, text in facts.captioned
+        if "specifications" not in panels
     ]
-    description = element("p", shop.prose(shop.between(8, 60))) if shop.chance(0.6) else None
+    summary = [sections.description(shop, is_short=True)] * (
+        "description" not in panels and shop.chance(1 if not shop.shows_prices else 0.5 if shop.is_sparse else 0.9)
+    )
+    if summary and shop.facts["sku"] and shop.chance(0.3):  # the code of something else
+        codes.append(
+            element(
+                "p",
+                f"{shop.prose(6)[:-1]} {shop.word('sku').lower()} {shop.between(10, 99)}XB{shop.between(100, 999)}.",
+            )
+        )
+    parts = shop.pick(
+        [offered.prices, offered.controls, codes, summary],
+        [offered.prices, offered.controls, summary, codes],
+        [codes, offered.prices, summary, offered.controls],
+        [summary, codes, offered.prices, offered.controls],
+    )
+    above = shop.between(0, 1)
     details = [
-        element("div", element("a", shop.made_up_word(), href="/brand")) if shop.chance(0.25) else None,
+        *facts.by_the_name[:above],
         heading,
-        stars if shop.chance(0.3) else None,
-        *([*lines, description] if shop.chance(0.75) else [description, *lines]),
-        element("div", *sizes) if shop.chance(0.3) else None,
-        _buttons(shop, has_price) if shop.chance(0.95 if has_price else 0.4) else None,
+        *facts.by_the_name[above:],
+        sections.swatches(shop) if shop.chance(0.1) else None,
     ]
-    columns = [_gallery(shop, name) if shop.chance(0.96) else None, shop.part("summary", "flex:1", "div", *details)]
-    if shop.chance(0.15):
+    details += (part for group in parts for part in group)
+    columns = [
+        sections.gallery(shop, name) if shop.chance(0.96) else None,
+        shop.part("summary", "flex:1", "div", *details),
+    ]
+    if shop.chance(0.25):
         columns.reverse()
     layout = shop.pick(
-        *[f"display:flex;align-items:start;gap:{shop.between(20, 70)}px"] * 5, "max-width:700px;margin:auto"
-    )
-    trail = element(
-        "nav",
-        element("a", shop.name, href="/"),
-        " › ",
-        element("a", shop.good(), href="/c"),
-        " › ",
-        element("span", name),
+        *[f"display:flex;align-items:start;gap:{shop.between(20, 70)}px"] * 4, "max-width:700px;margin:auto", ""
     )
     advert = element(
         "aside",
@@ -53,9 +72,10 @@ def product(shop: Shop) -> Element:
         element("strong", shop.money(shop.amount())),
     )
     content = [
-        shop.pick(advert, advert, shop.cards(shop.between(1, 4))) if shop.chance(0.15) else None,
-        trail if shop.chance(0.4) else None,
-        shop.part("product", layout, "div", *columns),
+        shop.pick(advert, advert, shop.cards(shop.between(1, 4))) if shop.shows_prices and shop.chance(0.15) else None,
+        sections.trail(shop, name) if shop.chance(0.5) else None,
+        _in_a_table(columns) if shop.chance(0.1) else shop.part("product", layout, "div", *columns),
+        sections.panels(shop, panels) if panels else None,
         element(
             "section",
             element("h2", shop.word("related")) if shop.chance(0.7) else None,
@@ -64,13 +84,19 @@ def product(shop: Shop) -> Element:
         if shop.chance(0.65 if has_price else 0.9)
         else None,
     ]
-    head = _markup(shop, name, price) if has_price and shop.chance(0.4) else []
-    if shop.chance(0.25 if has_price else 0.05):  # the barest of pages
+    head = [*facts.head, *markup(shop, facts, name, price, offered)]
+    if not panels and shop.chance(0.55 if has_price else 0.3):  # the barest of pages
         return shop.page(name, columns, head, layout)
     return shop.page(name, content, head)
 
 
+def _in_a_table(columns: list[Element | None]) -> Element:
+    cells = (element("td", column, valign="top") for column in columns)
+    return element("table", element("tbody", element("tr", *cells)), width="100%")
+
+
 def listing(shop: Shop) -> Element:
+    shop.shows_prices = shop.chance(0.85)
     title = shop.pick(shop.good(), f"{shop.word('search')}: {shop.good()}", shop.made_up_word())
     introduction = element("p", shop.prose(25)) if shop.chance(0.4) else None
     return shop.page(
@@ -124,46 +150,19 @@ def article(shop: Shop) -> Element:
     return shop.page(title, [text, shop.cards(shop.between(2, 4)) if shop.chance(0.35) else None], [])
 
 
-def _buttons(shop: Shop, has_price: bool) -> Element:
-    if shop.chance(0.07 if has_price else 0.4):
-        return shop.button(shop.word("notify"))
-    sold_out = shop.chance(0.12 if has_price else 0.8)
-    add = shop.button(shop.word("sold_out" if sold_out else "add")).labelled("add_to_cart")
-    if sold_out:
-        add.attributes["disabled"] = ""
-    others = [shop.button(shop.word(key), "secondary") for key in ("buy", "wish") if shop.chance(0.25) and not sold_out]
-    quantity = element("input", type="number", value="1") if shop.chance(0.3) else None
-    return element(shop.pick("form", "div"), quantity, add, *others) if quantity or others or shop.chance(0.5) else add
-
-
-def _gallery(shop: Shop, name: str) -> Element:
-    width = shop.between(280, 620)
-    height = int(width * shop.pick(0.7, 1, 1, 1.3))
-    photo = shop.picture("photo", width, height, shop.pick(name, "", "", shop.prose(5)))
-    if shop.has_css and shop.chance(0.06):
-        photo = element(
-            "div", style=f"width:{width}px;height:{height}px;background-image:url(https://cdn.example/main.jpg)"
-        )
-    if shop.chance(0.3):
-        return photo.labelled("image")
-    thumbnails = [shop.picture("thumbnail", 70, 70) for _ in range(shop.pick(0, 0, 3, 5))]
-    return shop.part(
-        "gallery",
-        "",
-        "div",
-        photo.labelled("image"),
-        shop.part("thumbnails", "display:flex;gap:6px", "div", *thumbnails),
-    )
-
-
-def _markup(shop: Shop, name: str, price: Decimal) -> list[Element]:
-    """Often stale, or about other variants too, as in real shops."""
-    other = shop.share_of(price, 0.6, 1.7)
-    offers = [
-        {"@type": "Offer", "price": str(amount), "priceCurrency": shop.locale.currency}
-        for amount in shop.pick([price], [price], [price], [other], [other, price])
+def not_found(shop: Shop) -> Element:
+    """Served as if all were well, and often with products to try in its place."""
+    title = shop.pick(shop.word("missing"), shop.word("missing"), shop.prose(shop.between(2, 5)).capitalize()[:-1])
+    way_home = shop.part("add", "", "a", shop.pick(shop.word("home"), shop.prose(2)[:-1]), href="/")
+    message = [
+        shop.picture("figure", shop.between(200, 500), shop.between(200, 300)) if shop.chance(0.5) else None,
+        element(shop.pick("h1", "h1", "h2", "div"), title),
+        element("p", shop.word("sorry")),
+        shop.pick(way_home, way_home, shop.button(shop.word("home"))) if shop.chance(0.7) else None,
     ]
-    script = element(
-        "script", json.dumps({"@type": "Product", "name": name, "offers": offers}), type="application/ld+json"
+    content = shop.part("message", shop.pick("", "", "text-align:center;padding:40px"), "div", *message)
+    return shop.page(
+        shop.pick(title, shop.word("missing"), shop.name, shop.name),
+        [content, shop.cards(shop.between(2, 6)) if shop.chance(0.4) else None],
+        [],
     )
-    return [script, *([element("meta", property="og:title", content=name)] if shop.chance(0.5) else [])]

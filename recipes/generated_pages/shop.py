@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from recipes.elements import Element, element
 
-from .locales import LOCALES
+from .locales import DECLARED_ONLY, LOCALES
 
 _SYLLABLES = "ka lo mi ren tor sa vi nu del bo fen ar ix um qua zel".split()
 _CLASSES = {
@@ -24,17 +24,21 @@ _CLASSES = {
 class Shop:
     def __init__(self, seed: int):
         self.random = random.Random(seed)
-        self.locale = self.pick(*LOCALES)
+        self.locale = self.pick(*(DECLARED_ONLY if self.chance(0.08) else LOCALES))
+        self.facts: dict[str, object] = {}  # the labels of its page that have no element
+        self.shows_prices = True
         self._words = {key: self.pick(*options) for key, options in self.locale.words.items()}
         self.name = self.made_up_word()
-        self.has_css = self.chance(0.85)
+        self.has_css = self.chance(0.8)
+        self.is_sparse = self.chance(0.4)  # its pages have little but what they must
+        self._alignment = self.pick("", "", "", "", "max-width:640px;margin:auto;text-align:center")
         self.accent = f"hsl({self.between(0, 359)} {self.between(0, 80)}% {self.between(10, 45)}%)"
         self.text_size = self.between(13, 17)
         self.margin = self.pick(16, 24, 48, 80, 140)
         self._naming = self.pick("meaningful", "meaningful", "hashed", "inline", "inline")
         self._classes: dict[str, str] = {}
         self._rules: dict[str, str] = {}
-        self._price_form = self.pick(*["whole"] * 5, "sign apart", "raised", "pieces")
+        self._price_form = self.pick(*["whole"] * 7, "sign apart", "raised", "pieces")
         self._has_cents = bool(self.locale.decimal) and self.chance(0.75)
         self._embeds_pictures = self.chance(0.3)
         self._picture_format = self.pick("jpg", "jpg", "png", "webp", "svg")
@@ -112,7 +116,7 @@ class Shop:
         if self._embeds_pictures:
             return self.part(role, "", "img", src="data:image/svg+xml," + quote(drawing), alt=alt)
         address = (
-            f"https://cdn.example/{self.pick('img', 'media', 'p')}/{self.between(1000, 99999)}.{self._picture_format}"
+            f"https://cdn.example/{self.pick('img', 'media', 'p')}/{self.between(10000, 99999)}.{self._picture_format}"
         )
         return self.part(role, "", "img", src=address, alt=alt, width=str(width), height=str(height))
 
@@ -132,9 +136,14 @@ class Shop:
             cart = self.part("cart", "", self.pick("a", "button"), icon, aria_label=self.word("cart"))
         else:
             cart = self.part("cart", "", "a", self.word("cart") + count, href=address)
-        menu = [element("a", self.good(), href=f"/c/{n}") for n in range(self.pick(0, 2, 3, 5, 8))]
+        menu = [
+            element("a", self.good(), href=f"/c/{n}")
+            for n in range(self.pick(0, 2, 3, 5, 8) * self.chance(0.5 if self.is_sparse else 1))
+        ]
         tools = [element("a", self.word(key), href=f"/{key}") for key in ("search", "account") if self.chance(0.5)]
-        tools.insert(self.pick(0, 9, 9, 9), cart.labelled("cart") if self.chance(0.92) else "")
+        tools.insert(
+            self.pick(0, 9, 9, 9), cart.labelled("cart") if self.chance(0.92 if self.shows_prices else 0.2) else ""
+        )
         logo_css = f"font-size:{self.between(16, 34)}px;font-weight:700;margin:0"
         logo = self.part(
             "logo", logo_css, self.pick("div", "div", "div", "span", "h1"), element("a", self.name, href="/")
@@ -178,8 +187,11 @@ class Shop:
                         old if self.chance(0.15) else None,
                         " ",
                         self.part("card-price", "font-weight:600", "span", *self.money_parts(price)),
-                    ),
-                    self.button(self.word("add")) if with_buttons else None,
+                    )
+                    if self.shows_prices
+                    else None,
+                    self.button(self.word("add")) if with_buttons and self.shows_prices else None,
+                    element("p", self.word("sold_out")) if self.chance(0.04) else None,
                 )
             )
         return self.part("related", "display:flex;flex-wrap:wrap;gap:20px", "div", *cards)
@@ -212,11 +224,16 @@ class Shop:
         body = [
             banner if self.chance(0.35) else None,
             self.header() if self.chance(0.95) else None,
-            self.part("content", f"padding:20px {self.margin}px;{layout}", self.pick("main", "main", "div"), *content),
+            self.part(
+                "content",
+                f"padding:20px {self.margin}px;{layout};{self._alignment}",
+                self.pick("main", "main", "div"),
+                *content,
+            ),
             self.part(
                 "footer", "padding:30px;color:#666", "footer", *links, f"© {self.between(2015, 2026)} {self.name}"
             )
-            if self.chance(0.8)
+            if self.chance(0.4 if self.is_sparse else 0.9)
             else None,
         ]
         if self.chance(0.15):

@@ -9,12 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 from pagesight.common.errors import ErrorCode, PagesightError
 from pagesight.fetching.options import Fetching
-from pagesight.record.result import Failure, Field, Result, Variant
+from pagesight.record.keys import Failure, Field, PageWarning, Variant
+from pagesight.record.result import Result, to_dataframe
 
 if TYPE_CHECKING:
     from pagesight.extraction.extractor import Extractor, extract
 
-__all__ = ["ErrorCode", "Extractor", "Failure", "Fetching", "Field", "PagesightError", "Result", "Variant", "extract"]
+__all__ = [
+    "ErrorCode",
+    "Extractor",
+    "Failure",
+    "Fetching",
+    "Field",
+    "PageWarning",
+    "PagesightError",
+    "Result",
+    "Variant",
+    "extract",
+    "to_dataframe",
+]
 
 
 def __getattr__(name: str) -> Any:

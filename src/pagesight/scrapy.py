@@ -8,7 +8,7 @@ from pagesight.common.errors import PageError, PagesightError
 from pagesight.extraction.engine import Engine
 from pagesight.extraction.loader import as_refusal
 from pagesight.fetching.responses import now, status_error
-from pagesight.record.result import Result
+from pagesight.record.result import FORMS, Result
 from pagesight.sources.content import fetched_html
 from pagesight.sources.documents import Fetched
 from pagesight.sources.requests import Request
@@ -26,13 +26,19 @@ class Pagesight:
     """One for a spider. It closes with it.
 
     `options`, over the crawler's `PAGESIGHT` setting, are for the `Extractor`. A plain response is read without a
-    browser, unless `browser=True` asks to render it.
+    browser, unless `browser=True` asks to render it. `schema` is the form that `item` gives: pagesight, row, zyte or
+    schema.org.
     """
 
     def __init__(self, crawler: "Crawler", **options: Any):
         from scrapy import signals
 
-        self._engine = Engine(**{"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options})
+        options = {"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options}
+        self._writes_csv = any(feed.get("format") == "csv" for feed in crawler.settings.getdict("FEEDS").values())
+        self._form = options.pop("schema", "row" if self._writes_csv else "pagesight")
+        if self._form not in FORMS:
+            raise PagesightError(f"There is no schema {self._form!r}. Give one of: {', '.join(FORMS)}.")
+        self._engine = Engine(**options)
         crawler.signals.connect(self._close, signals.spider_closed, weak=False)
 
     async def extract(self, response: "Response") -> Result:
@@ -60,6 +66,10 @@ class Pagesight:
     async def extract_page(self, page: "AsyncPage") -> Result:
         """For `PageMethod(pagesight.extract_page)`, whose `result` it becomes. The page is left open and unchanged."""
         return await self._engine.aextract(page)
+
+    def item(self, result: Result) -> dict[str, Any]:
+        """What to yield. Without a `schema`, it is a flat row for a crawl that writes CSV, and else the record."""
+        return result.to_row(for_csv=self._writes_csv) if self._form == "row" else FORMS[self._form](result)
 
     async def _close(self) -> None:
         await asyncio.to_thread(self._engine.close)

@@ -50,30 +50,34 @@ def write_encoder():
     transformers.PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="[UNK]").save_pretrained("encoder")
 
 
-out = Path(sys.argv[1])
-out.mkdir(parents=True)
-os.environ["PYTHONPATH"] = str(Path("src").resolve())
-os.chdir(out)
+def write_samples(out):
+    out.mkdir(parents=True)
+    os.environ["PYTHONPATH"] = str(Path("src").resolve())
+    os.chdir(out)
 
-write_labelled_trees("jobs", generated_jobs, 12)
-write_labelled_trees("shops", generated_pages, 16)
-pagesight("train", "jobs/labels.jsonl", "--out", "jobs-model")
-pagesight("train", "shops/labels.jsonl", "--out", "shops-model", "--field=name", "--field=price", "--field=image")
-pagesight("extract", "jobs", "--model", "jobs-model", "-o", "jobs-answers.jsonl")
-pagesight("extract", "shops", "--model", "shops-model", "-o", "shops-answers.jsonl")
+    write_labelled_trees("jobs", generated_jobs, 12)
+    write_labelled_trees("shops", generated_pages, 16)
+    pagesight("train", "jobs/labels.jsonl", "--out", "jobs-model")
+    pagesight("train", "shops/labels.jsonl", "--out", "shops-model", "--field=name", "--field=price", "--field=image")
+    pagesight("extract", "jobs", "--model", "jobs-model", "-o", "jobs-answers.jsonl")
+    pagesight("extract", "shops", "--model", "shops-model", "-o", "shops-answers.jsonl")
 
-write_encoder()
-pagesight("table", "wiert-4", "shops/labels.jsonl", "--out", "table", "--row=wiert", *TINY)
-scores = pagesight("explain", "shops/0.tree.json.gz", "--model", "table/wiert", "--json")
-Path("wiert-scores.json").write_bytes(scores)
-shutil.rmtree("encoder")
+    write_encoder()
+    pagesight("table", "wiert-4", "shops/labels.jsonl", "--out", "table", "--row=wiert", *TINY)
+    scores = pagesight("explain", "shops/0.tree.json.gz", "--model", "table/wiert", "--json")
+    Path("wiert-scores.json").write_bytes(scores)
+    shutil.rmtree("encoder")
 
-pagesight("dataset", "export", "shops/labels.jsonl", "--split=test", "-o", "heed.jsonl")
-pagesight("studio", "studio", "--import", "jobs/labels.jsonl", "--export", "studio/exported.jsonl")
+    pagesight("dataset", "export", "shops/labels.jsonl", "--split=test", "-o", "heed.jsonl")
+    pagesight("studio", "studio", "--import", "jobs/labels.jsonl", "--export", "studio/exported.jsonl")
 
-# Runs that were begun: two pages, and one that failed.
-Path("begun.csv").write_text("url,note\nshops/0.tree.json.gz,a\nshops/1.tree.json.gz,b\nabsent.html,c\n")
-for file in ("results.jsonl", "results.csv", "results.parquet"):
-    pagesight("extract", "begun.csv", "-o", file, status=1)
-for schema in ("zyte", "schema.org"):
-    pagesight("extract", "begun.csv", "-o", f"{schema}.jsonl", "--schema", schema, status=1)
+    # Runs that were begun: two pages, and one that failed.
+    Path("begun.csv").write_text("url,note\nshops/0.tree.json.gz,a\nshops/1.tree.json.gz,b\nabsent.html,c\n")
+    for file in ("results.jsonl", "results.csv", "results.parquet"):
+        pagesight("extract", "begun.csv", "-o", file, status=1)
+    for schema in ("zyte", "schema.org"):
+        pagesight("extract", "begun.csv", "-o", f"{schema}.jsonl", "--schema", schema, status=1)
+
+
+if __name__ == "__main__":
+    write_samples(Path(sys.argv[1]))

@@ -11,6 +11,7 @@ _EXTRAS = {  # what users know each by, and the modules that it brings
     "ray": ("Ray", ("ray", "pyarrow", "pandas")),
     "serve": ("FastAPI", ("fastapi", "uvicorn", "python_multipart", "prometheus_client")),
     "studio": ("FastAPI", ("fastapi", "uvicorn", "python_multipart")),
+    "pandas": ("pandas", ("pandas",)),
     "scrapy": ("Scrapy", ("scrapy",)),
     "mcp": ("the MCP SDK", ("mcp",)),
 }

@@ -15,7 +15,8 @@ from pagesight.datasets import wtl
 from pagesight.datasets.cache import tree_folder
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.extraction.loader import Loader, render_all
-from pagesight.products import roles
+from pagesight.record import product
+from pagesight.record.keys import PageType
 from pagesight.sources.documents import Source
 from pagesight.tree import RenderTree, storage
 from pagesight.tree.address import xpath
@@ -67,11 +68,13 @@ def read_klarna(
         fields = _LOST
         if _labels_path(path).exists():
             stored = json.loads(_labels_path(path).read_bytes())
-            fields = {name: own and Truth(tuple(own["xpaths"]), tuple(own["values"])) for name, own in stored.items()}
+            fields = {
+                name: label and Truth(tuple(label["xpaths"]), tuple(label["values"])) for name, label in stored.items()
+            }
         else:
             storage.save_tree(RenderTree.empty(), path)
         split, _, site, _ = folder.relative_to(root).parts
-        pages.append(LabelledPage(path, fields, shop=site, split=split, where=str(folder)))
+        pages.append(LabelledPage(path, fields, shop=site, split=split, where=str(folder), page_type=PageType.PRODUCT))
     return pages
 
 
@@ -116,11 +119,13 @@ def _take_labels(tree: RenderTree) -> tuple[RenderTree, dict[str, Truth | None]]
     labels: dict[str, Truth | None] = dict.fromkeys(FIELDS.values())
     for node, attributes in enumerate(tree.attributes):
         if name := FIELDS.get(plain(attributes.get(LABEL_ATTRIBUTE, ""))):
-            kind = roles.POINTED_AT[name]
+            kind = product.POINTED_AT[name]
             reading = read_value(tree, kind, node) if kind in (FieldType.TEXT, FieldType.MONEY) else None
             earlier = labels[name] or Truth()
             labels[name] = Truth(
                 (*earlier.xpaths, xpath(tree, node)), (*earlier.values, *([str(reading.value)] if reading else []))
             )
-    unlabelled = [{name: value for name, value in own.items() if name != LABEL_ATTRIBUTE} for own in tree.attributes]
+    unlabelled = [
+        {name: value for name, value in attributes.items() if name != LABEL_ATTRIBUTE} for attributes in tree.attributes
+    ]
     return replace(tree, attributes=unlabelled), labels

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from pagesight.common.errors import PagesightError
-from pagesight.products.roles import SHOP_FIELDS
+from pagesight.record.keys import PageType
+from pagesight.record.product import SHOP_FIELDS
 from pagesight.sources.documents import stem
 from pagesight.sources.encoding import decode
 from pagesight.tree import Span, storage
 from pagesight.values import FieldType
 
-VERSION = 1
+VERSION = 2
 NOT_A_PRODUCT = "other"
 _SHOWN_PROBLEMS = 20
 
@@ -26,6 +27,10 @@ class Truth:
     spans: tuple[Span, ...] = ()  # of tokens, where the label is from a HEED file
     type: FieldType | None = None  # where the label declares it
     texts: tuple[str, ...] = field(default=(), repr=False)  # that the spans spell
+    # Of a list or a long text: the XPaths of its parts, and its members, each a text or a name with its value.
+    containers: tuple[str, ...] = field(default=(), repr=False)
+    members: tuple[str | tuple[str, ...], ...] = field(default=(), repr=False)
+    hide_markup: bool = field(default=False, repr=False)  # it came from markup, and so is learnt only without
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,12 @@ class LabelledPage:
     has_dom: bool = True  # a page from a HEED file has only its tokens
     hide_markup: bool = False  # its labels came from its markup, which a model would otherwise just copy
     labelled_by: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)  # by field: kind and name
+    page_type: str = ""
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether it is of the kind that the model is for."""
+        return self.kind != NOT_A_PRODUCT and self.page_type in ("", PageType.PRODUCT)
 
 
 class LabelError(PagesightError):
@@ -135,6 +146,8 @@ def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth
         # That a page shows no product says nothing about its cart, or about reductions in its listings.
         fields = {name: truth for name, truth in fields.items() if truth or name not in (*SHOP_FIELDS, "regular_price")}
     split, kind, language = (str(row.get(key) or "") for key in ("split", "kind", "language"))
+    if (page_type := row.get("page_type") or "") not in ("", *PageType):
+        raise ValueError(f'"page_type" must be one of {", ".join(PageType)}, not {page_type!r}')
     authors = row.get("labelled_by") or {}
     if not isinstance(authors, dict) or not all(map(_are_authors, authors.values())):
         raise ValueError('"labelled_by" must give each field a list of objects with "kind" and "name"')
@@ -150,12 +163,15 @@ def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth
         row["file"],
         hide_markup=bool(row.get("hide_markup")),
         labelled_by=authors,
+        page_type=page_type,
     )
 
 
 def _are_authors(listed: Any) -> bool:
-    is_author = lambda own: isinstance(own, dict) and all(isinstance(own.get(key), str) for key in ("kind", "name"))  # noqa: E731
-    return isinstance(listed, list) and all(map(is_author, listed))
+    return isinstance(listed, list) and all(
+        isinstance(author, dict) and all(isinstance(author.get(key), str) for key in ("kind", "name"))
+        for author in listed
+    )
 
 
 def field_type(name: str, written: object) -> FieldType:
@@ -167,8 +183,28 @@ def field_type(name: str, written: object) -> FieldType:
 def label_truth(name: str, label: Any) -> Truth | None:
     if label is None:
         return None
-    lists = [label.get(key, []) for key in ("xpaths", "values")] if isinstance(label, dict) else []
-    if not any(lists) or not all(isinstance(entries, list) for entries in lists):
-        raise ValueError(f'the field {name} must be null, or an object with a list of "xpaths" or of "values"')
-    xpaths, values = (tuple(map(str, entries)) for entries in lists)
-    return Truth(xpaths, values, type=field_type(name, label["type"]) if "type" in label else None)
+    lists = (
+        {key: label.get(key, []) for key in ("xpaths", "values", "containers", "members")}
+        if isinstance(label, dict)
+        else {}
+    )
+    if not any(lists.values()) or not all(isinstance(entries, list) for entries in lists.values()):
+        raise ValueError(f'the field {name} must be null, or an object with a list of "xpaths", "values" or "members"')
+    if lists["containers"] and not lists["members"]:
+        raise ValueError(f'the field {name} has "containers", and so needs the "members" that are read from them')
+    return Truth(
+        xpaths=tuple(map(str, lists["xpaths"])),
+        values=tuple(map(str, lists["values"])),
+        type=field_type(name, label["type"]) if "type" in label else None,
+        containers=tuple(map(str, lists["containers"])),
+        members=tuple(_member(name, member) for member in lists["members"]),
+        hide_markup=bool(label.get("hide_markup")),
+    )
+
+
+def _member(name: str, member: Any) -> str | tuple[str, ...]:
+    if isinstance(member, list) and len(member) == 2:
+        return tuple(map(str, member))
+    if not isinstance(member, str | int | float):
+        raise ValueError(f"a member of {name} must be a text, or a list of a name and its value, not {member!r}")
+    return str(member)

@@ -1,32 +1,37 @@
 """When a value is right, and counts that add up over pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
 from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.products import roles
-from pagesight.products.availability import OUT_OF_STOCK
-from pagesight.record.result import Field
+from pagesight.products.stock_words import OUT_OF_STOCK
+from pagesight.record.keys import Field
+from pagesight.record.schema import Schema
 from pagesight.values import FieldType, plain
+from pagesight.values.members import identity
 
 CORE = ("name", "price", "image", "add_to_cart", "cart")
 
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")  # without spaces, a character
+_RATING_TOLERANCE = Decimal("0.051")
 _WRAPPER = re.compile(r"/(a|button|label|summary|picture)(\[\d+\])?$")
 
 
 @dataclass(frozen=True)
 class Counts:
     pages: int = 0
-    right: int = 0  # the right value, or rightly none
-    hits: int = 0  # the right value
+    right: float = 0  # the right value, or rightly none
+    hits: float = 0  # the right value
     found: int = 0
     present: int = 0
 
     @staticmethod
-    def of(*, found: bool, hit: bool, present: bool) -> "Counts":
-        return Counts(1, int(hit or not (found or present)), int(hit), int(found), int(present))
+    def of(*, found: bool, hit: float, present: bool) -> "Counts":
+        return Counts(1, +(hit or not (found or present)), +hit, int(found), int(present))
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
@@ -44,28 +49,52 @@ class Counts:
 def score_page(
     page: LabelledPage, found: Mapping[str, Field | None], kinds: Mapping[str, FieldType]
 ) -> dict[str, Counts]:
-    """For each labelled field that the model gives. An unknown field is not counted."""
-    derived = dict.fromkeys(roles.DERIVED, FieldType.TEXT) if roles.is_product_model(kinds) else {}
+    """For each of these fields that is labelled. An unknown field is not counted."""
     counts = {}
-    for name, kind in {**kinds, **derived}.items():
+    for name, kind in kinds.items():
         if name in page.fields:
             truth, field = page.fields[name], found.get(name)
-            hit = bool(field and truth and is_right(kind, field, truth))
+            hit = agreement(kind, field, truth) if field and truth else 0
             counts[name] = Counts.of(found=bool(field), hit=hit, present=bool(truth))
-    if derived and (truth := page.fields.get("availability")):  # most pages are in stock, which hides how this fares
-        is_due, is_said = (
-            OUT_OF_STOCK in truth.values,
-            bool((own := found.get("availability")) and own.value == OUT_OF_STOCK),
-        )
+    return counts
+
+
+def score_record(page: LabelledPage, found: Mapping[str, Field | None], schema: Schema) -> dict[str, Counts]:
+    counts = score_page(page, found, {name: spec.type for name, spec in schema.items()})
+    if schema.has_role("availability") and (truth := page.fields.get("availability")):
+        # Most pages are in stock, which hides how the others fare.
+        is_due = OUT_OF_STOCK in truth.values
+        is_said = bool((field := found.get("availability")) and field.value == OUT_OF_STOCK)
         counts[OUT_OF_STOCK] = Counts.of(found=is_said, hit=is_said and is_due, present=is_due)
     return counts
+
+
+def agreement(kind: FieldType, field: Field, truth: Truth) -> float:
+    """1 if it is right and 0 if not. A list or a long text may be right in part."""
+    if truth.members:
+        return member_f1(kind, field.value, truth)
+    if field.best:  # a page may round its rating
+        return int(any(abs(Decimal(str(field.value)) - Decimal(value)) < _RATING_TOLERANCE for value in truth.values))
+    return int(is_right(kind, field, truth))
+
+
+def member_f1(kind: FieldType, value: Any, truth: Truth) -> float:
+    """Of a long text's words, or of a list's members."""
+    if kind == FieldType.LONG_TEXT:
+        found, wanted = (
+            Counter(_WORD.findall(str(text).casefold())) for text in (value, " ".join(map(str, truth.members)))
+        )
+    else:
+        found = Counter(identity(kind, member) for member in (value if isinstance(value, list) else [value]))
+        wanted = Counter(identity(kind, member) for member in truth.members)
+    return 2 * (found & wanted).total() / max(1, found.total() + wanted.total())
 
 
 def total(pages: Iterable[Mapping[str, Counts]]) -> dict[str, Counts]:
     counts: dict[str, Counts] = {}
     for page in pages:
-        for name, own in page.items():
-            counts[name] = counts.get(name, Counts()) + own
+        for name, tally in page.items():
+            counts[name] = counts.get(name, Counts()) + tally
     return counts
 
 
@@ -76,7 +105,7 @@ def mean_accuracy(counts: Mapping[str, Counts]) -> float:
 
 
 def report(counts: Mapping[str, Counts]) -> dict:
-    return {**{name: own.measures() for name, own in counts.items()}, "mean": mean_accuracy(counts)}
+    return {**{name: tally.measures() for name, tally in counts.items()}, "mean": mean_accuracy(counts)}
 
 
 def is_right(kind: FieldType, field: Field, truth: Truth) -> bool:
@@ -89,7 +118,7 @@ def is_right(kind: FieldType, field: Field, truth: Truth) -> bool:
     return has_value(kind, field.value, truth)
 
 
-def has_value(kind: FieldType, value: str | Decimal, truth: Truth) -> bool:
+def has_value(kind: FieldType, value: object, truth: Truth) -> bool:
     if kind not in (FieldType.MONEY, FieldType.NUMBER):
         return plain(value) in map(plain, truth.values)
     try:

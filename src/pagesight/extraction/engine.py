@@ -1,19 +1,21 @@
 """What pagesight's own front ends need of an `Extractor`, kept off its public surface."""
 
-from collections.abc import Iterable, Iterator
+import asyncio
+from collections.abc import Collection, Iterable, Iterator
 
 from pagesight.common.errors import PageError
 from pagesight.extraction.extractor import Extractor
 from pagesight.fetching.hosts import Gate
-from pagesight.models import ModelCard
 from pagesight.record.result import Result
-from pagesight.sources.requests import Request, Source, requests_for
+from pagesight.record.schema import Schema
+from pagesight.sources.requests import Request, Source, as_request, requests_for
 
 
 class Engine(Extractor):
     @property
-    def card(self) -> ModelCard:
-        return self._reader.model.card
+    def schema(self) -> Schema:
+        """Of the fields that its results have."""
+        return self._reader.schema(self._wanted)
 
     @property
     def jobs(self) -> int:
@@ -23,9 +25,19 @@ class Engine(Extractor):
         """The pages that the sources stand for. Sitemaps are fetched as pages would be."""
         return requests_for(sources, self._download, url_column)
 
+    def choose_fields(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Raises for one that the model lacks."""
+        return self._reader.choose_fields(names)
+
+    async def aextract_fields(
+        self, page: str | bytes, wanted: Collection[str], *, base_url: str | None, screenshot: bool
+    ) -> Result:
+        """Like `aextract`, with the fields chosen for this page alone."""
+        return await asyncio.wrap_future(self._submit(as_request(page), base_url, screenshot, wanted))
+
     def failed(self, name: str, error: PageError) -> Result:
         """The record of a page that the front end itself could not get, or refused."""
-        return self._reader.failed(name, error)
+        return self._reader.failed(name, error, self._wanted)
 
     def share_limits(self, gate: Gate) -> None:
         """Lets another keeper hold the hosts' limits, for engines in several processes."""

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
 from dataclasses import replace
@@ -42,6 +42,7 @@ class Extractor:
         markup: Whether JSON-LD, microdata, meta tags and embedded JSON may be used as evidence.
         browser: Whether to render pages. Without it, HTML is only parsed and URLs are fetched over plain HTTP.
         min_confidence: Below this, a field is None.
+        fields: The only fields to give, which may include "variants". The work for the others is skipped.
         jobs: How many pages to work on at once. By default, one for each core.
         timeout: Seconds that one try at a page may take.
         fetching: How URLs are fetched: manners, proxy, headers, cookies and more.
@@ -57,6 +58,7 @@ class Extractor:
         markup: bool = True,
         browser: bool = True,
         min_confidence: float = 0,
+        fields: Iterable[str] | None = None,
         jobs: int | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         fetching: Fetching | None = None,
@@ -72,7 +74,8 @@ class Extractor:
             browser=browser, jobs=jobs, timeout=timeout, allow_network=allow_network, sandbox=sandbox, fetching=fetching
         )
         self._reader = Reader(model, markup, min_confidence)
-        card = self._reader.model.card
+        self._wanted, card = self._reader.choose_fields(fields), self._reader.model.card
+        self._reader.details  # noqa: B018 (so that a damaged model is reported now, and not for each page)
         if not (browser or card.architecture == BOOSTED or card.settings.get("without_browser")):
             _log.warning("The model %s has only seen pages in a browser, and may find little without one.", card.label)
         # A browser takes about twice the processor time that reading does. A network has threads of its own.
@@ -102,9 +105,9 @@ class Extractor:
             )
         name = as_request(source.url).name
         try:
-            return self._reader.read(name, borrowed.read_page(source))
+            return self._reader.read(name, borrowed.read_page(source), self._wanted)
         except PageError as error:
-            return self._reader.failed(name, error)
+            return self._reader.failed(name, error, self._wanted)
 
     def extract_many(
         self, sources: Iterable[Source], *, base_url: str | None = None, ordered: bool = True
@@ -141,8 +144,8 @@ class Extractor:
         try:
             page = await borrowed.read_async_page(source)
         except PageError as error:
-            return self._reader.failed(name, error)
-        return await asyncio.wrap_future(self._loop.submit(self._workers.read(name, page)))
+            return self._reader.failed(name, error, self._wanted)
+        return await asyncio.wrap_future(self._loop.submit(self._workers.read(name, page, self._wanted)))
 
     def close(self) -> None:
         self._close()
@@ -159,18 +162,24 @@ class Extractor:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
-    def _submit(self, request: Request, base_url: str | None, screenshot: bool = False) -> Future[Result]:
+    def _submit(
+        self, request: Request, base_url: str | None, screenshot: bool = False, wanted: Collection[str] = ()
+    ) -> Future[Result]:
         check_base_url(base_url)
-        return self._loop.submit(self._process(request, base_url, screenshot or self._screenshots))
+        return self._loop.submit(
+            self._process(request, base_url, screenshot or self._screenshots, wanted or self._wanted)
+        )
 
-    async def _process(self, request: Request, base_url: str | None, screenshot: bool) -> Result:
+    async def _process(
+        self, request: Request, base_url: str | None, screenshot: bool, wanted: Collection[str]
+    ) -> Result:
         try:
             page = await self._loader.load(request.source, base_url, screenshot=Picture(screenshot))
-            result = await self._workers.read(request.name, page)
+            result = await self._workers.read(request.name, page, wanted)
         except PagesightError:
             raise
         except Exception as error:
-            result = self._reader.failed(request.name, error)
+            result = self._reader.failed(request.name, error, wanted)
         return replace(result, input=request.columns)
 
     def _download(self, url: str) -> bytes:

@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Collection
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any
 
@@ -16,7 +17,7 @@ from pagesight.record.result import Result
 
 _BEFORE_PROCESSES = 4  # pages
 
-_own_reader: Reader  # in a worker
+_worker_reader: Reader  # in a worker
 
 
 class Workers:
@@ -26,17 +27,17 @@ class Workers:
         self._pool: Any = None
         self._pages = self._waiting = 0
 
-    async def read(self, name: str, page: Loaded) -> Result:
+    async def read(self, name: str, page: Loaded, wanted: Collection[str]) -> Result:
         loop = asyncio.get_running_loop()
         self._pages, self._waiting = self._pages + 1, self._waiting + 1
         try:
             if self._processes > 1 and self._pages > _BEFORE_PROCESSES and (self._pool or self._waiting > 1):
                 pool = self._pool = self._pool or self._start()
                 try:
-                    return await loop.run_in_executor(pool, _read, name, page)
+                    return await loop.run_in_executor(pool, _read, name, page, wanted)
                 except BrokenExecutor:  # a worker was killed
                     self._pool = None if self._pool is pool else self._pool
-            return await loop.run_in_executor(self._thread, self._reader.read, name, page)
+            return await loop.run_in_executor(self._thread, self._reader.read, name, page, wanted)
         finally:
             self._waiting -= 1
 
@@ -57,8 +58,8 @@ class Workers:
 
 
 def _begin(reader: Reader, parent: int) -> None:
-    global _own_reader
-    _own_reader = reader
+    global _worker_reader
+    _worker_reader = reader
     gc.set_threshold(YOUNG_OBJECTS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
@@ -70,5 +71,5 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _read(name: str, page: Loaded) -> Result:
-    return _own_reader.read(name, page)
+def _read(name: str, page: Loaded, wanted: Collection[str]) -> Result:
+    return _worker_reader.read(name, page, wanted)

@@ -18,9 +18,8 @@ from pagesight.extraction.engine import Engine
 from pagesight.extraction.loader import DEFAULT_TIMEOUT
 from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
-from pagesight.models.store import read_card
-from pagesight.output.columns import Columns
 from pagesight.output.jsonl import json_line
+from pagesight.record.row import Columns
 from pagesight.sources.backlog import Backlog
 from pagesight.sources.requests import Request, as_request
 
@@ -63,7 +62,6 @@ class Extract:
 
     def __init__(self, column: str = "url", *, limits: Any = None, base_url: str | None = None, **options: Any):
         self._column, self._base_url = column, base_url
-        self._fields = read_card(options.get("model", "default")).fields
         options.setdefault("jobs", 1)
         self._engine = Engine(**options)
         if limits:
@@ -71,10 +69,10 @@ class Extract:
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         records = self.records([as_request(source or "") for source in batch[self._column].to_pylist()])
-        columns = Columns(self._fields, [name for name in batch.column_names if name != self._column])
-        table = Columns(self._fields).arrow_table(map(columns.row, records))
-        for name, own in columns.inputs.items():
-            table = table.append_column(own, batch[name])
+        columns = Columns(self._engine.schema, [name for name in batch.column_names if name != self._column])
+        table = columns.arrow_table(map(columns.row, records))
+        for name, column in columns.inputs.items():  # with the types that they have
+            table = table.set_column(table.column_names.index(column), column, batch[name])
         return table.append_column("record", pa.array([json_line(record).decode().strip() for record in records]))
 
     def records(self, requests: Sequence[Request]) -> list[dict[str, Any]]:

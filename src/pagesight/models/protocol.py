@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from pagesight.record.schema import Schema
 from pagesight.tree import RenderTree, Span
 from pagesight.values import FieldType
 
@@ -21,6 +22,7 @@ class Prediction:
     candidates: Mapping[str, Sequence[Candidate]]  # by field, best first
     probability: float | None = None  # that the page is of the kind that the model reads
     entities: Mapping[str, Sequence[Span]] | None = None  # by field, the ranges of HEED tokens that a tagger chose
+    other_types: Mapping[str, float] = field(default_factory=dict)  # each page type's chance, if it is not that kind
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,17 @@ class ModelCard:
 
     name: str
     architecture: str
-    fields: dict[str, FieldType]
+    fields: dict[str, FieldType]  # those that the model points at
     thresholds: dict[str, float]  # below its field's, a candidate is no answer
     revision: int = 1
     settings: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
     calibration: dict[str, dict[str, list[float]]] = field(default_factory=dict)  # curves, with a browser and without
+    schema: Schema = field(default_factory=Schema)  # all that its records have
+    details: list[str] = field(default_factory=list)  # the other fields that it has learnt
+
+    def __post_init__(self) -> None:
+        self.schema = self.schema or Schema.of(self.fields)
 
     @property
     def label(self) -> str:

@@ -6,7 +6,7 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagesight.record.result import Field
+from pagesight.record.keys import Field
 
 _COLOURS = ("#0b5fff", "#d1242f", "#8250df", "#1a7f37", "#bc4c00", "#0a7ea4", "#bf3989", "#57606a")
 _PADDING = 4
@@ -20,7 +20,7 @@ def annotate(screenshot: bytes, fields: Mapping[str, Field | None]) -> bytes:
     """The PNG ends a little below the lowest field."""
     names: dict[tuple[int, int, int, int], list[str]] = {}
     for name, field in fields.items():
-        if field and field.box:
+        if field and field.box and all(field.box[2:]):
             names.setdefault(field.box, []).append(f"{name} {field.confidence:.2f}")
     image = Image.open(io.BytesIO(screenshot)).convert("RGB")
     bottom = max([_MIN_HEIGHT, *(y + height + _MARGIN for _, y, _, height in names)])

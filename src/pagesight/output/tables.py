@@ -8,7 +8,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from pagesight.output.text import inert
-from pagesight.record.result import MIN_PROBABILITY, Field, Result
+from pagesight.record.keys import MIN_PROBABILITY, Field, Variant
+from pagesight.record.result import Result
+
+_LINES, _LINE_LENGTH = 6, 160  # that a table shows of a long text or a list
+_PAGE_TYPES = {"listing": "a listing", "not_found": "a page that says it was not found"}
 
 
 def result_table(result: Result) -> RenderableType:
@@ -16,21 +20,32 @@ def result_table(result: Result) -> RenderableType:
     if result.error:
         return Group(title, inert(f"  {result.error.code}: {result.error.message}\n", "red"))
     if result.probability is not None:
-        title.append(f"  {_verdict(result.probability, 'currency' in result.fields)}", "not bold dim")
+        title.append(f"  {_verdict(result.probability, result.page_type)}", "not bold dim")
     table = Table("field", "value", "confidence", "found at", box=box.SIMPLE_HEAD)
     table.columns[1].overflow, table.columns[2].justify = "fold", "right"
-    table.columns[3].max_width = 36
+    table.columns[3].max_width = 28
     for name, field in result.fields.items():
         if field:
-            table.add_row(
-                inert(name),
-                inert(field.value, "bold") + inert(_notes(field), "not bold"),
-                f"{field.confidence:.2f}",
-                inert(field.selector or field.origin, "dim"),
+            value = inert(readable(field.value), "bold" * (not isinstance(field.value, list))) + inert(
+                _notes(field), "not bold"
             )
+            table.add_row(inert(name), value, f"{field.confidence:.2f}", inert(field.selector or field.origin, "dim"))
         else:
             table.add_row(inert(name), "-", style="dim")
-    return Group(title, table)
+    if result.variants:
+        table.add_row("variants", inert(readable(list(map(_variant, result.variants)))))
+    warnings = (inert(f"  Warning: {warning.message}\n", "yellow") for warning in result.warnings)
+    return Group(title, table, *warnings)
+
+
+def readable(value: Any) -> str:
+    """A long text or a list is cut short, with a count of what is left."""
+    members: list[Any] = value if isinstance(value, list) else list(filter(None, str(value).split("\n")))
+    if members and isinstance(members[0], dict) and "url" in members[0]:
+        return " › ".join(step["name"] for step in members)
+    lines = [f"{member['name']}: {member['value']}" if isinstance(member, dict) else str(member) for member in members]
+    shown = [line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}…" for line in lines[:_LINES]]
+    return "\n".join([*shown, *([f"… and {len(lines) - _LINES} more"] if len(lines) > _LINES else [])])
 
 
 def score_table(report: Mapping[str, Any], title: str | None = None) -> Table:
@@ -57,7 +72,8 @@ def figures_table(title: str, rows: Mapping[str, Mapping[str, Any]]) -> Table:
         column.justify = "right"
     for name, figures in rows.items():
         table.add_row(
-            inert(name), *(f"{own:.0%}" if isinstance(own, float) else f"{own:,}" for own in figures.values())
+            inert(name),
+            *(f"{figure:.0%}" if isinstance(figure, float) else f"{figure:,}" for figure in figures.values()),
         )
     return table
 
@@ -66,22 +82,22 @@ def explanation_tables(explanation: Mapping[str, Any]) -> RenderableType:
     parts: list[RenderableType] = []
     if (probability := explanation["probability"]) is not None:
         consequence = "" if probability >= MIN_PROBABILITY else ", so its fields are null whatever their scores"
-        parts.append(inert(f"This is {_verdict(probability, explanation['of_products'])}{consequence}.\n"))
-    for name, own in explanation["fields"].items():
-        found, title = own["answer"], inert(f"{name}: ", "bold")
+        parts.append(inert(f"This is {_verdict(probability, explanation['page_type'])}{consequence}.\n"))
+    for name, explained in explanation["fields"].items():
+        found, title = explained["answer"], inert(f"{name}: ", "bold")
         if found:
             title += inert(
-                f"{found['value'][:200]}  (confidence {found['confidence']:.2f}, from the {found['origin']})"
+                f"{readable(found['value'])}  (confidence {found['confidence']:.2f}, from the {found['origin']})"
             )
-            if not own["candidates"] and found.get("text"):
-                title += inert(f"\n  by a rule, from {found['text']!r} at {found['selector']}", "not bold dim")
         else:
-            is_weak = own["candidates"] and own["candidates"][0]["score"] < own["threshold"]
-            title += inert(f"null (a candidate needs a score of {own['threshold']})" if is_weak else "null")
+            is_weak = explained["candidates"] and explained["candidates"][0]["score"] < (explained["threshold"] or 0)
+            title += inert(f"null (a candidate needs a score of {explained['threshold']})" if is_weak else "null")
         table = Table("score", "candidate", "evidence, in log odds", box=box.SIMPLE_HEAD, leading=1)
         table.columns[1].overflow, table.columns[1].max_width = "fold", 44
-        for candidate in own["candidates"]:
-            place = inert(f"\n{(candidate['selector'] or candidate['xpath'])[-80:]}", "not bold dim")
+        for candidate in explained["candidates"]:
+            place = inert(
+                f"\n{(candidate['selector'] or candidate['xpath'] or 'no place on the page')[-80:]}", "not bold dim"
+            )
             reasons = (
                 inert(
                     f"{reason['weight']:+.1f} {reason['feature']}"
@@ -92,16 +108,28 @@ def explanation_tables(explanation: Mapping[str, Any]) -> RenderableType:
             )
             value = inert((candidate["value"] or "(no value)")[:120], "bold")
             table.add_row(f"{candidate['score']:.3f}", value + place, Group(*reasons))
-        parts += [title, table] if own["candidates"] else [title]
+        parts += [title, table] if explained["candidates"] else [title]
     return Group(*parts)
 
 
-def _verdict(probability: float, is_product: bool) -> str:
-    kind = "a product page" if is_product else "a page of the model's kind"
-    return f"{'' if probability >= MIN_PROBABILITY else 'not '}{kind} (probability {probability:.2f})"
+def _verdict(probability: float, page_type: str | None) -> str:
+    kind = "a product page" if page_type else "a page of the model's kind"
+    other = f", but {_PAGE_TYPES[page_type]}" if page_type in _PAGE_TYPES else ""
+    return f"{'' if probability >= MIN_PROBABILITY else 'not '}{kind} (probability {probability:.2f}){other}"
+
+
+def _variant(variant: Variant) -> str:
+    parts = (variant.name or variant.sku, variant.price, variant.availability, variant.selected and "selected")
+    return ", ".join(map(str, filter(None, parts)))
 
 
 def _notes(field: Field) -> str:
     ranged = field.range and (f"up to {field.range[1]}" if field.range[1] else "or more")
-    notes = (ranged, field.variant, field.enabled is False and "disabled", field.covered and "covered")
+    notes = (
+        ranged,
+        field.best and f"out of {field.best}",
+        field.variant,
+        field.enabled is False and "disabled",
+        field.covered and "covered",
+    )
     return "".join(f"  ({note})" for note in notes if note)

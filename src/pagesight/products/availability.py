@@ -1,113 +1,137 @@
-"""Whether the product can be bought now."""
+"""The evidence for and against a product's being in stock."""
 
+import math
 import re
+from collections.abc import Iterator
+from decimal import Decimal
 
+from pagesight.candidates import mentions
+from pagesight.candidates.options import Option, key_words
+from pagesight.products.cards import in_linked_cards, notices
 from pagesight.products.declared import declared
-from pagesight.products.fact import Fact
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, notice_in
+from pagesight.products.subject import Subject
 from pagesight.tree import Flow, RenderTree
-from pagesight.tree.markup import local_name
 from pagesight.values.controls import is_enabled
-from pagesight.values.reading import Reading, plain
 
-IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
-
-_DECLARED = {
-    **dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly", "available"), IN_STOCK),
-    **dict.fromkeys(("preorder", "presale", "backorder", "madetoorder", "availablefororder"), IN_STOCK),
-    **dict.fromkeys(("outofstock", "soldout", "discontinued", "oos"), OUT_OF_STOCK),
+_KEY = re.compile(r"available(?:forsale)?|in_?stock|availability(?:_?status)?|out_?of_?stock|sold_?out")
+_CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?out|unavailable)")
+_BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
+_STATES = {
+    "in stock": IN_STOCK,
+    "ahead": IN_STOCK,
+    "sold out": OUT_OF_STOCK,
+    "gone": OUT_OF_STOCK,
+    "later": OUT_OF_STOCK,
 }
-_SOLD_OUT = re.compile(
-    r"sold ?out|out.of.stock|(currently|temporarily) unavailable|^unavailable|(no longer|temporarily not)"
-    r" available|not in stock"
-    r"|has been discontinued|^discontinued|^(notify|e-?mail) me when( \w+){1,3}"
-    r"|ausverkauft|vergriffen|nicht (mehr )?(verfügbar|lieferbar|vorrätig|auf lager)"
-    r"|épuisé|rupture de stock|indisponible|plus disponible|agotad[oa]|sin (stock|existencias)|fuera de stock"
-    r"|no disponible"
-    r"|esgotad[oa]|indisponível|fora de estoque|sem estoque|esaurit[oa]|non disponibile"
-    r"|uitverkocht|niet (meer )?(op voorraad|leverbaar)|slutsåld|slut i lager|udsolgt|utsolgt|ikke på lager"
-    r"|loppuunmyyty|tillfälligt slut|midlertidigt? (ut|ud)solgt|victime de son succès"
-    r"|wyprzedan|niedostępn|brak w magazynie|vyprodáno|není skladem|vypredané|elfogyott|stoc epuizat|nema na stanju"
-    r"|tükendi|stokta yok|нет в наличии|распродан|немає в наявності|изчерпан|εξαντλ|hết hàng|stok habis|สินค้าหมด"
-    r"|售罄|缺货|缺貨|无货|已售完|売り切れ|在庫切れ|在庫なし|品切れ|完売|품절|غير متوفر|نفد|نفذت|ناموجود|אזל",
-    re.IGNORECASE,
-)
-_AVAILABLE = re.compile(
-    r"(?<!back )\bin.stock|auf lager|sofort (lieferbar|verfügbar)|vorrätig|en stock|em (estoque|stock)|op"
-    r" voorraad|\bi lager"
-    r"|på lager"
-    r"|skladem|w magazynie|stokta|в наличии|в наявності|còn hàng|有货|現貨|现货|在庫あり|متوفر",
-    re.IGNORECASE,
-)
-# A model that finds no button for buying may point at another.
-_OTHER_BUTTON = re.compile(
-    r"wish|list\b|favou?r|compare|notify|alert|e-?mail|\bview\b|\bcheck\b|\bfind\b|merk|vergleich|wunsch|deseo|desejo",
-    re.IGNORECASE,
-)
-_UNPAINTED = ("rgb(239, 239, 239)", "rgba(239, 239, 239, 0.3)", "rgba(0, 0, 0, 0)")
-_STATEMENT_LENGTH = 60  # a longer line only mentions the words
-_MARGIN = 120  # characters after the product's name, price and button
-_WIDE_MARGINS = 250, 700  # before and after them, where there is no way to buy
 
 
-def availability(tree: RenderTree, name: Reading | None, price: Reading | None, button: Reading | None) -> Fact | None:
-    if button and _says_only_sold_out(str(button.value)):
-        return Fact(OUT_OF_STOCK, 0.95, "page", button.node)
-    button = None if button and _OTHER_BUTTON.search(str(button.value)) else button
-    readings, marked = [reading for reading in (name, price, button) if reading], _marked(tree, price)
-    shown = _shown(tree, readings, (0, _MARGIN))
-    if not shown and not (price and button) and not (price and marked):
-        shown = _shown(tree, readings if price else readings[:1], _WIDE_MARGINS)
-    # Without CSS, a page also shows the notices that it keeps hidden for later, so a notice needs support.
-    if shown and (shown.value == IN_STOCK or not (price and button) or _has_its_css(tree, button)):
-        return marked if marked and marked.value == shown.value else shown
-    if marked or not (price and button and is_enabled(tree, button.node)):
-        return marked
-    return Fact(IN_STOCK, 0.9, "page", button.node)
+def availability_options(subject: Subject) -> list[Option]:
+    """Both states share their features, and each has words of its own."""
+    tree, button = subject.tree, subject.readings.get("add_to_cart")
+    shown, marked = list(_shown_notices(subject)), declared_states(tree, subject.price)
+    features = _of_button(subject) | _of_data(subject, marked)
+    for kind, _, measures in shown:
+        features[f"{kind} notices"] = features.get(f"{kind} notices", 0) + 1
+        for name, amount in measures.items():
+            features[f"{kind} notice: {name}"] = max(features.get(f"{kind} notice: {name}", 0), amount)
+    words = {f"button {word}" for word in key_words(str(button.value))} if button else set()
+
+    options = []
+    for state in (IN_STOCK, OUT_OF_STOCK):
+        saying = [
+            (measures["nearness"], node)
+            for kind, node, measures in shown
+            if _STATES[kind] == state and measures["stands alone"]
+        ]
+        node = max(saying)[1] if saying else None if state in marked or not button else button.node
+        sided = {
+            "is out of stock": state == OUT_OF_STOCK,
+            "declared": state in marked,
+            "only the opposite is declared": bool(marked) and state not in marked,
+            "nearness of a notice for it": max(saying, default=[0])[0],
+        }
+        origin = "markup" if node is None and state in marked else "page"
+        options.append(Option(state, origin, node, features | sided, {f"{state} {word}" for word in words}))  # type: ignore[arg-type]
+    return options
 
 
-def says_sold_out(line: str) -> bool:
-    """Not of one size, and not as a question."""
-    return len(line) <= _STATEMENT_LENGTH and not (line[:1].isdecimal() or "?" in line) and bool(_SOLD_OUT.search(line))
+def announced_state(subject: Subject) -> str | None:
+    """What the notices between the product's name, price and button say, if they agree."""
+    states = {
+        _STATES[kind]
+        for kind, _, measures in _shown_notices(subject)
+        if measures["within the product"] and kind != "later"
+    }
+    return states.pop() if len(states) == 1 else None
 
 
-def declared_state(term: str) -> str | None:
-    return _DECLARED.get(plain(local_name(term)))
+def declared_states(tree: RenderTree, price: Decimal | None) -> set[str]:
+    return set(filter(None, map(declared_state, declared(tree).values("availability", price))))
 
 
-def _says_only_sold_out(label: str) -> bool:
-    found = _SOLD_OUT.search(label)
-    return bool(found) and len(_SOLD_OUT.sub("", label)) < 12
+def _of_button(subject: Subject) -> dict[str, float]:
+    tree, button = subject.tree, subject.readings.get("add_to_cart")
+    links = [tree.attributes[link].get("rel", "") for link in tree.find("link")]
+    features: dict[str, float] = {
+        "has a price": subject.price is not None,
+        "has layout": tree.has_layout,
+        # Without its CSS, a page also shows the notices that it keeps hidden for later.
+        "has style sheets": any("stylesheet" in rel for rel in links),
+        "default links": any(tree.style(link, "color") == "rgb(0, 0, 238)" for link in tree.find("a")[:50]),
+    }
+    if button:
+        label = str(button.value)
+        features |= {
+            "has a button": True,
+            "button is enabled": is_enabled(tree, button.node),
+            "button's length": len(label),
+        }
+        features[f"button says {notice_in(label)}"] = True
+        features["button asks"] = "?" in label
+    return features
 
 
-def _has_its_css(tree: RenderTree, button: Reading) -> bool:
-    if not tree.has_layout:
-        return False
-    needs_none = not any("stylesheet" in tree.attributes[link].get("rel", "") for link in tree.find("link"))
-    return (needs_none and bool(tree.find("style"))) or tree.style(button.node, "background-color") not in _UNPAINTED
+def _of_data(subject: Subject, marked: set[str]) -> dict[str, float]:
+    tree, variants = subject.tree, subject.variants
+    features: dict[str, float] = {f"declared {state}": True for state in marked}
+    features["has variants"] = bool(variants.listed)  # a button may be disabled only until one is chosen
+    if stocked := [variant.availability == IN_STOCK for variant in variants.listed if variant.availability]:
+        features |= {"variants in stock": sum(stocked) / len(stocked), "no variant is in stock": not any(stocked)}
+    if variants.selected:
+        features[f"selected variant is {variants.selected.availability}"] = True
+    for mention in mentions.in_json(tree, _KEY, subject.name[:24]):
+        is_negative = bool(re.search("out", mention.key, re.IGNORECASE))
+        state = {"true": not is_negative, "false": is_negative}.get(mention.text, declared_state(mention.text))
+        state = {True: IN_STOCK, False: OUT_OF_STOCK}.get(state, state)  # type: ignore[arg-type]
+        features[f"json says {state}"] = features.get(f"json says {state}", 0) + 1 + mention.features["near the name"]
+    for role, anchor in subject.anchors.items():
+        classes = " ".join(tree.attributes[node].get("class", "") for node in (anchor, *tree.ancestors(anchor)))
+        if found := _CLASS.search(classes.lower()):
+            features[f"class around the {role} says {IN_STOCK if found[1] else OUT_OF_STOCK}"] = True
+    return features
 
 
-def _marked(tree: RenderTree, price: Reading | None) -> Fact | None:
-    values = declared(tree).values("availability", price.value if price and not isinstance(price.value, str) else None)
-    states = set(map(declared_state, values))
-    state = next((state for state in (IN_STOCK, OUT_OF_STOCK) if state in states), None)
-    return Fact(state, 0.95, "markup") if state else None
-
-
-def _shown(tree: RenderTree, readings: list[Reading], margins: tuple[int, int]) -> Fact | None:
-    """What short lines around the product say, if they agree."""
-    if not readings:
-        return None
-    flow = Flow.of(tree)
-    start, stop = min(r.span[0] for r in readings) - margins[0], max(r.span[1] for r in readings) + margins[1]
-    found: dict[str, int] = {}
-    for node, offset in zip(flow.pieces, flow.piece_starts, strict=True):
-        if start <= offset <= stop and len(text := flow.text_of(node)) <= _STATEMENT_LENGTH:
-            state = OUT_OF_STOCK if _SOLD_OUT.search(text) else IN_STOCK if _AVAILABLE.search(text) else None
-            # A notice in a list of choices is about one size, or about another product.
-            if (
-                state
-                and (state == IN_STOCK or says_sold_out(text))
-                and not any(tree.tag[outer] in ("label", "select", "a") for outer in tree.ancestors(node))
-            ):
-                found.setdefault(state, tree.element_of(node))
-    return next((Fact(state, 0.85, "page", node) for state, node in found.items()), None) if len(found) == 1 else None
+def _shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]]]:
+    """Each notice near the product: its kind, its element, and how it stands."""
+    tree, flow = subject.tree, Flow.of(subject.tree)
+    spans = [subject.readings[role].span for role in ("name", "price", "add_to_cart") if role in subject.readings]
+    if not spans:
+        return
+    start, stop = min(spans)[0], max(spans)[1]
+    for kind, span in notices(tree, start - _BEFORE, stop + _AFTER):
+        element = tree.element_of(flow.node_at(span[0]))
+        around = {tree.tag[outer] for outer in (element, *tree.ancestors(element))}
+        distance = min(max(0, span[0] - other[1], other[0] - span[1]) for other in spans)
+        # In a list of choices or on a card, it is about one size or another product.
+        stands_alone = not (
+            around & {"label", "select"} or in_linked_cards(tree)[element] > in_linked_cards(tree)[flow.node_at(start)]
+        )
+        measures = {
+            "nearness": stands_alone / math.log2(2 + distance),
+            "stands alone": stands_alone,
+            "within the product": stands_alone and start <= span[0] <= stop,
+            "is a control": bool(around & {"a", "button", "input"}),
+            "shortness": stands_alone / (span[1] - span[0]),
+        }
+        yield kind, element, measures

@@ -1,90 +1,164 @@
-"""SKU, GTIN and brand, from markup or from a labelled line on the page."""
+"""The codes on a page that could be the product's SKU, GTIN or maker's part number."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 
+from pagesight.candidates import mentions
+from pagesight.candidates.mentions import Mention
+from pagesight.candidates.options import Option, merge
+from pagesight.products.captions import CODE_CAPTION, CODE_KINDS
 from pagesight.products.declared import declared
-from pagesight.products.fact import Fact
-from pagesight.tree import SEAM, Flow, RenderTree
-from pagesight.values.reading import Reading
+from pagesight.products.subject import Subject
+from pagesight.tree import SEAM, Flow
+from pagesight.values import plain
+from pagesight.values.barcodes import is_gtin
 
-_BETWEEN = rf"[-.:：#(\[\s{SEAM}]"
-_SKU_LABELS = (
-    r"(?P<plain>sku)|asin|(?:product|item|article|stock|style|web|catalog(?:ue)?) ?(?:code|number|no\b|id\b|(?=[#:]))",
-    r"(?:art(?:ikel|icle|\.)?|bestell|produkt|object|vare)[- .]{0,2}(?:nr|nummer|no\b)|tuotenumero|cikkszám",
-    r"r[ée]f(?:[ée]rence|erencia|erência)?\b|(?:n[úu]m[ée]ro|code|codice|c[óo]d(?:igo|\.)?) (?:d[eo]l? "
-    r"|de l')?(?:produ|prodo|art|item|objet|oggetto)\w*(?: [^\W\d]+){0,2}",
-    r"c[óo]d(?:igo|ice)?\b|(?:kod|id) (?:produktu|towaru)|kód(?: produktu"
-    r"| zboží)?|(?:ürün|stok) kodu|šifra(?: artikla| proizvoda)?",
-    r"артикул|код товар[ау]|mã (?:sản phẩm|sp|hàng)|κωδικός(?: προϊόντος)?"
-    r"|商品番号|商品コード|品番|货号|商品编号|상품코드|رمز المنتج",
+_CODE = re.compile(r"[^\W_](?:[\w./-]{0,62}[^\W_])?")
+_UNCAPTIONED = re.compile(r"(?<![\w.,/$€£-])(?=[A-Z./-]*\d)[A-Z\d][A-Z\d_./-]{3,30}[A-Z\d](?![\w,%]|\.\d)")
+_IN_ADDRESS = re.compile(r"\d{5,}|(?=[A-Za-z]*\d)[A-Za-z\d]{6,}")
+_NAMED = re.compile(
+    r"sku|mpn|gtin|\bean|barcode|(?:prod|item|art|model|style|part|stock|ref)\w*[-_]*(?:id|code|n[or]|num|ref)"
 )
-# After any label but "SKU" itself, only something with a digit is taken for a code.
-_SKU = re.compile(
-    rf"(?<!\w)(?:{'|'.join(_SKU_LABELS)}){_BETWEEN}{{1,6}}"
-    r"(?P<value>(?=[\w./-]*\d|(?(plain)(?-i:[A-Z]{2})|(?!)))[^\W_][\w./-]{2,40})",
-    re.IGNORECASE,
+_KEY = re.compile(
+    r"sku(?:_?id|_?code)?|mpn|gtin\d*|ean(?:13)?|upc|isbn|barcode|asin|pid|prodid|model(?:_?n\w+)?"
+    r"|(?:products?|item|article|listing|offer|style|part|goods|ad)[-_]?(?:id|code|no|number)"
 )
-_GTIN = re.compile(
-    rf"(?<!\w)(?:gtin|ean|upc|isbn|jan|barcode)(?:[- ]?(?:1[234]|8|code"
-    rf"|コード))?{_BETWEEN}{{1,6}}(?P<value>\d[\d-]{{6,16}}\d)",
-    re.I,
-)
-_BRAND = re.compile(
-    r"(?:^|(?<=[\n|]))(?:brand|manufacturer|marke|hersteller|marque|marca|merk|märke|marka|značka|бренд|производитель|виробник"
-    rf"|thương hiệu|品牌|ブランド|브랜드)(?:[ {SEAM}]?[:：]\s?{SEAM}?"
-    rf"|\n(?=(?P<cell>)))(?P<value>[^\n|:{SEAM}]{{2,40}})(?=[\n|{SEAM}]|$)",
-    re.IGNORECASE,
-)
-_BEFORE_NAME, _AFTER_NAME = 100, 20_000  # characters; further off, labels belong to menus and other products
+_PLACEHOLDERS = {"", "na", "null", "none", "undefined", "false", "true", "0", "sku", "nd", "doesnotapply"}
+_PRICE = re.compile(r"\d{1,4}[.,]\d\d?")
+_MOST = 80
 
 
-def is_gtin(digits: str) -> bool:
-    """
-    >>> is_gtin("4006381333931"), is_gtin("4006381333932"), is_gtin("00000000")
-    (True, False, False)
-    """
-    if not re.fullmatch(r"[0-9]{8}|[0-9]{12,14}", digits) or not int(digits):
-        return False
-    return sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(digits))) % 10 == 0
+def code_options(subject: Subject) -> list[Option]:
+    return subject.remembered(_code_options)
 
 
-def sku(tree: RenderTree, name: Reading | None, price: Decimal | None) -> Fact | None:
-    """The code that a shopper sees wins, unless the page shows several and its markup says which is meant."""
-    marked = [
-        found["value"] if (found := _SKU.fullmatch(value)) else value for value in declared(tree).values("sku", price)
+def _code_options(subject: Subject) -> list[Option]:
+    tree = subject.tree
+    found = [
+        (code, mention) for code, mention in _codes(subject) if plain(code) not in _PLACEHOLDERS and len(code) <= 64
     ]
-    marked = [value for value in marked if len(value) <= 64 and value.lower() not in ("n/a", "null", "none")]
-    shown = list(_labelled(tree, _SKU, name))
-    if agreed := next((fact for fact in shown if fact.value in marked), None):
-        return replace(agreed, confidence=0.98)
-    if shown and (not marked or len({fact.value for fact in shown}) <= 2):
-        return shown[0]
-    return Fact(marked[0], 0.9, "markup") if marked else None
+    options = merge(tree, [(code, _with_kinds(mention)) for code, mention in found], subject.anchors)[:_MOST]
+    name, address, title = plain(subject.name), plain(tree.url or ""), plain(tree.title)
+    pictured = plain(str(subject.readings["image"].value)[:300]) if "image" in subject.readings else ""
+    codes = [plain(option.value) for option in options]
+    kinds = {
+        kind: sum(any(f"{kind} key" in name for name in option.features) for option in options) for kind in CODE_KINDS
+    }
+    most = max((option.features["generators"] for option in options), default=0)
+    for option, code in zip(options, codes, strict=True):
+        option.features |= {
+            "length": len(option.value),
+            "digits": sum(map(str.isdecimal, code)) / len(code),
+            "lower case": sum(map(str.islower, option.value)) / len(code),
+            "spaces": option.value.count(" "),
+            "dashes": option.value.count("-"),
+            "is a barcode": is_gtin(code),
+            "is a price": bool(_PRICE.fullmatch(option.value)),
+            "in the name": code in name,
+            "in the title": code in title,
+            "in the address": code in address,
+            "in the picture's address": code in pictured,
+            "starts another code": any(other != code and other.startswith(code) for other in codes),
+            "generators against the most": option.features["generators"] - most,
+            "another is declared as the SKU": any(
+                other is not option and "markup: shop key" in other.features for other in options
+            ),
+            "has a price": subject.price is not None,
+            **{f"codes with a {kind} key": count for kind, count in kinds.items()},
+        }
+    return options
 
 
-def gtin(tree: RenderTree, name: Reading | None, price: Decimal | None) -> Fact | None:
-    marked = (Fact(value, 0.98, "markup") for value in declared(tree).values("gtin", price))
-    for fact in (*marked, *_labelled(tree, _GTIN, name)):
-        if is_gtin(digits := re.sub(r"[ -]", "", fact.value)):
-            return replace(fact, value=digits)
-    return None
+def barcode_options(subject: Subject) -> list[Option]:
+    codes = code_options(subject)
+    return [replace(option, value=plain(option.value)) for option in codes if option.features["is a barcode"]]
 
 
-def brand(tree: RenderTree, name: Reading | None) -> Fact | None:
-    marked = (value for value in declared(tree).values("brand") if len(value) <= 64 and not value.startswith("http"))
-    return next((Fact(value, 0.9, "markup") for value in marked), None) or next(_labelled(tree, _BRAND, name), None)
+def _codes(subject: Subject) -> Iterator[tuple[str, Mention]]:
+    tree = subject.tree
+    yield from _declared_codes(subject)
+    for mention in mentions.after_captions(tree, CODE_CAPTION):
+        yield from _at_start(mention)
+    for mention in mentions.in_named_elements(tree, _NAMED):
+        caption = CODE_CAPTION.match(mention.text.lower())
+        yield from _at_start(replace(mention, text=mention.text[caption.end() if caption else 0 :].lstrip(" :#.")))
+    for mention in mentions.in_address(tree):
+        for part in _IN_ADDRESS.finditer(mention.text):
+            shape = {"ends its step": part.end() == len(mention.text), "is its step": part[0] == mention.text}
+            yield part[0], replace(mention, features={**mention.features, **shape})
+    unseen = (
+        mentions.in_forms(tree, _KEY),
+        mentions.in_json(tree, _KEY, subject.name[:24]),
+        mentions.in_attributes(tree, _KEY),
+    )
+    yield from ((mention.text, mention) for found in unseen for mention in found if _is_a_code(mention.text))
+    yield from _near_the_name(subject)
 
 
-def _labelled(tree: RenderTree, pattern: re.Pattern[str], name: Reading | None) -> Iterator[Fact]:
-    flow = Flow.of(tree)
-    start = name.span[0] if name else 0
-    for found in pattern.finditer(flow.text, max(0, start - _BEFORE_NAME), start + _AFTER_NAME):
-        node = flow.node_at(found.start("value"))
-        # A bare label on a line of its own is one only in a table or a definition list. Elsewhere it is a menu entry.
-        if found.groupdict().get("cell") is None or any(
-            tree.tag[outer] in ("td", "dd") for outer in tree.ancestors(node)
-        ):
-            yield Fact(found["value"].strip(" ./-"), 0.8, "page", tree.element_of(node))
+def _declared_codes(subject: Subject) -> Iterator[tuple[str, Mention]]:
+    said, chosen = declared(subject.tree), subject.variants.selected
+    for key in ("sku", "gtin") if chosen else ():
+        if code := getattr(chosen, key):
+            yield (
+                code,
+                Mention("markup" if subject.variants.are_marked else "variant", key, code, None, {"selected": True}),
+            )
+    for key in ("sku", "gtin", "mpn", "product_id", "model"):
+        stated = list(dict.fromkeys(said.values(key, subject.price)))
+        for place, text in enumerate(stated[:6]):
+            code = re.sub(r"(?i)^(?:sku|mpn|isbn|upc|ean)\s*[:#]\s*", "", text)
+            features = {
+                "share of its key": 1 / len(stated),
+                "first of its key": not place,
+                "of the product": text in said.product.get(key, ()),
+            }
+            yield (
+                code,
+                Mention(
+                    "markup",
+                    key,
+                    text,
+                    None,
+                    {
+                        **features,
+                        "another is selected": bool(chosen and getattr(chosen, key, None) not in (None, code)),
+                    },
+                ),
+            )
+
+
+def _at_start(mention: Mention) -> Iterator[tuple[str, Mention]]:
+    """The code that a text starts with, and the whole text if that is short: a code may have spaces."""
+    whole = re.split(rf"{SEAM}(?=[^\W\d]{{4}})| [|•·] |[,;] ", mention.text)[0].replace(SEAM, "").strip(" .)]")
+    if not (first := _CODE.match(mention.text)):
+        return
+    for code in dict.fromkeys([first[0], whole] if len(whole) <= 30 and whole.count(" ") <= 3 else [first[0]]):
+        is_plainly_named = mention.key.lower().endswith("sku") and code == whole
+        if len(code) > 1 and ":" not in code and (is_plainly_named or code.isupper() or any(map(str.isdecimal, code))):
+            shape = {"is the whole text": code == whole, "shortness of its line": 1 / len(mention.text)}
+            yield code, replace(mention, features={**mention.features, **shape})
+
+
+def _near_the_name(subject: Subject) -> Iterator[tuple[str, Mention]]:
+    flow = Flow.whole(subject.tree)
+    for start, stop in mentions.lines_around(subject.tree, subject.name_span, 100, 400):
+        for found in _UNCAPTIONED.finditer(flow.text, start, stop) if stop - start < 150 else ():
+            node = subject.tree.element_of(flow.node_at(found.start()))
+            before = flow.text[max(0, found.start() - 20) : found.start()]
+            yield (
+                found[0],
+                Mention("text", before, found[0], node, {"share of its line": len(found[0]) / (stop - start)}),
+            )
+
+
+def _is_a_code(text: str) -> bool:
+    return len(text) > 2 and bool(_CODE.fullmatch(text)) and (text.isupper() or any(map(str.isdecimal, text)))
+
+
+def _with_kinds(mention: Mention) -> Mention:
+    """What its caption or key says that it is, in any language."""
+    key = mention.key.lower().replace("_", " ")
+    kind = next((kind for kind, pattern in CODE_KINDS.items() if pattern.search(key)), None)
+    kinds = {f"{kind} key": True} if kind else {}
+    return replace(mention, features={**mention.features, **kinds})

@@ -1,96 +1,62 @@
-"""The record of one page."""
+"""A page's record as Python sees it, with each of its forms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
-from pagesight.common.errors import ErrorCode
-
-VERSION = 1
-MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
-
-_PLACE = ("text", "xpath", "selector", "box")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Field:
-    """One value. Where it was read from an element, `xpath`, `selector` and `box` say which."""
-
-    value: str | Decimal
-    text: str | None = None
-    confidence: float
-    origin: Literal["page", "markup", "script"]
-    xpath: str | None = None
-    selector: str | None = None
-    box: tuple[int, int, int, int] | None = None
-    range: tuple[Decimal, Decimal | None] | None = None  # of an amount that is the low end of one
-    variant: str | None = None  # of a price: the one that is selected
-    enabled: bool | None = None  # of a control
-    covered: bool | None = None  # of a control, where a browser drew the page: a click would hit something else
-
-    def to_dict(self) -> dict[str, Any]:
-        own = {key: entry for key, entry in vars(self).items() if entry is not None or (self.xpath and key in _PLACE)}
-        return {key: _plain(entry) for key, entry in own.items()}
+from pagesight.common.errors import PagesightError
+from pagesight.common.extras import require
+from pagesight.record.keys import Record, as_json, keys_of
+from pagesight.record.row import Columns
+from pagesight.record.schema import Schema
+from pagesight.record.vocabularies import schema_org, zyte_product
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variant:
-    name: str | None = None
-    sku: str | None = None
-    price: Decimal | None = None
-    availability: str | None = None
-    selected: bool = False
+class Result(Record):
+    """What was found on one page. It has the record's keys as attributes, with money as `Decimal`."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {key: _plain(entry) for key, entry in vars(self).items()}
-
-
-@dataclass(frozen=True)
-class Failure:
-    code: ErrorCode
-    message: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    source: str
-    url: str | None = None
-    error: Failure | None = None
-    fetched_at: str | None = None
-    http_status: int | None = None
-    model: str
-    probability: float | None = None
-    fields: Mapping[str, Field | None] = field(default_factory=dict)
-    variants: tuple[Variant, ...] = ()
-    transferred: int | None = None  # bytes, for a page that was fetched
-    input: Mapping[str, str] = field(default_factory=dict)  # the other columns of the page's row in a list
     screenshot: bytes | None = field(default=None, repr=False, compare=False)  # an annotated PNG, if asked for
-
-    @property
-    def status(self) -> Literal["ok", "error"]:
-        return "error" if self.error else "ok"
+    _schema: Schema = field(default_factory=Schema, repr=False, compare=False)  # gives a failed page its columns
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `pagesight extract` writes it."""
-        return {
-            "version": VERSION,
-            "source": self.source,
-            "url": self.url,
-            "status": self.status,
-            "error": self.error and {"code": self.error.code.value, "message": self.error.message},
-            "fetched_at": self.fetched_at,
-            "http_status": self.http_status,
-            "model": self.model,
-            "probability": self.probability,
-            "fields": {name: found and found.to_dict() for name, found in self.fields.items()},
-            "variants": [variant.to_dict() for variant in self.variants],
-            "transferred": self.transferred,
-            "input": dict(self.input),
-        }
+        return {key.name: as_json(getattr(self, key.name)) for key in keys_of(Record)}
+
+    def to_row(self, *, for_csv: bool = False) -> dict[str, Any]:
+        """One flat row, with the columns of Parquet output. With `for_csv`, each cell is text and no formula."""
+        columns = Columns(self._schema, self.input)
+        row = columns.row(self.to_dict())
+        return columns.for_csv(row) if for_csv else columns.typed(row)
+
+    def to_zyte(self) -> dict[str, Any]:
+        """Zyte's `Product`, as zyte-common-items loads it."""
+        return zyte_product(self._product())
+
+    def to_schema_org(self) -> dict[str, Any]:
+        """A `Product` in JSON-LD, or a bare `WebPage` where there is none."""
+        return schema_org(self._product())
+
+    def _product(self) -> dict[str, Any]:
+        if self._schema and not self._schema.is_product:
+            raise PagesightError(f"This form describes a product, and the model {self.model} has other fields.")
+        return self.to_dict()
 
 
-def _plain(entry: Any) -> Any:
-    if isinstance(entry, tuple):
-        return list(map(_plain, entry))
-    return f"{entry:f}" if isinstance(entry, Decimal) else entry
+FORMS: dict[str, Callable[[Result], dict[str, Any]]] = {
+    "pagesight": Result.to_dict,
+    "row": Result.to_row,
+    "zyte": Result.to_zyte,
+    "schema.org": Result.to_schema_org,
+}
+
+
+def to_dataframe(results: Iterable[Result]) -> Any:
+    """A pandas `DataFrame` with a row for each result. Amounts are floats in it, so that it can do sums."""
+    require("pandas", "A DataFrame")
+    import pandas
+
+    table = pandas.DataFrame([result.to_row() for result in results])
+    amounts = [column for column in table if any(isinstance(cell, Decimal) for cell in table[column])]
+    return table.astype(dict.fromkeys(amounts, float))

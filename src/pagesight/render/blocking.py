@@ -2,7 +2,7 @@
 
 import re
 
-from pagesight.tree import Flow, RenderTree
+from pagesight.tree import Flow, RenderTree, has_tag
 
 _LONGEST = 1500  # characters of text. A shop's own page, with its menus, has more
 _MOST_LINKS = 6
@@ -24,9 +24,18 @@ _REFUSAL = re.compile(
     r"|toegang (geweigerd|geblokkeerd)|geen robot|åtkomst nekad|adgang nægtet|(inte|ikke)( är| er)? en robot"
     r"|odmowa dostępu|dostęp (zabroniony|zablokowany)|nie jeste[mś] robotem|přístup (byl )?(odepřen|zamítnut)"
     r"|erişim (engellendi|reddedildi)|robot olmadığ|доступ .{0,20}(запрещ|ограничен|заблок|заборон)|не робот"
-    r"|访问被拒绝|拒绝访问|存取被拒|访问受限|人机验证|安全验证|滑块|アクセス.{0,12}(拒否|制限|ブロック|遮断)|ロボットでは"
-    r"|접근이 (거부|차단|제한)|로봇이 아[닙님니]|تم رفض الوصول|الوصول مرفوض|لست (برنامج )?روبوت",
+    r"|访问被拒绝|拒绝访问|存取被拒|访问受限|人机验证|安全验证|滑块|アクセス.{0,12}(拒否|制限|ブロック|遮断)"
+    r"|ロボットでは|접근이 (거부|차단|제한)|로봇이 아[닙님니]|تم رفض الوصول|الوصول مرفوض|لست (برنامج )?روبوت",
     re.IGNORECASE | re.MULTILINE,
+)
+# What a challenge asks of a visitor. Unlike a form's checkbox, it counts among a shop's menus if little else is there.
+_TASK = re.compile(
+    r"(press|click|tap) (&|and) hold|(verify|confirm|prove|know) (that )?you.{1,3}re (an? )?(real )?(human|person"
+    r"|not a (ro)?bot)|(characters|letters) you see|(solve|complete) (the|this) (captcha|puzzle|challenge"
+    r"|security check)|slide to (verify|complete)|gedrückt halten|halten sie .{0,30}gedrückt|ein mensch sind"
+    r"|appuyez .{0,12}maintenez|êtes (un )?humain|mant[ée]n\w* pulsado|mant[ée]n\w* presionado|eres (un )?humano"
+    r"|pressione e segure|tieni premuto|ingedrukt houden|нажмите и удерживайте|長押し|按住|人机验证",
+    re.IGNORECASE,
 )
 # Frames and scripts that only a challenge loads. reCAPTCHA and its like also guard ordinary forms, so they count only
 # on a page with little else.
@@ -45,14 +54,25 @@ def refusal(tree: RenderTree) -> str | None:
         if (found := _REFUSAL.search(heading)) and (is_bare or len(heading) - len(found[0]) <= _AROUND):
             return f"it says {found[0]!r}"
     if not is_bare:
-        return None
+        task = _TASK.search(flow.text) if _length_outside_links(tree) <= _SHORT else None
+        return task and f"it says {task[0]!r}"
     if found := _REFUSAL.search(flow.text):
         return f"it says {found[0]!r}"
     fields = (tree.attributes[node].get("type") in ("password", "email") for node in tree.find("input"))
     is_only_a_captcha = len(flow.text) <= _SHORT and not tree.find("textarea") and not any(fields)
-    names = [own[name] for own in tree.attributes for name in ("src", "id", "class", "action") if name in own]
+    names = [
+        attributes[name]
+        for attributes in tree.attributes
+        for name in ("src", "id", "class", "action")
+        if name in attributes
+    ]
     if any(map(_CHALLENGE.search, (*names, *map(tree.raw_text, tree.find("script"))))) or (
         is_only_a_captcha and any(map(_WIDGET.search, names))
     ):
         return "it holds a captcha"
     return None
+
+
+def _length_outside_links(tree: RenderTree) -> int:
+    flow, in_menus = Flow.of(tree), tree.sum_down(has_tag(tree, "a", "header", "nav", "footer"))
+    return sum(flow.stop[node] - flow.start[node] for node in flow.pieces if not in_menus[node])

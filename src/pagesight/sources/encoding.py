@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-import chardetng_py
+import turbohtml
 import webencodings
+from turbohtml.detect import detect  # which also registers the `whatwg-` codecs
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's mark, which it starts with
@@ -15,11 +16,6 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DECLARATION = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<(script|style|title)\b.*?(?:</\1|\Z)|(?P<body><body\b)"""
-    rb"""|<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?\s*(?P<label>[\w:.-]+)""",
-    re.IGNORECASE | re.DOTALL,
 )
 _MORE_THAN_SIGNS = re.compile(rb"[^\0-\x7f\x80\xa0\xa3\xa5]|[\xa3\xa5][a-zA-Z\xa3\xa5]")  # than €, £ and ¥
 _SAMPLE = 256 * 1024  # Chromium reads declarations to the end of <head>, which can be long
@@ -31,12 +27,12 @@ _WINDOWS_1252_BYTES = {
 
 
 def decode(content: bytes, *, html: bool = True, content_type: str = "", errors: str = "replace") -> str:
+    """`errors` applies to the Unicode encodings. The others are decoded as the WHATWG standard says."""
+    if codec := unmistakable_codec(content):
+        return content.decode(codec, errors)
     sent = re.search(r"charset\W*([\w:.-]+)", content_type, re.IGNORECASE)
-    named = webencodings.lookup(sent[1]) if sent else None
-    codec = unmistakable_codec(content) or (
-        named and not named.name.startswith(("x-user", "repl")) and named.codec_info.name
-    )
-    return content.decode(_widened(codec or (html and declared_codec(content)) or _detected_codec([content])), errors)
+    name = (sent and _standard_name(sent[1])) or (html and _declared_encoding(content)) or _detected_encoding([content])
+    return content.decode(name if name.startswith("utf-") else f"whatwg-{name}", errors)
 
 
 def open_text(path: Path) -> TextIO:
@@ -44,8 +40,9 @@ def open_text(path: Path) -> TextIO:
     with path.open("rb") as file:
         codec = unmistakable_codec(file.read(16))
         file.seek(0)
-        codec = codec or _detected_codec(iter(lambda: file.read(_SAMPLE), b""))
-    return path.open(encoding=_widened(codec), errors="replace", newline="")
+        codec = codec or webencodings.lookup(_detected_encoding(iter(lambda: file.read(_SAMPLE), b""))).codec_info.name
+    # Only Python's codecs can decode a file piece by piece.
+    return path.open(encoding=_SUPERSETS.get(codec, codec), errors="replace", newline="")
 
 
 def reread_as_utf8(text: str) -> str:
@@ -71,18 +68,17 @@ def unmistakable_codec(content: bytes) -> str | None:
     return None
 
 
-def declared_codec(content: bytes) -> str | None:
-    for found in _DECLARATION.finditer(content, 0, _SAMPLE):
-        if found["body"] and found.start() > 1024:
-            break
-        if found["label"] and (encoding := webencodings.lookup(found["label"].decode())):
-            # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-            readable = not encoding.name.startswith(("utf-16", "x-user", "replacement"))
-            return encoding.codec_info.name if readable else "utf-8"
-    return None
+def _standard_name(label: str) -> str | None:
+    encoding = webencodings.lookup(label)
+    return encoding.name if encoding and encoding.name not in ("x-user-defined", "replacement") else None
 
 
-def _detected_codec(chunks: Iterable[bytes]) -> str:
+def _declared_encoding(content: bytes) -> str | None:
+    document = turbohtml.parse(content[:_SAMPLE], positions=False)
+    return _standard_name(document.encoding or "") if document.encoding_confidence == "certain" else None
+
+
+def _detected_encoding(chunks: Iterable[bytes]) -> str:
     utf8 = codecs.getincrementaldecoder("utf-8")()
     for chunk in chunks:
         try:
@@ -93,9 +89,8 @@ def _detected_codec(chunks: Iterable[bytes]) -> str:
             start = max(0, error.start - 1024)
             sample = chunk[start : start + _SAMPLE]
             # With no letters to go by, the detector would take £ for Ł.
-            label = chardetng_py.detect(sample) if _MORE_THAN_SIGNS.search(sample) else "windows-1252"
-            encoding = webencodings.lookup(label)
-            return encoding.codec_info.name if encoding else label
+            label = detect(sample).encoding if _MORE_THAN_SIGNS.search(sample) else None
+            return _standard_name(label or "") or "windows-1252"
     return "utf-8"
 
 
@@ -107,7 +102,3 @@ def _is_damaged_utf8(content: bytes) -> bool:
     text = content.decode(errors="replace")
     faults = text.count("\ufffd")
     return len(text) - len(text.encode("ascii", "ignore")) - faults > 3 * faults
-
-
-def _widened(codec: str) -> str:
-    return _SUPERSETS.get(codecs.lookup(codec).name, codec)

@@ -18,6 +18,8 @@ from pagesight.tree.markup import site_of, without_markup
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType
 
+MADE_UP = "generated"  # a split whose pages are easier than real ones, and so would inflate confidence
+
 _VOTES = 100  # labels that decide a field's type
 _FEWEST_PAGES, _FEWEST_SITES = 20, 5
 
@@ -30,9 +32,17 @@ class Example:
     is_copy: bool = False  # another view of a page: trained on, but not scored
     view: View = View.AS_SAVED
 
+    @property
+    def is_made_up(self) -> bool:
+        return self.page.split == MADE_UP
+
+    @property
+    def has_markup(self) -> bool:
+        return self.markup and not self.page.hide_markup
+
     def tree(self) -> RenderTree:
         tree = load_tree(self.tree_path)
-        return tree if self.markup and not self.page.hide_markup else without_markup(tree)
+        return tree if self.has_markup else without_markup(tree)
 
     def targets(self, tree: RenderTree, field: str) -> list[int] | None:
         """The labelled elements: none if the field is not on the page, and None if that is unknown."""
@@ -49,16 +59,14 @@ def make_examples(
     examples = list(map(_completed, map(Example, pages, render_pages(pages, sandbox=sandbox, track=track))))
     pages = [example.page for example in examples]
     if augment:
-        examples += [
-            replace(own, markup=False, is_copy=True) for own in examples if own.page.kind in ("styled", "bare")
-        ]
+        examples += [replace(example, markup=False, is_copy=True) for example in examples if _is_real(example.page)]
         documents = [page for page in pages if not is_saved_tree(page)]
         styled = [page for page in documents if page.kind == "styled"]
-        for view, own in ((View.UNSTYLED, styled), (View.PHONE, styled), (View.PLAIN, documents)):
-            trees = render_pages(own, view, sandbox=sandbox, track=track)
+        for view, chosen in ((View.UNSTYLED, styled), (View.PHONE, styled), (View.PLAIN, documents)):
+            trees = render_pages(chosen, view, sandbox=sandbox, track=track)
             examples += [
                 Example(*pair, markup=view == View.PLAIN or bool(index % 2), is_copy=True, view=view)
-                for index, pair in enumerate(zip(own, trees, strict=True))
+                for index, pair in enumerate(zip(chosen, trees, strict=True))
             ]
     return examples
 
@@ -102,20 +110,21 @@ def check_examples(
             problems.append(f"{page.where}: {example.tree_path}: {error}")
             continue
         for name, truth in page.fields.items():
-            own = votes.setdefault(name, Counter())
+            tally = votes.setdefault(name, Counter())
             if truth and truth.type and declared.setdefault(name, truth.type) != truth.type:
                 problems.append(f"{page.where}: {name} has the type {truth.type} here, and {declared[name]} above")
-            for path in truth.xpaths if truth else ():
+            for path in (*truth.xpaths, *truth.containers) if truth else ():
                 if (node := find_xpath(tree, path)) is None:
                     hint = " (only names and positions from /html are read)" * ("//" in path or "@" in path)
                     problems.append(
                         f"{page.where}: the XPath of {name} matches nothing in {page.path.name}: {path}{hint}"
                     )
-                elif truth and own.total() < _VOTES:
-                    own[likely_type(tree, node, truth.values)] += 1
+                elif truth and not truth.members and tally.total() < _VOTES:
+                    tally[likely_type(tree, node, truth.values)] += 1
     if problems:
         raise LabelError(problems)
-    kinds = settle_types(votes, declared | dict(types), only)
+    gathered = {name for example in examples for name, truth in example.page.fields.items() if truth and truth.members}
+    kinds = settle_types(votes, declared | dict(types), only, gathered)
     if problems := [problem for example in examples for problem in misspelt_values(example.page, kinds)]:
         raise LabelError(problems)
     return kinds
@@ -123,7 +132,7 @@ def check_examples(
 
 def thin_evidence(examples: Sequence[Example]) -> str | None:
     """A warning, where cross-validation cannot say how a model will do on new sites."""
-    pages, sites = sum(not own.is_copy for own in examples), len({own.page.shop for own in examples})
+    pages, sites = sum(not example.is_copy for example in examples), len({example.page.shop for example in examples})
     if sites == 1:
         return "All pages are from one site, so there is no telling how the model does on others. Add more sites."
     if pages < _FEWEST_PAGES or sites < _FEWEST_SITES:
@@ -132,6 +141,11 @@ def thin_evidence(examples: Sequence[Example]) -> str | None:
             f" {_FEWEST_PAGES} pages, from at least {_FEWEST_SITES} sites."
         )
     return None
+
+
+def _is_real(page: LabelledPage) -> bool:
+    """Whether it is worth learning from without its markup too."""
+    return bool(page.kind in ("styled", "bare") or (page.page_type and not page.is_wanted and page.split != MADE_UP))
 
 
 def _completed(example: Example) -> Example:

@@ -11,8 +11,11 @@ from pagesight.common.progress import Track, untracked
 from pagesight.datasets.heed import check_readable
 from pagesight.models import Model
 from pagesight.models.architectures import BOOSTED, network_class, network_trainer
-from pagesight.models.store import save_model
+from pagesight.models.store import save_card
+from pagesight.record.product import could_be_a_product, product_schema
+from pagesight.record.schema import Schema
 from pagesight.training.examples import Example
+from pagesight.training.plan import Plan
 from pagesight.values import FieldType
 
 _AT_LEAST_ONE = ("epochs", "batch", "accumulation", "visits", "experts", "projector", "hidden", "lstm", "channels")
@@ -37,7 +40,7 @@ class Recipe:
             raise PagesightError(
                 f"{self.architecture} has no preset {self.preset!r}. Give one of: {', '.join(presets)}."
             )
-        kinds = {own.name: own.type for own in fields(presets[self.preset])}
+        kinds = {setting.name: setting.type for setting in fields(presets[self.preset])}
         if unknown := self.changes.keys() - kinds.keys():
             raise PagesightError(f"{self.architecture} has no setting {min(unknown)!r}. It has: {', '.join(kinds)}.")
         changes = {name: _parse(name, kinds[name], str(value)) for name, value in self.changes.items()}
@@ -45,21 +48,31 @@ class Recipe:
 
 
 def train(
-    recipe: Recipe, examples: Sequence[Example], kinds: Mapping[str, FieldType], out: Path, track: Track = untracked
+    recipe: Recipe,
+    examples: Sequence[Example],
+    plan: Plan | Mapping[str, FieldType],
+    out: Path,
+    track: Track = untracked,
 ) -> Model:
-    """Trains a model and saves it in `out`."""
+    """Trains a model and saves it in `out`. Fields that are to be pointed at will do for a plan."""
+    plan = plan if isinstance(plan, Plan) else Plan.pointing_at(plan)
     check_readable((example.page for example in examples), recipe.architecture)
     if (settings := recipe.settings()) is None:
-        from pagesight.training.boosted.train import train_boosted
+        from pagesight.training.default import train_default
 
-        model, _ = train_boosted(examples, kinds, name=out.resolve().name, seed=recipe.seed, track=track)
-        save_model(model, out)
-        return model
+        trained = train_default(examples, plan, name=out.resolve().name, seed=recipe.seed, track=track)
+        trained.save(out)
+        return trained.model
 
-    readable = {name: kind for name, kind in kinds.items() if kind in network_class(recipe.architecture).field_types}
-    if not readable:
+    kinds = network_class(recipe.architecture).field_types
+    if not (readable := {name: kind for name, kind in plan.fields.items() if kind in kinds}):
         raise PagesightError(f"{recipe.architecture} reads only text, and no labelled field is text.")
-    return network_trainer()(recipe.architecture, settings, examples, readable, out, track)
+    model = network_trainer()(recipe.architecture, settings, examples, readable, out, track)
+    if plan.schema.is_product and could_be_a_product(readable):
+        model.card.schema = product_schema(Schema.of(readable))
+        if is_main_process():
+            save_card(model.card, out)
+    return model
 
 
 def is_main_process() -> bool:

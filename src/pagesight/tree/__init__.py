@@ -1,6 +1,6 @@
 """The central type: one page as the browser drew it."""
 
-from pagesight.tree.flow import SEAM, Flow, Span
+from pagesight.tree.flow import SEAM, Flow, Span, has_tag
 from pagesight.tree.tree import BUTTON_TYPES, CHECKED, CURRENT_SOURCE, STYLES, TEXT, WIERT_STYLES, RenderTree, Shadow
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "RenderTree",
     "Shadow",
     "Span",
+    "has_tag",
 ]

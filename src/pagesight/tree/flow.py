@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pagesight.tree.tree import RenderTree, per_tree
 
@@ -17,6 +18,12 @@ SEAM = "\u2063"
 _UNREAD = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u061c\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff]"
 )
+_INLINE = ("inline", "contents", "ruby")
+_BLOCKS = (
+    "address article aside blockquote caption dd details dialog div dl dt fieldset figcaption figure footer form h1 h2"
+    " h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table td th tr ul"
+).split()
+_NOT_TEXT = "head script style template noscript select textarea svg iframe video object ::before ::after".split()
 
 
 def readable(text: str) -> str:
@@ -35,7 +42,12 @@ class Flow:
 
     @staticmethod
     def of(tree: RenderTree) -> "Flow":
-        return _read(tree)
+        return _displayed(tree)
+
+    @staticmethod
+    def whole(tree: RenderTree) -> "Flow":
+        """With the text of closed tabs, accordions and whatever else is hidden."""
+        return _whole(tree)
 
     def span(self, node: int) -> Span:
         return self.start[node], self.stop[node]
@@ -52,20 +64,39 @@ class Flow:
 
 
 @per_tree
-def _read(tree: RenderTree) -> Flow:
-    breaks = tree.map_style(
-        "display", lambda value: not value.startswith(("inline", "contents", "ruby")) and value != ""
-    )
-    breaks = (breaks & tree.is_element).tolist()
-    hidden = tree.map_style("visibility", lambda value: value in ("hidden", "collapse")).tolist()
-    ends = tree.end.tolist()
+def _displayed(tree: RenderTree) -> Flow:
+    invisible = tree.map_style("visibility", lambda value: value in ("hidden", "collapse"))
+    return _read(tree, tree.displayed, _has_block_style(tree), invisible)
 
+
+@per_tree
+def _whole(tree: RenderTree) -> Flow:
+    is_text = tree.sum_down(has_tag(tree, *_NOT_TEXT)) == 0
+    # What is not displayed has no styles, so its tags say where its lines break.
+    breaks = np.where(tree.displayed, _has_block_style(tree), has_tag(tree, *_BLOCKS) | tree.displayed[tree.parent])
+    return _read(tree, is_text, breaks & tree.is_element, has_tag(tree, "input"))
+
+
+def has_tag(tree: RenderTree, *tags: str) -> NDArray[np.bool_]:
+    found = np.zeros(len(tree), dtype=bool)
+    for tag in tags:
+        found[tree.find(tag)] = True
+    return found
+
+
+def _has_block_style(tree: RenderTree) -> NDArray[np.bool_]:
+    is_block = tree.map_style("display", lambda value: value != "" and not value.startswith(_INLINE))
+    return is_block & tree.is_element
+
+
+def _read(tree: RenderTree, included: NDArray[np.bool_], blocks: NDArray[np.bool_], silent: NDArray[np.bool_]) -> Flow:
+    breaks, hidden, ends, displayed = blocks.tolist(), silent.tolist(), tree.end.tolist(), tree.displayed.tolist()
     parts: list[str] = []
     pieces: list[int] = []
     starts: list[int] = []
     stops: list[int] = []
     length, gap, block_ends = 0, "", [len(tree)]
-    for node in tree.displayed.nonzero()[0].tolist():
+    for node in included.nonzero()[0].tolist():
         while block_ends[-1] <= node:
             block_ends.pop()
             gap = "\n"
@@ -74,7 +105,8 @@ def _read(tree: RenderTree) -> Flow:
             gap = "\n"
         if not (raw := tree.text[node]) or hidden[node] or not (raw := readable(raw)):
             continue
-        if raw[0].isspace():
+        # A snapshot has no white space between two hidden elements, so a word there is taken to stand apart.
+        if raw[0].isspace() or (not displayed[node] and raw[0].isalnum()):
             gap = gap or " "
         if words := " ".join(raw.split()):
             gap = (gap or SEAM) if parts else ""

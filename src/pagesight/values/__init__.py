@@ -1,5 +1,6 @@
-"""From a chosen element to a typed value. Nothing here knows a model."""
+"""From a chosen element to a typed value. Nothing here knows a model or a product."""
 
-from pagesight.values.reading import FieldType, Reading, plain, read_value
+from pagesight.record.schema import FieldType
+from pagesight.values.reading import Reading, plain, read_value
 
 __all__ = ["FieldType", "Reading", "plain", "read_value"]

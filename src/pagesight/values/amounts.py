@@ -16,6 +16,9 @@ _GAPS = f" \n{SEAM}"
 _DIGITS = re.compile(r"\d+")
 _CONTINUES = re.compile(rf"{SEAM}?[.,]{SEAM}?\d|[ {SEAM}]?%")
 _NO_CENTS = re.compile(rf"{SEAM}?(?:[.,]{SEAM}?[-–—]{{1,2}})?{SEAM}?\*?")  # "29,-", and a footnote's star
+_NO_WHOLE_PART = re.compile(
+    rf"(?<![^\s$€£{SEAM}])(?<![^\W]{SEAM})(?P<lead>(?:[-–—]{SEAM}?[.,]|(?<=[$€£])[.,]){SEAM}?)$"
+)
 _CENTS_CLASS = re.compile("cent(?!er|re)|fraction|decimal|penn|pence", re.IGNORECASE)
 _MYRIADS = {"万": 10_000, "萬": 10_000, "만": 10_000}
 _THOUSANDS = re.compile(r"[kK](?![^\W\d])")  # "£45k"
@@ -62,7 +65,7 @@ class _Scanner:
         numbers: list[_Number] = []
         for run in _DIGITS.finditer(self.text):
             if not (numbers and run.start() - numbers[-1].stop <= 5 and self._extend(numbers[-1], run)):
-                numbers.append(_Number(run.start(), run.end(), run[0]))
+                numbers.append(self._start(run))
         numbers = [number for number in numbers if len(number.written) <= _LONGEST_NUMBER]
         taken = 0
         for number in numbers:
@@ -76,6 +79,13 @@ class _Scanner:
         decimal_mark = next(iter(shown)) if len(shown) == 1 and shown.total() > 2 else None
         grouping = any(n.mark and n.written.count(decimal_mark) > 1 for n in numbers) if decimal_mark else False
         return [amount for number in numbers if (amount := self._amount(number, None if grouping else decimal_mark))]
+
+    def _start(self, run: re.Match[str]) -> _Number:
+        """Cents may stand without a zero before them, as in "-,79" and "$.99"."""
+        lead = _NO_WHOLE_PART.search(self.text, max(0, run.start() - 5), run.start()) if len(run[0]) == 2 else None
+        if lead and not _CONTINUES.match(self.text, run.end()):
+            return _Number(lead.start("lead"), run.end(), f"0{run[0]}", has_cents=True)
+        return _Number(run.start(), run.end(), run[0])
 
     def _amount(self, number: _Number, decimal_mark: str | None) -> Amount | None:
         mark = self.text[slice(*number.mark)] if number.mark else ""
@@ -162,13 +172,13 @@ class _Scanner:
         if rest != run[0] or struck_through(self.tree)[before] != struck_through(self.tree)[after]:
             return False
         sizes, element = font_sizes(self.tree), self.tree.element_of(after)
-        named = _CENTS_CLASS.search(self.tree.attributes[element].get("class", ""))
+        named = self.tree.tag[element] == "sup" or _CENTS_CLASS.search(self.tree.attributes[element].get("class", ""))
         is_smaller = sizes[after] < 0.9 * sizes[before] and self._are_side_by_side(before, after)
         return not gap.strip(f"{SEAM}€$£") or is_smaller or bool(named)
 
     def _are_side_by_side(self, before: int, after: int) -> bool:
-        (left, top, width, height), (x, y, _, own_height) = self.tree.box[[before, after]]
-        return bool(top < y + own_height / 2 < top + height + 2 and abs(x - left - width) < height / 2)
+        (left, top, width, height), (x, y, _, cents_height) = self.tree.box[[before, after]]
+        return bool(top < y + cents_height / 2 < top + height + 2 and abs(x - left - width) < height / 2)
 
     def _are_close(self, before: int, after: int) -> bool:
         depth = self.tree.depth

@@ -4,7 +4,10 @@ import re
 
 import numpy as np
 
-from pagesight.tree import RenderTree, css
+from pagesight.tree import CHECKED, RenderTree, css
+from pagesight.tree.tree import per_tree
+
+CHOICE_STATES = ("aria-checked", "aria-pressed", "aria-selected")
 
 _DISABLED_CLASS = re.compile(r"(?:^|[\s_-])disabled(?:\s|$)")
 _FILLS_WINDOW = 0.9
@@ -12,8 +15,7 @@ _FILLS_WINDOW = 0.9
 
 def is_enabled(tree: RenderTree, element: int) -> bool:
     """By the attributes, since Chromium disables every control of an MHTML page."""
-    own = tree.attributes[element]
-    if "disabled" in own or _DISABLED_CLASS.search(own.get("class", "")):
+    if "disabled" in tree.attributes[element] or _DISABLED_CLASS.search(tree.attributes[element].get("class", "")):
         return False
     for node in (element, *tree.ancestors(element)):
         attributes = tree.attributes[node]
@@ -48,6 +50,12 @@ def is_covered(tree: RenderTree, element: int) -> bool | None:
     return bool(in_the_way.any() and (in_the_way & (css.unclipped_share(tree) > 0.5)).any())
 
 
+def is_chosen(tree: RenderTree, element: int) -> bool:
+    attributes = tree.attributes[element]
+    return CHECKED in attributes or any(attributes.get(key) == "true" for key in CHOICE_STATES)
+
+
+@per_tree
 def radio_labels(tree: RenderTree) -> dict[int, int]:
     """The radio button of each label that has one."""
     radios = [node for node in tree.find("input") if tree.attributes[node].get("type") == "radio"]

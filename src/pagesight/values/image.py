@@ -12,11 +12,13 @@ _LAZY = re.compile(
     r"(data-)?(lazy|original|echo|url|img|image|defer|cfsrc|ks-lazyload)|(data|lazy|nitro)-(.*-)?(src|lazy(load)?)"
 )
 _PLACEHOLDER = re.compile(
-    r"(^|[/_.-])(placeholder|blank|spacer|pixel|transparent|loading|loader|spinner|lazy(load)?|1x1|grey|empty)[\w-]{0,12}\.(gif|png|svg)",
+    r"(^|[/_.-])(placeholder|blank|spacer|pixel|transparent|loading|loader|spinner|lazy(load)?|1x1|grey|empty)[\w-]{0,12}\.(gif|png|svg)"
+    r"|/(default_?thumb|no[-_]?image)\w*\.",
     re.IGNORECASE,
 )
 _SRCSET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|\s+([^,]*))?")
 _CSS_URL = re.compile(r'url\("(.+?)"\)')
+_NO_FILE = ("data:", "blob:", "about:", "cid:", "javascript:", "#")
 _LONGEST_BLANK = 130  # characters of a `data:` address; blank stand-ins are shorter
 _TEMPLATE_WIDTH = re.compile(r"\{width\}|%7Bwidth%7D", re.IGNORECASE)
 
@@ -27,16 +29,23 @@ def image_address(tree: RenderTree, element: int) -> str | None:
     if background_address(tree, element):
         image = element
     addresses = [address.strip() for address in _addresses(tree, image) if address.strip()]
-    addresses = [
-        address
-        for address in addresses
-        if not address.lower().startswith(("data:", "blob:", "about:", "cid:", "javascript:", "#"))
-    ]
-    best = min(addresses, key=lambda address: bool(_PLACEHOLDER.search(address)), default=None)
+    addresses = [address for address in addresses if not address.lower().startswith(_NO_FILE)]
+    best = min(addresses, key=is_placeholder, default=None)
     if best:
         return absolute(tree, _TEMPLATE_WIDTH.sub("1024", best))
     embedded = tree.attributes[image].get("src", "").strip()
     return embedded if embedded.startswith("data:image/") and len(embedded) > _LONGEST_BLANK else None
+
+
+def is_placeholder(address: str) -> bool:
+    return bool(_PLACEHOLDER.search(address[:2000]))
+
+
+def picture_addresses(tree: RenderTree, image: int) -> list[str]:
+    """All that an element names, which are often one picture in several sizes."""
+    named = (_TEMPLATE_WIDTH.sub("1024", address.strip()) for address in _addresses(tree, image))
+    whole = (absolute(tree, address) for address in named if address and not address.lower().startswith(_NO_FILE))
+    return list(filter(None, whole))
 
 
 def background_address(tree: RenderTree, element: int) -> str | None:

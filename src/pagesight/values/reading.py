@@ -4,22 +4,12 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import StrEnum
 
+from pagesight.record.schema import FieldType
 from pagesight.tree import Flow, RenderTree, Span
 from pagesight.values.amounts import amount_in, amounts
 from pagesight.values.dates import date_in
 from pagesight.values.image import absolute, image_address
-
-
-class FieldType(StrEnum):
-    TEXT = "text"
-    MONEY = "money"
-    NUMBER = "number"
-    DATE = "date"
-    IMAGE = "image"
-    LINK = "link"
-    ELEMENT = "element"
 
 
 @dataclass(frozen=True)
@@ -51,14 +41,16 @@ def read_value(tree: RenderTree, kind: FieldType, node: int, span: Span | None =
             return Reading(label(tree, element), text, element, span)
         case FieldType.IMAGE:
             value, text = image_address(tree, element), tree.attributes[element].get("alt", "")
-        case FieldType.TEXT:
+        case _:
             value = text
     return Reading(value, text, element, span) if value else None
 
 
 def _number(tree: RenderTree, element: int, span: Span) -> Reading | None:
     flow = Flow.of(tree)
-    found = next((own for own in amounts(tree) if own.digits[0] < span[1] and span[0] < own.digits[1]), None)
+    found = next(
+        (amount for amount in amounts(tree) if amount.digits[0] < span[1] and span[0] < amount.digits[1]), None
+    )
     if not found:
         return None
     is_negative = re.search(r"(?:^|[\n(:] ?|[^\W\d] )[-−]$", flow.text[max(0, found.span[0] - 4) : found.span[0]])

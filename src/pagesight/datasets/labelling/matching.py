@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
-from pagesight.models.boosted.candidates import find_candidates
+from pagesight.candidates.displayed import find_candidates
 from pagesight.tree import RenderTree
 from pagesight.values import FieldType, Reading, plain, read_value
 from pagesight.values.currency_marks import MARK

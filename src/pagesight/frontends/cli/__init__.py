@@ -14,7 +14,7 @@ from pagesight.common.background import YOUNG_OBJECTS
 from pagesight.frontends.cli.dataset import dataset
 from pagesight.frontends.cli.eval import evaluate
 from pagesight.frontends.cli.explain import explain
-from pagesight.frontends.cli.extract import OWN_RAY, extract
+from pagesight.frontends.cli.extract import LOCAL_RAY, extract
 from pagesight.frontends.cli.labels import labels, swde
 from pagesight.frontends.cli.papers import figures, llm_baseline
 from pagesight.frontends.cli.render import render
@@ -72,7 +72,7 @@ def with_ray_address(arguments: list[str]) -> list[str]:
     """
     address = re.compile(r"auto|local|ray://.+|[\w.-]+:\d+")
     return [
-        f"--ray={OWN_RAY}" if argument == "--ray" and not address.fullmatch(after) else argument
+        f"--ray={LOCAL_RAY}" if argument == "--ray" and not address.fullmatch(after) else argument
         for argument, after in zip(arguments, [*arguments[1:], ""], strict=False)
     ]
 

@@ -49,7 +49,7 @@ def evaluate(
     with Extractor(**options) as extractor:
         results = shared.track(extractor.extract_many(page.path for page in labelled), len(labelled), "Reading")
         for page, result in zip(labelled, results, strict=True):
-            counts.append(scoring.score_page(page, result.fields, card.fields))
+            counts.append(scoring.score_record(page, result.fields, card.schema.only(result.fields or card.schema)))
             if result.error:
                 shared.complain(f"{page.where}: {page.path}: {result.error.message}")
                 failed = True

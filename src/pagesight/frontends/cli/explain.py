@@ -26,6 +26,7 @@ def explain(
     from pagesight.extraction.explanation import explain as explained
     from pagesight.extraction.loader import Loader, render_all
     from pagesight.models import load_model
+    from pagesight.models.details.store import load_details
     from pagesight.output.jsonl import json_line
     from pagesight.output.tables import explanation_tables
     from pagesight.render.blocking import refusal
@@ -34,16 +35,16 @@ def explain(
     from pagesight.tree.markup import without_markup
 
     check_base_url(base_url)
-    loaded = load_model(model)
+    loaded, details = load_model(model), load_details(model)
     with closing(render_all(Loader(**options, allow_network=allow_network), [source], base_url)) as trees:
         tree = next(trees)
     if isinstance(tree, PageError):
         shared.complain(f"{as_request(source).name}: {tree.code}: {tree}")
         raise typer.Exit(shared.SOME_FAILED)
-    found = explained(loaded, without_markup(tree) if no_markup else tree, top)
+    found = explained(loaded, details, without_markup(tree) if no_markup else tree, top)
     if unknown := set(field or []) - found["fields"].keys():
         raise PagesightError(f"There is no field {min(unknown)!r}. Give any of: {', '.join(found['fields'])}.")
-    found["fields"] = {name: own for name, own in found["fields"].items() if not field or name in field}
+    found["fields"] = {name: entry for name, entry in found["fields"].items() if not field or name in field}
     if sign := refusal(tree):
         shared.complain(f"This may be a block page: {sign}.")
     if as_json:

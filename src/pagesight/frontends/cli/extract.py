@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pagesight.output.batch.formats import Format
     from pagesight.record.result import Result
 
-OWN_RAY = "local"  # what `--ray` without an address stands for
+LOCAL_RAY = "local"  # what `--ray` without an address stands for
 
 
 class Kind(StrEnum):
@@ -58,7 +58,7 @@ def extract(
     base_url: shared.BaseUrl = None,
     allow_network: shared.AllowNetwork = False,
 ) -> None:
-    """Find the product, or a trained model's own fields, on each page.
+    """Find the product, or the fields that a model was taught, on each page.
 
     Prints a table on a terminal, and otherwise one JSON line a page, in the order given.
     A page that fails gets an error record, and the run goes on.
@@ -83,9 +83,14 @@ def extract(
         engine = stack.enter_context(Engine(**options))
         requests = _unless_output(engine.requests(sources, url_column), sources, output)
         backlog = stack.enter_context(closing(Backlog(requests)))
-        form = _format(kind, schema, engine.card.fields, backlog.columns)
+        form = _format(kind, schema, engine.schema, backlog.columns)
         file, pages = stack.enter_context(closing(_open(stack, output, form))), len(backlog)
         failed_earlier = file.resume(backlog, retry_failed=retry_failed) if resume else 0
+        if file.has_fewer_columns:
+            shared.warn(
+                f"{output} was begun by an earlier release and keeps its columns. For the newer fields, begin another"
+                f" file."
+            )
         summary = Summary(pages - len(backlog), failed_earlier)
 
         if ray:
@@ -94,7 +99,7 @@ def extract(
             model = Path(options["model"])
             options |= {"base_url": base_url, "model": model.absolute() if model.is_dir() else options["model"]}
             records = records_from_cluster(
-                backlog, None if ray == OWN_RAY else ray, ordered=not unordered, options=options
+                backlog, None if ray == LOCAL_RAY else ray, ordered=not unordered, options=options
             )
         else:
             results = engine.extract_many(backlog, base_url=base_url, ordered=not unordered)
@@ -141,10 +146,9 @@ def _unless_output(requests: Iterator[Any], sources: list[str], output: Path | N
 
 def _format(kind: Kind, schema: Schema, fields: Any, inputs: Any) -> "Format":
     from pagesight.output.batch.formats import Csv, Journal, JsonLines
-    from pagesight.output.columns import Columns
-    from pagesight.products.roles import is_product_model
+    from pagesight.record.row import Columns
 
-    if schema != Schema.PAGESIGHT and not is_product_model(fields):
+    if schema != Schema.PAGESIGHT and not fields.is_product:
         raise PagesightError(f"--schema {schema} describes a product, and this model has other fields.")
     return JsonLines(schema) if kind == Kind.JSONL else (Csv if kind == Kind.CSV else Journal)(Columns(fields, inputs))
 

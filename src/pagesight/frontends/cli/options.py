@@ -28,8 +28,12 @@ def reading(
     model: shared.ModelName = "default",
     no_markup: shared.NoMarkup = False,
     min_confidence: Annotated[float, _value("P", "Give null for a value whose confidence is below this.")] = 0,
+    fields: Annotated[
+        str | None,
+        _value("NAME,...", "Give only these fields, such as price,variants, and skip the work for the others."),
+    ] = None,
 ) -> Options:
-    return {"model": model, "markup": not no_markup, "min_confidence": min_confidence}
+    return {"model": model, "markup": not no_markup, "min_confidence": min_confidence, "fields": fields}
 
 
 def loading(
@@ -92,7 +96,7 @@ def takes(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Ca
     """Gives a command the groups' options, which it receives merged in its parameter `options`."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+        declared = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
         added = {group: inspect.signature(group).parameters for group in groups}
 
         @functools.wraps(command)
@@ -102,7 +106,7 @@ def takes(*groups: Callable[..., Options]) -> Callable[[Callable[..., None]], Ca
                 options |= group(**{name: given.pop(name) for name in names})
             command(options=options, **given)
 
-        parameters = [*own, *(parameter for names in added.values() for parameter in names.values())]
+        parameters = [*declared, *(parameter for names in added.values() for parameter in names.values())]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run

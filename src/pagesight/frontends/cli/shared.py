@@ -54,7 +54,8 @@ Types = Annotated[
     typer.Option(
         "--type",
         metavar="FIELD=TYPE",
-        help="One of text, money, number, date, image, link and element; may be repeated. Otherwise it is inferred.",
+        help="One of text, money, number, date, image, link and element, or for labels with members also long_text,"
+        " pair and named_link; may be repeated. Otherwise it is inferred.",
     ),
 ]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU, or paper.")]

@@ -26,6 +26,9 @@ def studio(
     export: Annotated[
         Path | None, typer.Option(metavar="LABELS.jsonl", help="Write the settled labels, and exit.")
     ] = None,
+    product: Annotated[
+        bool, typer.Option("--product", help="From now on, train a product's model, which also gives its details.")
+    ] = False,
     port: shared.Port = 8765,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser window.")] = False,
     timeout: shared.Timeout = 30,
@@ -51,6 +54,8 @@ def studio(
     if export and not (add or labels or folder.is_dir()):
         raise PagesightError(f"There is no studio at {folder}.")
     with closing(Project(folder, Loader(**options, timeout=timeout, sandbox=not no_sandbox))) as project:
+        if product:
+            project.store.save_setting("product", True)
         requests = list(requests_for(add or [], project.download))
         for request, found in shared.track(project.add_pages(requests), len(requests), "Adding pages"):
             if isinstance(found, PageError):

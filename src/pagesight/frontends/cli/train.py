@@ -24,6 +24,15 @@ def train(
         list[str] | None, typer.Option(metavar="NAME", help="A field to learn; may be repeated. By default, all.")
     ] = None,
     types: shared.Types = None,
+    product: Annotated[
+        bool | None,
+        typer.Option(
+            "--product/--no-product",
+            help="Whether it is a product's model, which also gives currency, stock and the other details. By default,"
+            ' if a label has "page_type": "product", and for Klarna\'s data set.',
+            show_default=False,
+        ),
+    ] = None,
     market: shared.Markets = None,
     augment: Annotated[
         bool,
@@ -43,8 +52,10 @@ def train(
     """
     from pagesight.datasets.load import TEST
     from pagesight.output.tables import score_table
+    from pagesight.record.product import could_be_a_product
     from pagesight.training import train as training
-    from pagesight.training.examples import check_examples, thin_evidence
+    from pagesight.training.examples import thin_evidence
+    from pagesight.training.plan import make_plan
 
     recipe = training.Recipe(arch, preset, shared.parse_changes(changes, minutes), seed)
     recipe.settings()
@@ -52,13 +63,23 @@ def train(
     examples = shared.load_examples(
         labels, pages, splits=split, skip=[TEST], markets=market, augment=augment, no_sandbox=no_sandbox
     )
-    fields = check_examples([example for example in examples if not example.is_copy], field or [], declared)
+    plan = make_plan([example for example in examples if not example.is_copy], field or [], declared, product=product)
+    if product is None and could_be_a_product(plan.fields) and not plan.schema.is_product:
+        shared.warn(
+            "This model will give only its labelled fields. For a product's currency, stock and other details, give"
+            " --product."
+        )
+    if plan.details and arch != BOOSTED:
+        shared.warn(
+            f"Only --arch {BOOSTED} learns lists, long texts and details, so {', '.join(plan.details)} will not be"
+            f" learnt."
+        )
     out.mkdir(parents=True, exist_ok=True)
-    model = training.train(recipe, examples, fields, out, shared.track)
+    model = training.train(recipe, examples, plan, out, shared.track)
     if training.is_main_process():
         for title, report in model.card.scores.items():
             Console().print(score_table(report, title))
         if warning := thin_evidence(examples):
             shared.warn(warning)
-        learnt = ", ".join(f"{name} ({kind})" for name, kind in model.card.fields.items())
+        learnt = ", ".join(f"{name} ({model.card.schema[name]})" for name in (*model.card.fields, *model.card.details))
         shared.messages.print(shared.inert(f"Saved the model in {out}, with {learnt}"))

@@ -4,7 +4,7 @@ import base64
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -21,7 +21,8 @@ from pagesight.frontends.service.admission import Admission, Limits, Metrics
 from pagesight.frontends.service.pages import as_content, read_for_caller
 from pagesight.frontends.service.records import Record
 from pagesight.output.jsonl import json_line
-from pagesight.record.result import Result
+from pagesight.record.keys import as_json
+from pagesight.record.result import FORMS, Result
 from pagesight.sources.documents import check_base_url
 from pagesight.sources.encoding import decode
 
@@ -44,6 +45,15 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
+_OF_PAGE = ("page_type", "warnings")  # keys of the record that a watcher may ask for like fields
+
+FormName = Literal["pagesight", "row", "zyte", "schema.org"]
+Form = Annotated[
+    FormName,
+    Query(alias="schema", description="The form of the answer: the record, a flat row, or another vocabulary."),
+]
+
+
 class Page(BaseModel):
     """Give `url` or `html`. With both, `url` is the HTML's address and is not fetched."""
 
@@ -53,6 +63,8 @@ class Page(BaseModel):
     html: str | None = None
     base_url: str | None = Field(default=None, description="The address of `html` or of a file.")
     screenshot: bool = Field(default=False, description="Add `screenshot`: a PNG with the fields outlined, in Base64.")
+    fields: list[str] | str | None = Field(default=None, description="Read only these fields.")
+    form: FormName | None = Field(default=None, alias="schema", description="The form of the answer.")
 
 
 _FILE = {"type": "string", "format": "binary"}
@@ -77,20 +89,32 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
     app.add_middleware(Admission, limits=limits, metrics=metrics)
     app.mount("/playground", StaticFiles(directory=_PLAYGROUND))
 
-    async def read(page: str | bytes, base_url: str | None = None, *, screenshot: bool = False) -> Result:
+    async def read(
+        page: str | bytes, base_url: str | None, fields: list[str], schema: str, *, screenshot: bool = False
+    ) -> Result:
+        named = [name for name in fields if name not in _OF_PAGE]
         try:
             check_base_url(base_url)
+            wanted = engine.choose_fields(named) if named else ()
+            if schema in ("zyte", "schema.org") and not engine.schema.is_product:
+                raise PagesightError(f"The schema {schema} describes a product, and this model has other fields.")
         except PagesightError as error:
             raise HTTPException(422, str(error)) from error
         try:
-            result = await read_for_caller(engine, page, base_url=base_url, screenshot=screenshot)
+            result = await read_for_caller(engine, page, base_url=base_url, screenshot=screenshot, wanted=wanted)
         except PagesightError as error:
             raise HTTPException(503, str(error), {"Retry-After": "10"}) from error
         metrics.pages.labels(result.error.code if result.error else "ok").inc()
         return result
 
     @app.post("/extract", responses=_RESPONSES, openapi_extra={"requestBody": {"required": True, "content": _BODIES}})
-    async def extract(request: Request, base_url: str | None = None, screenshot: bool = False) -> Response:
+    async def extract(
+        request: Request,
+        base_url: str | None = None,
+        screenshot: bool = False,
+        fields: Annotated[str, Query(description="Read only these fields, such as `price,variants`.")] = "",
+        form: Form = "pagesight",
+    ) -> Response:
         """Read a URL, HTML, or a saved page that is uploaded or sent as the body."""
         asked, content = await _read_body(request)
         content = as_content(asked.html) if asked.html is not None else content
@@ -98,7 +122,11 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
             raise HTTPException(422, "Give url, html or a file.")
         base_url = asked.base_url or base_url or (None if content is None else asked.url)
         page = asked.url or "" if content is None else content
-        return _answer(await read(page, base_url, screenshot=screenshot or asked.screenshot))
+        form = asked.form or form
+        result = await read(
+            page, base_url, _names(asked.fields or fields), form, screenshot=screenshot or asked.screenshot
+        )
+        return _answer(result, form)
 
     @app.get("/extract", responses=_RESPONSES)
     async def watch(
@@ -107,19 +135,19 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
         fields: Annotated[
             str | None, Query(description="Give only these fields' values, such as `price,availability`.")
         ] = None,
+        form: Form = "pagesight",
     ) -> Response:
         """Read a URL. With `fields`, the answer changes only when those values do, which suits a page watcher."""
-        if stray := request.query_params.keys() - {"url", "fields"}:
+        if stray := request.query_params.keys() - {"url", "fields", "schema"}:
             raise HTTPException(
                 422, f"There is no parameter {min(stray)!r}. If it is the page's, percent-encode the url."
             )
-        result = await read(url)
-        if result.error or not fields:
-            return _answer(result)
-        found, names = result.to_dict()["fields"], [name.strip() for name in fields.split(",")]
-        if unknown := set(names) - found.keys():
-            raise HTTPException(422, f"There is no field {min(unknown)!r}. Give any of: {', '.join(found)}.")
-        return _json({name: found[name] and found[name]["value"] for name in names})
+        result = await read(url, None, names := _names(fields), form)
+        if result.error or not names or form != "pagesight":
+            return _answer(result, form)
+        record = result.to_dict()
+        values = record | {name: found and found["value"] for name, found in record["fields"].items()}
+        return _json({name: values[name] for name in names})
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
@@ -166,9 +194,13 @@ async def _read_body(request: Request) -> tuple[Page, bytes | None]:
     return Page(), as_content(decode(body, content_type=charset)) if "charset" in charset.lower() else body or None
 
 
-def _answer(result: Result) -> Response:
+def _names(fields: str | list[str] | None) -> list[str]:
+    return [name.strip() for name in (fields.split(",") if isinstance(fields, str) else fields or ()) if name.strip()]
+
+
+def _answer(result: Result, form: str) -> Response:
     picture = {"screenshot": base64.b64encode(result.screenshot).decode()} if result.screenshot else {}
-    return _json(result.to_dict() | picture, _STATUS.get(result.error.code, 422) if result.error else 200)
+    return _json(as_json(FORMS[form](result)) | picture, _STATUS.get(result.error.code, 422) if result.error else 200)
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:

@@ -1,5 +1,7 @@
 """What a remote caller may ask to have read: a web address or a page's own content, and never a local file."""
 
+from collections.abc import Collection
+
 from pagesight.common.addresses import is_url, without_credentials
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.extraction.engine import Engine
@@ -7,13 +9,18 @@ from pagesight.record.result import Result
 
 
 async def read_for_caller(
-    engine: Engine, page: str | bytes, *, base_url: str | None = None, screenshot: bool = False
+    engine: Engine,
+    page: str | bytes,
+    *,
+    base_url: str | None = None,
+    screenshot: bool = False,
+    wanted: Collection[str] = (),
 ) -> Result:
     if isinstance(page, str) and not is_url(page := page.strip()):
         code = ErrorCode.FORBIDDEN_ADDRESS if page.lower().startswith("file:") else ErrorCode.BAD_URL
         error = PageError(code, "only addresses that start with http:// or https:// are read")
         return engine.failed(without_credentials(page), error)
-    return await engine.aextract(page, base_url=base_url, screenshot=screenshot)
+    return await engine.aextract_fields(page, wanted, base_url=base_url, screenshot=screenshot)
 
 
 def as_content(html: str) -> bytes:

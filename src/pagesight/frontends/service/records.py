@@ -1,57 +1,53 @@
-"""The record's schema, for OpenAPI and for MCP's structured output."""
+"""The record's declaration as pydantic models, from which OpenAPI's and MCP's schemas are made."""
 
-from typing import Literal
+import dataclasses
+import operator
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache, reduce
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+import pydantic
 
-from pagesight.common.errors import ErrorCode
+from pagesight.record import keys
+from pagesight.record.product import ROLES
 
-
-class Value(BaseModel):
-    """One field of the page."""
-
-    model_config = ConfigDict(extra="allow")
-
-    value: str = Field(description="Money is a decimal string, and a button's value is its label.")
-    confidence: float = Field(description="The chance that the value is right.")
-    origin: Literal["page", "markup", "script"]
-    text: str | None = None
-    xpath: str | None = None
-    selector: str | None = Field(None, description="Matches this element alone, in Playwright's `locator`.")
-    box: list[int] | None = Field(None, description="x, y, width and height from the top left of the page.")
-    range: list[str | None] | None = Field(None, description="Low and high, where a price is the low end of a range.")
-    variant: str | None = Field(None, description="The variant that the price is for.")
-    enabled: bool | None = None
-    covered: bool | None = Field(None, description="Whether something such as a cookie wall would take a click.")
+_NAMES: dict[type, str] = {keys.Field: "Value"}  # as the schemas have always called it
 
 
-class Variant(BaseModel):
-    name: str | None
-    sku: str | None
-    price: str | None
-    availability: str | None
-    selected: bool
+@cache
+def _model(declaration: type) -> Any:
+    # A field leaves out the keys that do not apply to it. Everything else has all of its keys.
+    optional = [
+        field.name for field in dataclasses.fields(keys.Field) if field.default is None and declaration is keys.Field
+    ]
+    described = {
+        key.name: (
+            _json_type(key.type),
+            pydantic.Field(None if key.name in optional else ..., description=_meaning(key)),
+        )
+        for key in keys.keys_of(declaration)
+    }
+    name, config = _NAMES.get(declaration, declaration.__name__), pydantic.ConfigDict(extra="allow")
+    return pydantic.create_model(name, __config__=config, __doc__=declaration.__doc__, **described)  # type: ignore[call-overload]
 
 
-class Failure(BaseModel):
-    code: ErrorCode
-    message: str
+def _meaning(key: keys.Key) -> str:
+    roles = "".join(f"\n- {name}: {role.meaning}" for name, role in ROLES.items())
+    return f"{key.meaning} A product has these:{roles}" if key.name == "fields" else key.meaning
 
 
-class Record(BaseModel):
-    """What was found on one page."""
+def _json_type(kind: Any) -> Any:
+    """What `as_json` makes of a value of this type."""
+    origin, inner = get_origin(kind), [argument for argument in get_args(kind) if argument is not ...]
+    if origin in (Union, UnionType):
+        return reduce(operator.or_, map(_json_type, inner))
+    if origin is tuple:
+        return list[reduce(operator.or_, map(_json_type, inner))]  # type: ignore[misc]
+    if origin is Mapping:
+        return dict[str, _json_type(inner[1])]  # type: ignore[misc]
+    return str if kind is Decimal else _model(kind) if hasattr(kind, "__dataclass_fields__") else kind
 
-    model_config = ConfigDict(extra="allow")
 
-    version: int
-    source: str
-    url: str | None
-    status: Literal["ok", "error"]
-    error: Failure | None
-    fetched_at: str | None
-    http_status: int | None
-    model: str
-    probability: float | None = Field(description="That the page shows one product.")
-    fields: dict[str, Value | None]
-    variants: list[Variant]
-    transferred: int | None = Field(description="Bytes, for a page that was fetched.")
+Record = _model(keys.Record)

@@ -22,6 +22,7 @@ from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, S
 from pagesight.frontends.studio.quality import Rules
 from pagesight.frontends.web import is_foreign
 from pagesight.output.jsonl import json_line
+from pagesight.record.schema import SIMPLE_TYPES
 from pagesight.sources import limits, requests
 from pagesight.values import FieldType
 
@@ -95,6 +96,8 @@ def create_app(project: Project) -> FastAPI:
 
     @app.post("/api/fields", dependencies=[member])
     def define_field(name: Annotated[str, Sent], type: Annotated[FieldType, Sent]) -> None:
+        if type not in SIMPLE_TYPES:
+            raise PagesightError(f"The studio labels single elements, and a {type} is made of several.")
         if not 0 < len(name := name.strip()) <= 60:
             raise PagesightError("A field's name has from 1 to 60 characters.")
         store.define_field(name, type)

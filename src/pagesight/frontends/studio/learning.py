@@ -13,11 +13,13 @@ from pagesight.frontends.studio.exchange import label_rows
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import Item, Verdict
 from pagesight.models import Model, load_model
-from pagesight.models.store import CARD, save_model
+from pagesight.models.store import CARD
 from pagesight.output.jsonl import json_line
-from pagesight.training.boosted.train import train_boosted
-from pagesight.training.boosted.validation import Judged
+from pagesight.record.product import could_be_a_product
+from pagesight.training.boosted.validation import Outcome
+from pagesight.training.default import train_default
 from pagesight.training.examples import check_examples, make_examples, thin_evidence
+from pagesight.training.plan import Plan
 
 
 class Learner:
@@ -69,15 +71,20 @@ class Learner:
             file.writelines(map(json_line, rows))
         examples = make_examples(read_labels(labels, labels.parent, skip=["test"]))
         check_examples(examples, taught, taught)
-        model, judged = train_boosted(examples, taught, name=project.folder.resolve().name, seed=0, track=self._track)
+        was_a_product = (project.model_folder / CARD).exists() and self._model.card.schema.is_product
+        plan = Plan.pointing_at(
+            taught, product=could_be_a_product(taught) and (was_a_product or bool(self._store.setting("product")))
+        )
+        trained = train_default(examples, plan, name=project.folder.resolve().name, seed=0, track=self._track)
+        model = trained.model
         model.card.revision = (self._store.setting("training") or {}).get("revision", 0) + 1
-        save_model(model, project.model_folder)
+        trained.save(project.model_folder)
         self._model = model
         self._store.run("DELETE FROM guesses")
         self.guess(self._track(pages := self._store.pages(), len(pages), "Guessing"))
 
         warnings = [f"{name} has no label yet, and is left out." for name in self._store.fields() if name not in taught]
-        totals = total(page.counts for page in judged)
+        totals = total(page.counts for page in trained.outcomes)
         report = {
             "revision": model.card.revision,
             "folder": str(project.model_folder),
@@ -85,7 +92,7 @@ class Learner:
             "sites": len({example.page.shop for example in examples}),
             "warnings": [*filter(None, [thin_evidence(examples)]), *warnings],
             "scores": {name: counts.measures() for name, counts in totals.items() if name in taught},
-            "misses": [miss for page in judged for miss in _misses(page, taught)],
+            "misses": [miss for page in trained.outcomes for miss in _misses(page, taught)],
         }
         self._store.save_setting("training", report)
 
@@ -94,7 +101,7 @@ class Learner:
         return items
 
 
-def _misses(page: Judged, fields: Iterable[str]) -> Iterable[dict[str, Any]]:
+def _misses(page: Outcome, fields: Iterable[str]) -> Iterable[dict[str, Any]]:
     for name in fields:
         if name in page.counts and not page.counts[name].right:
             truth = page.example.page.fields[name]
@@ -102,5 +109,5 @@ def _misses(page: Judged, fields: Iterable[str]) -> Iterable[dict[str, Any]]:
                 "page": page.example.tree_path.name.partition(".")[0],
                 "field": name,
                 "labelled": truth and next(iter(truth.values), "an element"),
-                "found": page.found.get(name, [None])[0],
+                "found": page.found.get(name),
             }

@@ -1,9 +1,7 @@
 """Words of many languages, grouped by meaning, so that what is learnt in one language carries over to the others."""
 
-import re
-from functools import lru_cache
+from pagesight.models.lexicon import lexicon
 
-# A stem matches the start of a word; `$` asks for the whole word. Scripts without spaces match anywhere.
 _STEMS = {
     "cart": "cart$ minicart basket bag$ trolley warenkorb einkaufswagen panier carrito carro$ cesta carrello carrinho"
     " sacola winkelwagen winkelmand varukorg kundvagn kurv indkøbskurv handlekurv ostoskori koszyk košík košaric"
@@ -68,23 +66,4 @@ _STEMS = {
     "account": "account log[io]n signin search suche konto compte cuenta",
 }
 CONCEPTS = tuple(_STEMS)
-
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PATTERNS = [
-    re.compile("|".join(stem if re.match(f"[{_UNSPACED}]", stem) else f"^{stem}" for stem in stems.split()))
-    for stems in _STEMS.values()
-]
-_ANY = re.compile("|".join(pattern.pattern.replace("^", "") for pattern in _PATTERNS))
-_ANYWHERE = re.compile(f"[{_UNSPACED}]")
-
-
-@lru_cache(maxsize=100_000)
-def concepts_of(word: str) -> int:
-    """A bit for each of `CONCEPTS` that a lower-case word expresses.
-
-    >>> [name for bit, name in enumerate(CONCEPTS) if concepts_of("カートに入れる") >> bit & 1]
-    ['cart', 'add']
-    """
-    if not (_ANY.match(word) or _ANYWHERE.search(word)):
-        return 0
-    return sum(1 << bit for bit, pattern in enumerate(_PATTERNS) if pattern.search(word))
+concepts_of = lexicon(_STEMS)

@@ -1,105 +1,114 @@
-"""Sieve, weigh the words, rank, rank again beside the other fields' choices, and judge the page."""
+"""Shortlist, weigh the words, rank, rank again beside the other fields' choices, and tell the page's type."""
 
-from dataclasses import dataclass, fields
+from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from pagesight.common.errors import PagesightError
-from pagesight.common.files import write_atomically
-from pagesight.models.boosted import shortlist
+from pagesight.models.boosted import version_1
 from pagesight.models.boosted.features import FEATURE_VERSION
-from pagesight.models.boosted.forest import Forest, WordWeights
+from pagesight.models.boosted.relations import relations, summary
+from pagesight.models.boosted.shortlist import LENGTH, Shortlists, make_shortlists
+from pagesight.models.forest import Forest, Scorer, Table, WordWeights
+from pagesight.models.parts import load_parts, save_parts, scorer_in
 from pagesight.models.protocol import Candidate, Evidence, ModelCard, Prediction
+from pagesight.models.ranking import best_first, by_answer, logistic, probabilities, standing
 from pagesight.models.store import WEIGHTS
+from pagesight.record.keys import PageType
 from pagesight.tree import RenderTree
+
+WANTED = "wanted"  # a page of the kind that the model reads
+QUESTIONS = (WANTED, PageType.LISTING, PageType.NOT_FOUND)  # the last two are asked of a page that is not wanted
+
+_STAGES = ("shortlisters", "words", "first_round", "second_round", "page")
 
 
 @dataclass
 class BoostedModel:
     card: ModelCard
-    sieves: dict[str, Forest]  # by field, like the next three
+    shortlisters: dict[str, Forest]  # by field, like the next three
     words: dict[str, WordWeights]
     first_round: dict[str, Forest]
     second_round: dict[str, Forest]
-    judge: Forest | None  # of the page; None if training saw no page of another kind
+    page: dict[str, Scorer]  # by question about the whole page; empty if training saw no page of another kind
 
     def predict(self, tree: RenderTree) -> Prediction:
         lists, scores, _ = self._rank(tree)
-        log_odds = self.judge(shortlist.summary(lists, scores)[None])[0] if self.judge else None
-        return prediction(list(self.card.fields), lists, scores, log_odds)
+        described = summary(lists, scores).take(None)
+        log_odds = {question: scorer(described, [lists.page_words])[0] for question, scorer in self.page.items()}
+        return prediction(lists, scores, log_odds)
 
     def evidence(self, tree: RenderTree) -> dict[str, list[list[Evidence]]]:
         """For each field's candidates, in the order of `predict`: what moved its score, the weightiest first."""
-        lists, scores, inputs = self._rank(tree)
-        order, found = shortlist.choose(shortlist.probabilities(scores, lists.present), lists.groups), dict[str, Any]()
-        for row, name in enumerate(self.card.fields):
-            columns, found[name] = lists.columns[row], []
-            for place in order[row][lists.present[row, order[row]]]:
-                own = inputs[row][place]
-                moved = (self.first_round[name].contributions(own) + self.second_round[name].contributions(own)) / 2
-                words, others = np.split(moved[len(columns) :], [shortlist.STANDING_COLUMNS])
-                # The first of the second round's columns only repeat the first round's verdict.
-                by_field = others[shortlist.STANDING_COLUMNS + 1 :].reshape(len(self.card.fields), -1).sum(axis=1)
-                weighed = [*map(Evidence, columns, own.tolist(), moved.tolist())]
-                weighed.append(Evidence("its words and class names", None, float(words.sum())))
-                weighed += (
-                    Evidence(f"its place beside the likeliest {other}", None, float(weight))
-                    for other, weight in zip(self.card.fields, by_field, strict=True)
-                )
-                found[name].append(sorted(weighed, key=lambda evidence: -abs(evidence.weight)))
-        return found
-
-    def _rank(self, tree: RenderTree) -> tuple[shortlist.Shortlists, Any, list[Any]]:
-        """With each field's input to the second round, which starts with that of the first."""
-        names = list(self.card.fields)
-        lists = shortlist.make_shortlists(tree, self.card, self.sieves)
-        by_words = np.array([list(map(self.words[name], lists.words[row])) for row, name in enumerate(names)])
-        own = list(map(np.hstack, zip(lists.features, shortlist.standing(by_words, lists.present), strict=True)))
-        first = np.array([self.first_round[name](own[row]) for row, name in enumerate(names)])
-        inputs = list(map(np.hstack, zip(own, shortlist.relations(lists, first), strict=True)))
-        return lists, (first + [self.second_round[name](inputs[row]) for row, name in enumerate(names)]) / 2, inputs
+        lists, scores, tables = self._rank(tree)
+        order = best_first(probabilities(scores, lists.present), lists.groups)
+        return {
+            name: [self._weigh(name, tables[row].take(place)) for place in order[row] if lists.present[row, place]]
+            for row, name in enumerate(lists.fields)
+        }
 
     def save_weights(self, folder: Path) -> None:
-        parts: dict[str, Any] = {"judge": self.judge} if self.judge else {}
-        for stage in _STAGES:
-            parts |= {f"{stage}.{row}": getattr(self, stage)[name] for row, name in enumerate(self.card.fields)}
-        arrays = {
-            f"{part}.{own.name}": getattr(value, own.name) for part, value in parts.items() for own in fields(value)
-        }
-        write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays))
+        parts = {f"{stage}.{name}": part for stage in _STAGES for name, part in getattr(self, stage).items()}
+        save_parts(parts, folder / WEIGHTS)
+
+    def _rank(self, tree: RenderTree) -> tuple[Shortlists, Any, list[Table]]:
+        """With each field's input to the second round, which holds that of the first."""
+        lists = make_shortlists(tree, self.card, self.shortlisters)
+        by_words = np.reshape(
+            [list(map(self.words[name], lists.words[row])) for row, name in enumerate(lists.fields)],
+            lists.present.shape,
+        )
+        worded = standing("words'", by_words, lists.present)
+        tables = [features.beside(worded.take(row)) for row, features in enumerate(lists.features)]
+        first = _scores(self.first_round, tables)
+        related = relations(lists, first)
+        tables = [table.beside(related.take(row)) for row, table in enumerate(tables)]
+        second = _scores(self.second_round, tables)
+        return lists, (first + second) / 2, tables
+
+    def _weigh(self, field: str, row: Table) -> list[Evidence]:
+        moved = (self.first_round[field].contributions(row) + self.second_round[field].contributions(row)) / 2
+        weighed, summed = [], defaultdict[str, float](float)
+        for column, value, weight in zip(row.columns, row.rows.tolist(), moved.tolist(), strict=True):
+            if " @" in column:
+                summed[f"its place beside the likeliest {column.partition(' @')[2]}"] += weight
+            elif column.startswith("words' "):
+                summed["its words and class names"] += weight
+            elif not column.startswith("first "):  # these only repeat the first round's verdict
+                weighed.append(Evidence(column, value, weight))
+        weighed += (Evidence(name, None, weight) for name, weight in summed.items())
+        return sorted(weighed, key=lambda evidence: -abs(evidence.weight))
 
 
-_STAGES = {"sieves": Forest, "words": WordWeights, "first_round": Forest, "second_round": Forest}
+def _scores(forests: dict[str, Forest], tables: list[Table]) -> Any:
+    return np.reshape([forest(table) for forest, table in zip(forests.values(), tables, strict=True)], (-1, LENGTH))
 
 
-def prediction(names: list[str], lists: shortlist.Shortlists, scores: Any, log_odds: float | None) -> Prediction:
-    chances = shortlist.probabilities(scores, lists.present)
-    confidence, order = shortlist.by_answer(chances, lists.groups), shortlist.choose(chances, lists.groups)
+def prediction(lists: Shortlists, scores: Any, page_log_odds: dict[str, Any]) -> Prediction:
+    chances = probabilities(scores, lists.present)
+    confidence, order = by_answer(chances, lists.groups).tolist(), best_first(chances, lists.groups)
+    nodes, spans = lists.nodes.tolist(), lists.spans.tolist()
     candidates = {
         name: [
-            Candidate(
-                int(lists.nodes[row, place]), float(confidence[row, place]), tuple(lists.spans[row, place].tolist())
-            )
+            Candidate(nodes[row][place], confidence[row][place], tuple(spans[row][place]))
             for place in order[row]
             if lists.present[row, place]
         ]
-        for row, name in enumerate(names)
+        for row, name in enumerate(lists.fields)
     }
-    return Prediction(candidates, None if log_odds is None else float(1 / (1 + np.exp(-log_odds))))
+    page_chances = {question: float(logistic(log_odds)) for question, log_odds in page_log_odds.items()}
+    return Prediction(candidates, page_chances.pop(WANTED, None), other_types=page_chances)
 
 
 def load(folder: Path, card: ModelCard) -> BoostedModel:
-    if card.settings["feature_version"] != FEATURE_VERSION:
+    if (version := card.settings["feature_version"]) > FEATURE_VERSION:
         raise PagesightError(f"The model in {folder} uses features of a later pagesight. Upgrade pagesight to use it.")
-    parts: dict[str, dict[str, Any]] = {}
-    for key, array in safetensors.numpy.load_file(folder / WEIGHTS).items():
-        part, _, name = key.rpartition(".")
-        parts.setdefault(part, {})[name] = array
-    stages = {
-        stage: {name: kind(**parts[f"{stage}.{row}"]) for row, name in enumerate(card.fields)}
-        for stage, kind in _STAGES.items()
+    parts = version_1.load_parts(folder / WEIGHTS, card.fields) if version == 1 else load_parts(folder / WEIGHTS)
+    stages = {stage: {name: parts[f"{stage}.{name}"] for name in card.fields} for stage in _STAGES if stage != "page"}
+    page = {
+        question: scorer_in(parts, f"page.{question}") for question in QUESTIONS if f"page.{question}.forest" in parts
     }
-    return BoostedModel(card, judge=Forest(**parts["judge"]) if "judge" in parts else None, **stages)
+    return BoostedModel(card, page=page, **stages)

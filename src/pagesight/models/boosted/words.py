@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.models.boosted.concepts import CONCEPTS, concepts_of
+from pagesight.models.lexicon import as_bits, word_hash
 from pagesight.tree import Flow, RenderTree
 from pagesight.tree.tree import per_tree
 
@@ -58,10 +59,21 @@ def hashed_contexts(tree: RenderTree, elements: Sequence[int], spans: NDArray[np
     """For each candidate, its words and its neighbours', each marked with where it stands."""
     words, contexts = Words.of(tree), []
     for element, reach in zip(elements, words.reach(spans).T.tolist(), strict=True):
-        views = [*_named_views(tree, element), *(set(map(_hash, own)) for own in _shown_views(words.shown, *reach))]
+        views = [
+            *_named_views(tree, element),
+            *(set(map(word_hash, view)) for view in _shown_views(words.shown, *reach)),
+        ]
         hashes = np.fromiter(chain.from_iterable(views), dtype=np.uint32)
         contexts.append(hashes ^ _VIEW_MARKS.repeat(list(map(len, views))))
     return contexts
+
+
+def hashed_names(tree: RenderTree, element: int) -> NDArray[np.uint32]:
+    """The attribute words in and around an element, without the text."""
+    views = _named_views(tree, element)
+    return np.fromiter(chain.from_iterable(views), dtype=np.uint32) ^ _VIEW_MARKS[: len(views)].repeat(
+        list(map(len, views))
+    )
 
 
 def _named_views(tree: RenderTree, element: int) -> list[Collection[int]]:
@@ -102,12 +114,7 @@ def _node_words(_: RenderTree) -> dict[int, frozenset[int]]:
 
 def _attribute_words(tree: RenderTree, node: int) -> frozenset[int]:
     found = (_attribute(name, _telling_part(name, value))[0] for name, value in tree.attributes[node].items())
-    return frozenset((_hash(f"<{tree.tag[node]}>"), *chain.from_iterable(found)))
-
-
-@lru_cache(maxsize=100_000)
-def _hash(word: str) -> int:
-    return crc32(b"0" if word.isdecimal() else word.encode(errors="replace"))
+    return frozenset((word_hash(f"<{tree.tag[node]}>"), *chain.from_iterable(found)))
 
 
 def _telling_part(name: str, value: str) -> str:
@@ -122,7 +129,7 @@ def _attribute(name: str, value: str) -> tuple[tuple[int, ...], int]:
     concepts = reduce(or_, map(concepts_of, words), 0)
     # Chromium disables every control of an MHTML page, so that state says nothing.
     words += () if name.startswith(("data-", "#", "disabled")) else (f"@{name}",)
-    return tuple(map(_hash, words)), concepts
+    return tuple(map(word_hash, words)), concepts
 
 
 @per_tree
@@ -138,19 +145,19 @@ def _read(tree: RenderTree) -> Words:
             if (concepts := seen.get(pair)) is None:
                 concepts = seen[pair] = _attribute(pair[0], _telling_part(*pair))[1]
             named[node] |= concepts
-    running = np.cumsum(_bits([0, *map(concepts_of, shown)]), axis=0, dtype=np.int32)
+    running = np.cumsum(as_bits([0, *map(concepts_of, shown)], len(CONCEPTS)), axis=0, dtype=np.int32)
     lines = text.split("\n")
     line_starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
     return Words(
-        shown, offsets, running, _bits(named), line_starts, np.array([bool(_DIGIT.search(line)) for line in lines])
+        shown,
+        offsets,
+        running,
+        as_bits(named, len(CONCEPTS)),
+        line_starts,
+        np.array([bool(_DIGIT.search(line)) for line in lines]),
     )
 
 
 @lru_cache(maxsize=100_000)
 def _spelling(word: str) -> str:
     return word.lower().replace(" ", "").replace("-", "") or "-"
-
-
-def _bits(masks: list[int]) -> NDArray[np.uint8]:
-    octets = np.array(masks, dtype="<u8").view(np.uint8).reshape(-1, 8)
-    return np.unpackbits(octets, axis=1, count=len(CONCEPTS), bitorder="little")

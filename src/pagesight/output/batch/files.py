@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import replacing
-from pagesight.output.batch.formats import Format, Journal
+from pagesight.output.batch.formats import Format, Journal, Rows
 from pagesight.output.jsonl import json_line
 from pagesight.sources.backlog import Backlog
 
@@ -20,6 +20,8 @@ _ROW_GROUP = 5000
 
 class Stream:
     """Standard output, a pipe or a device."""
+
+    has_fewer_columns = False
 
     def __init__(self, file: BinaryIO, form: Format):
         self._file, self._format, self._header = file, form, form.header
@@ -41,10 +43,14 @@ class LineFile:
     def __init__(self, path: Path, form: Format):
         self._path, self._format = path, form
         self._file = self._open()
+        self.has_fewer_columns = False  # than a new file would, since an earlier release began it
         self._is_stale = True  # an earlier run's content goes only once there is a record to put in its place
 
     def resume(self, backlog: Backlog, *, retry_failed: bool) -> int:
         """Strikes the pages that the file has from the backlog. Gives how many of those had failed."""
+        if isinstance(self._format, Rows):
+            with self._path.open("rb") as file:
+                self.has_fewer_columns |= self._format.continue_with(self._format.names_in(file.readline()))
         whole = len(self._format.header) + sum(len(line) for line, _, _ in self._lines())
         self._is_stale = self._path.stat().st_size < whole
         if self._is_stale:
@@ -120,7 +126,7 @@ class ParquetFile(LineFile):
     """A Parquet file can be read only once it is whole. Until then its rows are in a journal beside it."""
 
     def __init__(self, path: Path, form: Journal):
-        self._target, self._columns = path, form.columns
+        self._target, self._journal = path, form
         super().__init__(path.with_name(f"{path.name}.journal"), form)
 
     def resume(self, backlog: Backlog, *, retry_failed: bool) -> int:
@@ -131,7 +137,8 @@ class ParquetFile(LineFile):
             with replacing(self._path) as journal:
                 try:
                     for rows in parquet.ParquetFile(self._target).iter_batches(_ROW_GROUP):
-                        if rows.schema.names != list(self._columns.kinds):
+                        self.has_fewer_columns |= self._journal.continue_with(rows.schema.names)
+                        if rows.schema.names != list(self._journal.columns):
                             raise pyarrow.ArrowInvalid("it does not have this run's columns")
                         journal.writelines(map(json_line, rows.to_pylist()))
                 except pyarrow.ArrowInvalid as error:
@@ -148,10 +155,10 @@ class ParquetFile(LineFile):
             with (
                 self._path.open("rb") as journal,
                 replacing(self._target) as file,
-                parquet.ParquetWriter(file, self._columns.arrow_table([]).schema, compression="zstd") as writer,
+                parquet.ParquetWriter(file, self._journal.columns.arrow_table([]).schema, compression="zstd") as writer,
             ):
                 while rows := list(map(json.loads, islice(journal, _ROW_GROUP))):
-                    writer.write_table(self._columns.arrow_table(rows))
+                    writer.write_table(self._journal.columns.arrow_table(rows))
         except OSError as error:
             raise _unwritable(self._target, error) from error
         self._file.truncate(0)

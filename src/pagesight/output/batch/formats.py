@@ -4,21 +4,20 @@ import csv
 import hashlib
 import io
 import json
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from pagesight.output.columns import Columns
 from pagesight.output.jsonl import json_line
-from pagesight.output.schemas import SCHEMAS
-
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_LINE_ENDS_AND_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+from pagesight.record.row import Columns, inert_cell
+from pagesight.record.vocabularies import VOCABULARIES
 
 
 class Format(ABC):
-    header = b""
+    @property
+    def header(self) -> bytes:
+        return b""
 
     @abstractmethod
     def line(self, record: Mapping[str, Any]) -> bytes: ...
@@ -45,67 +44,82 @@ class JsonLines(Format):
         self._schema = schema
 
     def line(self, record: Mapping[str, Any]) -> bytes:
-        return json_line(SCHEMAS[self._schema](record))
+        return json_line(VOCABULARIES[self._schema](record))
 
     def read(self, line: bytes) -> tuple[bytes, bool]:
         try:
             item = json.loads(line)
             if ("@context" in item) != (self._schema == "schema.org"):
                 raise ValueError
-            own = item if self._schema == "pagesight" else item["pagesight"]
-            return self.key(own["source"], own.get("input", {})), own["status"] != "ok"
+            record = item if self._schema == "pagesight" else item["pagesight"]
+            return self.key(record["source"], record.get("input", {})), record["status"] != "ok"
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ValueError(f"it is not a record of the {self._schema} schema") from None
 
 
-class Csv(Format):
+class Rows(Format):
+    """A format with fixed columns."""
+
     def __init__(self, columns: Columns):
-        self._columns = columns
-        self.header = "\ufeff".encode() + _csv_line(list(map(self.spelt, columns.kinds)))  # the mark is for Excel
+        self.columns = columns
+
+    def continue_with(self, names: Sequence[str]) -> bool:
+        """Takes up the columns of the first release, if a file has just those. Gives whether it did."""
+        earlier = Columns(self.columns.schema, self.columns.inputs, first_release=True)
+        if is_earlier := list(names) == list(map(self.spelt, earlier)):
+            self.columns = earlier
+        return is_earlier
+
+    @abstractmethod
+    def names_in(self, first_line: bytes) -> list[str]: ...
+
+    def _key_and_failure(self, row: Mapping[str, Any]) -> tuple[bytes, bool]:
+        inputs = {name: row[column] for name, column in self.columns.inputs.items()}
+        return self.key(row["source"], inputs), row["status"] != "ok"
+
+
+class Csv(Rows):
+    @property
+    def header(self) -> bytes:
+        return "\ufeff".encode() + _csv_line(list(map(self.spelt, self.columns)))  # the mark is for Excel
 
     def line(self, record: Mapping[str, Any]) -> bytes:
-        cells = zip(self._columns.row(record).values(), self._columns.kinds.values(), strict=True)
-        return _csv_line([self._cell(*own) for own in cells])
+        return _csv_line(list(self.columns.for_csv(self.columns.row(record)).values()))
 
     def read(self, line: bytes) -> tuple[bytes, bool]:
         try:
-            row = dict(zip(self._columns.kinds, next(csv.reader([line.decode()])), strict=True))
+            return self._key_and_failure(dict(zip(self.columns, next(csv.reader([line.decode()])), strict=True)))
         except (ValueError, csv.Error):
             raise ValueError("it does not have this run's columns") from None
-        return self.key(row["source"], {name: row[own] for name, own in self._columns.inputs.items()}), row[
-            "status"
-        ] != "ok"
+
+    def names_in(self, first_line: bytes) -> list[str]:
+        with suppress(csv.Error):
+            return next(csv.reader([first_line.decode("utf-8-sig", "replace")]), [])
+        return []
 
     def spelt(self, text: str) -> str:
-        """On one line, and never a formula."""
-        text = _LINE_ENDS_AND_CONTROLS.sub(" ", text)[: csv.field_size_limit() - 1]
-        return f"'{text}" if _FORMULA.match(text) else text
+        return inert_cell(text)
 
     def could_start(self, fragment: bytes) -> bool:
         return self.header.startswith(fragment)
 
-    def _cell(self, value: Any, kind: str) -> str:
-        if value is None:
-            return ""
-        return self.spelt(value) if kind in ("text", "json") else str(value).lower()
 
-
-class Journal(Format):
+class Journal(Rows):
     """Flat rows as JSON, from which a Parquet file is made at the end."""
-
-    def __init__(self, columns: Columns):
-        self.columns = columns
 
     def line(self, record: Mapping[str, Any]) -> bytes:
         return json_line(self.columns.row(record))
 
     def read(self, line: bytes) -> tuple[bytes, bool]:
         row = json.loads(line)
-        if not isinstance(row, dict) or list(row) != list(self.columns.kinds):
+        if not isinstance(row, dict) or list(row) != list(self.columns):
             raise ValueError("it does not have this run's columns")
-        return self.key(row["source"], {name: row[own] for name, own in self.columns.inputs.items()}), row[
-            "status"
-        ] != "ok"
+        return self._key_and_failure(row)
+
+    def names_in(self, first_line: bytes) -> list[str]:
+        with suppress(ValueError, TypeError):
+            return list(json.loads(first_line))
+        return []
 
     def spelt(self, text: str) -> str:
         return text.encode(errors="replace").decode()

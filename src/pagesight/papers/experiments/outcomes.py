@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.datasets.labels import NOT_A_PRODUCT, LabelledPage
+from pagesight.datasets.labels import LabelledPage
 from pagesight.datasets.scoring import score_page
 from pagesight.extraction.answers import answer
 from pagesight.models import Model
@@ -28,7 +28,7 @@ def outcome(model: Model, page: LabelledPage, tree: RenderTree) -> Outcome:
     counts = score_page(page, answer(tree, model.card, prediction).fields, kinds)
     exact = {}
     for name, truth in page.fields.items():
-        if name in kinds and page.kind != NOT_A_PRODUCT:
+        if name in kinds and page.is_wanted:
             labelled = [find_xpath(tree, path) for path in (truth.xpaths if truth else ())]
             exact[name] = any(tree.element_of(top.node) in labelled for top in prediction.candidates[name][:1])
     return {

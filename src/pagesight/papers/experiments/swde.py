@@ -13,8 +13,9 @@ from pagesight.datasets.cache import View, render_pages
 from pagesight.datasets.labelling.known_values import KnownPage, Report, label_row
 from pagesight.datasets.labels import LabelledPage, Truth, label_truth
 from pagesight.extraction.answers import answer
-from pagesight.training.boosted.train import train_boosted
+from pagesight.training.default import train_default
 from pagesight.training.examples import Example
+from pagesight.training.plan import Plan
 from pagesight.values import FieldType
 
 _SEED_PAGES = 200  # of each site; its further pages have the same template
@@ -46,7 +47,7 @@ def run_protocol(
     for first in range(min(rounds or len(sites), len(sites))):
         seen = [sites[(first + step) % len(sites)] for step in range(seeds)]
         learn = [_matched(*pair, kinds) for site in seen for pair in by_site[site][:_SEED_PAGES]]
-        model, _ = train_boosted(learn, kinds, name="swde", seed=0, track=track)
+        model = train_default(learn, Plan.pointing_at(kinds), name="swde", seed=0, track=track).model
         tested, counts = [example for example in examples if example.page.shop not in seen], []
         for example in track(tested, len(tested), f"Round {first + 1}"):
             tree = example.tree()

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from pagesight.models.protocol import Candidate, Prediction
 from pagesight.papers.neural.encoder import Pretrained
+from pagesight.record.schema import SIMPLE_TYPES
 from pagesight.tree import RenderTree
 from pagesight.values import FieldType
 
@@ -57,7 +58,7 @@ class Settings:
 
 class Network(nn.Module, ABC):
     presets: ClassVar[Mapping[str, Settings]]
-    field_types: ClassVar[Collection[FieldType]] = tuple(FieldType)
+    field_types: ClassVar[Collection[FieldType]] = SIMPLE_TYPES
     stage: Tensor
 
     def __init__(self, settings: Settings, fields: Sequence[str], pretrained: Pretrained):

@@ -69,9 +69,9 @@ class _Builder:
 
         values = {"": 0}
         table = np.zeros((len(self.looks), len(STYLES)), dtype=np.int32)
-        for own, row in self.looks.items():
-            if own:
-                table[row, list(map(STYLES.index, NAMES))] = [values.setdefault(value, len(values)) for value in own]
+        for known, row in self.looks.items():
+            if known:
+                table[row, list(map(STYLES.index, NAMES))] = [values.setdefault(value, len(values)) for value in known]
         rows = np.array(look)
         return replace(
             RenderTree.empty(),
@@ -135,7 +135,7 @@ class _Builder:
             declarations = f"{self.rules.get(node.mem_id, '')};{declarations}"
         if "dir" in attributes:
             declarations = f"direction:{attributes['dir'].lower()};{declarations}"
-        look = look_of(tag, declarations[:3000], outer)
+        look = look_of(tag, declarations[-3000:], outer)
         return None if look.display == "none" else look
 
 
@@ -144,8 +144,8 @@ def _flattened(
 ) -> tuple[list[Any], _Scope | None]:
     """What an element shows: its declared shadow tree, the nodes that are slotted into it, or its children."""
     for child in children:
-        own = child.attributes if child.tag == "template" else {}
-        if mode := own.get("shadowrootmode") or own.get("shadowmode"):
+        given = child.attributes if child.tag == "template" else {}
+        if mode := given.get("shadowrootmode") or given.get("shadowmode"):
             root = LexborHTMLParser(f"<body>{child.html.partition('>')[2].removesuffix('</template>')}").body
             light = [other for other in children if other is not child]
             inner = _Scope(Shadow.CLOSED if mode == "closed" else Shadow.OPEN, light, scope)

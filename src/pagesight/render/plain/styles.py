@@ -3,9 +3,12 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import SelectolaxError
+from turbohtml.convert import css_specificity
+from turbohtml.cssom import StyleDeclaration, StyleSheet
 
 from pagesight.tree.css import number
 
@@ -28,9 +31,9 @@ _DISPLAY = {
 }
 _SCALE = {"h1": 2, "h2": 1.5, "h3": 1.17, "h5": 0.83, "h6": 0.67, "small": 0.83, "sub": 0.83, "sup": 0.83, "big": 1.2}
 _BOLD = frozenset("b strong th h1 h2 h3 h4 h5 h6".split())
-_USED = re.compile(r"display\s*:\s*none|line-through|font-size|font-weight|visibility")
-_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}|[^{}]*\{|[^{}]*\}")
-_MOST_RULES = 150  # each is one search of the document
+_USED = ("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight")
+_SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+")  # one of a list
+_MOST_RULES = 300  # each is one search of the document
 _LONGEST_SHEET = 50_000  # characters
 
 
@@ -51,45 +54,42 @@ NAMES = tuple(name.replace("_", "-") for name in Look._fields)
 
 @lru_cache(maxsize=20_000)
 def look_of(tag: str, declarations: str, parent: Look) -> Look:
-    own = {
-        name.strip().lower(): value.replace("!important", "").strip()
-        for name, _, value in (declaration.partition(":") for declaration in declarations.split(";"))
-    }
+    style = StyleDeclaration.parse(declarations)  # in which the last of a property wins, or an important one
+    given = {name.lower(): style[name] for name in style}
     size = number(parent.font_size)
-    stated = re.fullmatch(r"([\d.]+)(px|pt|r?em|%)", own.get("font-size", ""))
+    stated = re.fullmatch(r"([\d.]+)(px|pt|r?em|%)", given.get("font-size", ""))
     units = {"px": 1, "pt": 4 / 3, "rem": 16, "em": size, "%": size / 100}
     size = number(stated[1]) * units[stated[2]] if stated else size * _SCALE.get(tag, 1)
-    weight = own.get("font-weight", "bold" if tag in _BOLD else "")
-    decoration = own.get("text-decoration", "") + own.get("text-decoration-line", "")
+    weight = given.get("font-weight", "bold" if tag in _BOLD else "")
+    decoration = given.get("text-decoration", "") + given.get("text-decoration-line", "")
     is_struck = "line-through" in decoration if decoration else tag in ("s", "del", "strike")
     picture = re.search(r"background[^;(]*url\(\W?([^\"')]+)", declarations)
     display = _DISPLAY.get(tag, "inline")
     return Look(
-        display if display == "none" else own.get("display", "").lower() or display,
-        own.get("visibility") or parent.visibility,
+        display if display == "none" else given.get("display", "").lower() or display,
+        given.get("visibility") or parent.visibility,
         f"{min(size, 1000):.3g}px",
         weight
         if weight.isdecimal()
         else {"bold": "700", "bolder": "700", "normal": "400"}.get(weight, parent.font_weight),
         "line-through" if is_struck else "none",
-        own.get("direction") or parent.direction,
+        given.get("direction") or parent.direction,
         f'url("{picture[1][:2000]}")' if picture else "none",
     )
 
 
 def embedded_rules(document: Any) -> dict[int, str]:
-    """Declarations by element, in source order. Specificity, and rules inside `@media` and its like, are ignored."""
+    """Declarations by element, the weakest first, as the cascade orders them. Rules inside `@media` are left out."""
     sheets = (style for style in document.tags("style") if style.attributes.get("media") in (None, "all", "screen"))
-    text = re.sub(r"/\*.*?(\*/|\Z)", "", "".join(style.text() for style in sheets)[:_LONGEST_SHEET], flags=re.DOTALL)
-    rules, depth = [], 0
-    for rule in _RULE.finditer(text[: text.rfind("}") + 1]):
-        if rule[1] is None:
-            depth = max(0, depth + (1 if rule[0].endswith("{") else -1))
-        elif not depth and _USED.search(rule[2]):
-            rules.append((rule[1].rpartition(";")[2], rule[2]))
+    rules = (rule for style in sheets for rule in StyleSheet(style.text()[:_LONGEST_SHEET]).rules)
+    used = (rule for rule in rules if any(name in rule.style for name in _USED))
+    matched = []
+    for order, rule in enumerate(islice(used, _MOST_RULES)):
+        for selector in _SELECTOR.findall(rule.selector_text):
+            with suppress(SelectolaxError, ValueError):
+                matched.append((max(css_specificity(selector)), order, document.css(selector), rule.style.text))
     found: dict[int, str] = {}
-    for selector, declarations in rules[:_MOST_RULES]:
-        with suppress(SelectolaxError):
-            for node in document.css(selector):
-                found[node.mem_id] = f"{found.get(node.mem_id, '')};{declarations}"
+    for _, _, nodes, declarations in sorted(matched, key=lambda match: match[:2]):
+        for node in nodes:
+            found[node.mem_id] = f"{found.get(node.mem_id, '')};{declarations}"
     return found

@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.candidates.displayed import CONTROLS
 from pagesight.datasets.labels import Truth
 from pagesight.datasets.scoring import has_value
-from pagesight.models.boosted.candidates import CONTROLS
 from pagesight.training.examples import Example
+from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.tree import RenderTree
 from pagesight.values import FieldType, read_value
-
-WRONG, RIGHT, IGNORED = 0, 1, -1
 
 
 def grade(
@@ -32,9 +31,9 @@ def grade(
         pressable = np.array([tree.tag[node] in (*CONTROLS, "input") for node in nodes], dtype=bool)
         right, acceptable = inside & (around | pressable), inside
     else:
-        own = [str(reading.value) for target in targets if (reading := read_value(tree, kind, target))]
+        shown = [str(reading.value) for target in targets if (reading := read_value(tree, kind, target))]
         truth = Truth(
-            values=(*truth.values, *(own if kind in (FieldType.IMAGE, FieldType.LINK) or not truth.values else ()))
+            values=(*truth.values, *(shown if kind in (FieldType.IMAGE, FieldType.LINK) or not truth.values else ()))
         )
         longest = 2 * max(map(len, truth.values), default=0) + 20 + 300 * (kind == FieldType.LINK)
         readings = (

@@ -1,56 +1,68 @@
 """What each page's prediction by folds that never saw its shop says of the model: its scores and its calibration."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pagesight.datasets import scoring
 from pagesight.datasets.cache import View
+from pagesight.datasets.labels import Truth
 from pagesight.extraction.answers import answer
 from pagesight.models import ModelCard, Prediction
-from pagesight.models.calibration import view_of
-from pagesight.training.boosted.calibration import fit_curves
+from pagesight.models.calibration import EVEN, from_markup, view_of
+from pagesight.products.declared_details import marked_pictures
+from pagesight.training.calibration import Trial, calibrate
 from pagesight.training.examples import Example
+from pagesight.training.runs import Run
+from pagesight.values.pictures import picture_key
 
-MADE_UP = "generated"  # a split whose pages are easier than real ones, and so would inflate confidence
 
-
-class Judged(NamedTuple):
+class Outcome(NamedTuple):
     example: Example
-    view: str
     counts: dict[str, scoring.Counts]
-    found: dict[str, tuple[str, float]]  # each value, and its score
+    trials: list[Trial]
+    found: dict[str, str]
 
 
 def cross_validate(
-    run: Callable[..., list[Any]], card: ModelCard, examples: Sequence[Example], predictions: Sequence[Prediction]
-) -> list[Judged]:
-    """Fills in the card."""
-    chosen = [
-        (example, predicted)
-        for example, predicted in zip(examples, predictions, strict=True)
-        if not example.is_copy or (example.view == View.PLAIN and example.markup and example.page.split != MADE_UP)
-    ]
-    judged: list[Judged] = run("Scoring", partial(_judge, card), *zip(*chosen, strict=True))
+    run: Run, card: ModelCard, examples: Sequence[Example], predictions: Sequence[Prediction]
+) -> list[Outcome]:
+    chosen = [pair for pair in zip(examples, predictions, strict=True) if is_scored(pair[0])]
+    outcomes: list[Outcome] = run("Scoring", partial(_outcome, card), *zip(*chosen, strict=True))
+    record_outcomes(card, outcomes)
+    return outcomes
+
+
+def is_scored(example: Example) -> bool:
+    """A page as it was saved, and a real one also as it is read without a browser."""
+    return not example.is_copy or (example.view == View.PLAIN and example.markup and not example.is_made_up)
+
+
+def record_outcomes(card: ModelCard, outcomes: Sequence[Outcome]) -> None:
+    """Adds to the card's scores, and calibrates it."""
     groups: dict[str, list[dict[str, scoring.Counts]]] = {}
-    for page in judged:
-        name = "without a browser" if page.example.is_copy else page.example.page.split or "all pages"
+    for page in outcomes:
+        other_view = "without a browser" if page.example.view == View.PLAIN else "without markup"
+        name = other_view if page.example.is_copy else page.example.page.split or "all pages"
         groups.setdefault(f"{name}, cross-validated by site", []).append(page.counts)
-    card.scores = {name: scoring.report(scoring.total(own)) for name, own in groups.items()}
-
-    real = [page for page in judged if page.example.page.split != MADE_UP]
-    for view in {page.view for page in real}:
-        trials: dict[str, list[tuple[float, bool]]] = {}
-        for page in real:
-            for name in page.counts.keys() & page.found.keys() if page.view == view else ():
-                trials.setdefault(name, []).append((page.found[name][1], bool(page.counts[name].hits)))
-        card.calibration[view], fared = fit_curves(dict(sorted(trials.items())))
-        card.settings.setdefault("calibrated_on", {})[view] = fared
-    return judged
+    for name, counts in groups.items():
+        report, earlier = scoring.report(scoring.total(counts)), card.scores.get(name, {})
+        card.scores[name] = earlier | report | earlier
+    calibrate(card, (trial for page in outcomes if not page.example.is_made_up for trial in page.trials))
 
 
-def _judge(card: ModelCard, example: Example, predicted: Prediction) -> Judged:
+def _outcome(card: ModelCard, example: Example, predicted: Prediction) -> Outcome:
     tree = example.tree()
-    fields = answer(tree, card, predicted, raw=True).fields
-    found = {name: (str(own.value), own.confidence) for name, own in fields.items() if own}
-    return Judged(example, view_of(tree), scoring.score_page(example.page, fields, card.fields), found)
+    fields, _, warnings = answer(tree, card, predicted, raw=True)
+    counts, disputed = scoring.score_page(example.page, fields, card.fields), [warning.field for warning in warnings]
+    trials = [
+        Trial(name, view_of(tree), field.confidence, bool(counts[name].hits), name in disputed)
+        for name, field in fields.items()
+        if field and name in counts
+    ]
+    shown = (example.page.fields.get("image") or Truth()).values
+    if card.schema.has_role("image") and shown and (marked := marked_pictures(tree)):
+        trials.append(
+            Trial(from_markup("image"), view_of(tree), EVEN, picture_key(marked[0]) in map(picture_key, shown))
+        )
+    return Outcome(example, counts, trials, {name: str(field.value) for name, field in fields.items() if field})

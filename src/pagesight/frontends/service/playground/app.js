@@ -1,5 +1,6 @@
 // Whatever comes from a page is set as text, never as HTML.
 const $ = (id) => document.getElementById(id);
+const PAGE_TYPES = { listing: "a listing", not_found: "“not found”" };
 let latest = 0;
 
 function element(tag, ...children) {
@@ -48,6 +49,8 @@ function show(record, screenshot) {
   const { probability, variants } = record;
   $("verdict").textContent = probability === null ? record.model
     : `${probability >= 0.5 ? "A product page" : "Not a product page"} (${probability.toFixed(2)})`;
+  if (record.page_type in PAGE_TYPES) $("verdict").textContent += `, but ${PAGE_TYPES[record.page_type]}`;
+  $("warnings").replaceChildren(...record.warnings.map(({ message }) => element("p", message)));
   $("fields").replaceChildren(...Object.entries(record.fields).map(fieldRow));
   $("listed").hidden = !variants.length;
   $("variants").replaceChildren(...variants.map(({ name, sku, price, availability, selected }) =>
@@ -58,13 +61,13 @@ function show(record, screenshot) {
 function fieldRow([name, field]) {
   const notes = field ? [
     field.variant,
+    field.best && `out of ${field.best}`,
     field.range && (field.range[1] ? `up to ${field.range[1]}` : "or more"),
     field.enabled === false && "disabled",
     field.covered && "covered",
     field.enabled !== undefined && field.selector,
   ] : [];
-  const longest = field?.value.startsWith("data:") ? 18 : 120;
-  const value = field ? field.value.slice(0, longest) + (field.value.length > longest ? "…" : "") : "not found";
+  const value = field ? readable(field.value) : "not found";
   const row = element("tr", element("th", name.replaceAll("_", " ")),
     element("td", value, element("small", notes.filter(Boolean).join(" · "))),
     element("td", field ? field.confidence.toFixed(2) : ""));
@@ -72,6 +75,20 @@ function fieldRow([name, field]) {
   row.onmouseenter = () => field?.box && spotlight(field.box);
   row.onmouseleave = () => { $("spot").hidden = true; };
   return row;
+}
+
+function shortened(text) {
+  const longest = text.startsWith("data:") ? 18 : 120;
+  return text.slice(0, longest) + (text.length > longest ? "…" : "");
+}
+
+// A list has a line for each member, and a trail runs along one. Both, like a long text, scroll in a box.
+function readable(value) {
+  const isLong = typeof value === "string" && !value.includes("://") && !value.startsWith("data:") && /\n|.{120}/.test(value);
+  if (!Array.isArray(value) && !isLong) return shortened(String(value));
+  if (value[0].url !== undefined) return value.map(({ name }) => name).join(" › ");
+  const lines = isLong ? [value] : value.map((member) => (member.name ? `${member.name}: ${member.value}` : shortened(String(member))));
+  return Object.assign(element("div", lines.join("\n")), { className: "long" });
 }
 
 function spotlight(box) {

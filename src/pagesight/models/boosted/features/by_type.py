@@ -3,18 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pagesight.candidates.displayed import Candidates
 from pagesight.common.addresses import host_of
-from pagesight.models.boosted.candidates import Candidates, has_tag
+from pagesight.models.boosted.concepts import CONCEPTS
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlaps, word_set
 from pagesight.models.boosted.features.view import PageView
-from pagesight.tree import css
+from pagesight.products.cards import in_linked_cards
+from pagesight.tree import css, has_tag
 from pagesight.values.dates import dates
+from pagesight.values.image import image_address, is_placeholder
+from pagesight.values.pictures import asked_width, picture_key
 
 _DIGIT = re.compile(r"\d")
+_CART_PAGE = re.compile(r"(?i)[/=](cart|basket|bag|warenkorb|panier|carrito|carrinho|carrello|koszyk)(\.\w+|/)?$")
 _ASKED_WIDTH = re.compile(
     r"(?:width|wid|size|\Ww|_w|_[SU][XYL])[=_:-]?(\d{2,4})(?!\d)|(?<![a-z\d])(\d{2,4})x", re.IGNORECASE
 )
@@ -42,21 +49,22 @@ def of_text(page: PageView, candidates: Candidates) -> Columns:
         "is the heading": page.length[candidates.nodes]
         / max(1, page.length[page.heading])
         * ((page.heading <= candidates.nodes) & (candidates.nodes < page.tree.end[page.heading])),
+        "share of the title": each(lambda text: len(text) / len(title) if text and text in title else 0, lower),
         "lines": each(lambda span: page.flow.text.count("\n", *span), candidates.spans.tolist()),
     }
 
 
 def of_image(page: PageView, candidates: Candidates) -> Columns:
     attributes = [page.tree.attributes[node] for node in candidates.nodes]
-    alts = [word_set(own.get("alt", "") or own.get("title", "")) for own in attributes]
-    files = [_file_name(own.get("data-src") or own.get("src", "")) for own in attributes]
+    alts = [word_set(image.get("alt", "") or image.get("title", "")) for image in attributes]
+    files = [_file_name(image.get("data-src") or image.get("src", "")) for image in attributes]
     declared_files = [_file_name(address).rpartition(".")[0] for address in page.declared.values("image")[:8]]
     copies, earlier = count_alike(np.array(list(map(hash, files))))
     area = page.tree.box[candidates.nodes, 2:].prod(axis=1)
     # Without its pictures a page has no sizes, but addresses often name one.
-    stated = each(lambda own: css.number(own.get("width", "")[:9], -1), attributes)
+    stated = each(lambda image: css.number(image.get("width", "")[:9], -1), attributes)
     asked = each(_width_in_address, attributes)
-    return {
+    return _among_copies(page, candidates, area) | {
         "width in the address": asked,
         "width in the address against the next ones": each(
             lambda n: asked[n] / max(1, asked[n : n + 12].max()), range(len(asked))
@@ -86,10 +94,10 @@ def of_image(page: PageView, candidates: Candidates) -> Columns:
         ),
         "stated width": stated,
         "stated width against the largest": stated / max(1, stated.max(initial=1)),
-        "sources": each(lambda own: (own.get("srcset") or own.get("data-srcset", "")).count(","), attributes),
+        "sources": each(lambda image: (image.get("srcset") or image.get("data-srcset", "")).count(","), attributes),
         "pictures after the heading": np.arange(len(files)) - np.searchsorted(candidates.nodes, page.heading),
         "earlier with this alt": count_alike(np.array(list(map(hash, alts))))[1],
-        "lazy": each(lambda own: own.get("loading") == "lazy", attributes),
+        "lazy": each(lambda image: image.get("loading") == "lazy", attributes),
         "copies": copies,
         "earlier copies": earlier,
         "against the largest before": area / np.maximum.accumulate(np.append(1, area))[:-1],
@@ -98,12 +106,39 @@ def of_image(page: PageView, candidates: Candidates) -> Columns:
     }
 
 
+def _among_copies(page: PageView, candidates: Candidates, area: NDArray[Any]) -> Columns:
+    """A gallery shows each picture in several sizes. The main one is the largest copy of its first picture."""
+    addresses = [image_address(page.tree, node) or "" for node in candidates.nodes.tolist()]
+    keys, widths = list(map(picture_key, addresses)), each(asked_width, addresses)
+    _, first, group = np.unique(np.array(list(map(hash, keys))), return_index=True, return_inverse=True)
+    copies, earlier = count_alike(group)
+
+    def against_the_largest_copy(sizes: NDArray[Any]) -> NDArray[Any]:
+        largest = np.ones(len(first))
+        np.maximum.at(largest, group, sizes)
+        return sizes / largest[group]
+
+    declared_keys = [picture_key(address) for address in page.declared.values("image")[:8]]
+    is_repeated = np.zeros(len(keys), dtype=bool)
+    is_repeated[first] = copies[first] > 1
+    return {
+        "width asked for": widths,
+        "width against its largest copy": np.where(copies > 1, against_the_largest_copy(widths), 2),
+        "area against its largest copy": np.where(copies > 1, against_the_largest_copy(area), 2),
+        "copies in any size": copies,
+        "earlier copies in any size": earlier,
+        "repeated pictures before its first copy": np.cumsum(is_repeated)[first[group]] - is_repeated[first[group]],
+        "is a declared picture": each(lambda key: 8 - declared_keys.index(key) if key in declared_keys else 0, keys),
+        "is only a stand-in": each(lambda address: not address or is_placeholder(address), addresses),
+    }
+
+
 def of_control(page: PageView, candidates: Candidates) -> Columns:
     tree, nodes = page.tree, candidates.nodes
     texts = _texts(page, candidates)
     copies, earlier = count_alike(np.array(list(map(hash, texts))))
     controls = has_tag(tree, "a", "button", "input") & tree.displayed
-    return {
+    return _among_controls(page, candidates) | {
         **{f"is {tag}": has_tag(tree, tag)[nodes] for tag in ("a", "button", "input", "img", "li")},
         "submits": each(
             lambda node: tree.attributes[node].get("type") in ("submit", "image", "button"), nodes.tolist()
@@ -121,8 +156,31 @@ def of_control(page: PageView, candidates: Candidates) -> Columns:
     }
 
 
+def _among_controls(page: PageView, candidates: Candidates) -> Columns:
+    """Whether another control says more plainly what this one might do, and whether it comes first."""
+    tree, nodes, shown = page.tree, candidates.nodes, page.words.shown_concepts
+    first, last = np.searchsorted(page.words.offsets, candidates.spans.T)
+    says, named = shown[last] > shown[first], page.named_before[tree.end[nodes]] > page.named_before[nodes]
+    add, cart = CONCEPTS.index("add"), CONCEPTS.index("cart")
+    is_eligible = has_tag(tree, "a", "button", "input")[nodes] & ~in_linked_cards(tree)[nodes]
+    adds = is_eligible & says[:, add] & says[:, cart] & (nodes > page.heading)
+    opens = is_eligible & (says | named)[:, cart] & ~(says | named)[:, add]
+    return {
+        "other controls that add to the cart": adds.sum() - adds,
+        "earlier controls that add to the cart": np.cumsum(adds) - adds,
+        "other controls of the cart": opens.sum() - opens,
+        "earlier controls of the cart": np.cumsum(opens) - opens,
+        "leads to the cart": each(
+            lambda node: bool(_CART_PAGE.search(tree.attributes[node].get("href", "")[:200])), nodes.tolist()
+        ),
+        "asks a question": each(
+            lambda stop: page.flow.text[stop - 1 : stop] in ("?", "？"), candidates.spans[:, 1].tolist()
+        ),
+    }
+
+
 def of_date(page: PageView, candidates: Candidates) -> Columns:
-    days = each(lambda own: own.value.toordinal(), dates(page.tree))
+    days = each(lambda date: date.value.toordinal(), dates(page.tree))
     copies, earlier = count_alike(days)
     _, line_start, first, last, line_stop, _ = page.words.reach(candidates.spans)
     return {
@@ -143,9 +201,9 @@ def of_link(page: PageView, candidates: Candidates) -> Columns:
     addresses = [page.tree.attributes[node]["href"] for node in candidates.nodes.tolist()]
     copies, earlier = count_alike(np.array(list(map(hash, addresses))))
     return of_control(page, candidates) | {
-        "leaves the site": each(lambda own: host_of(own) not in ("", host_of(page.tree.url or "")), addresses),
-        "is no web address": each(lambda own: bool(re.match(r"#|(?!https?:)\w+:", own)), addresses),
-        "names a file": each(lambda own: bool(re.search(r"\.(pdf|docx?|zip|ics|csv|xlsx?)\b", own)), addresses),
+        "leaves the site": each(lambda address: host_of(address) not in ("", host_of(page.tree.url or "")), addresses),
+        "is no web address": each(lambda address: bool(re.match(r"#|(?!https?:)\w+:", address)), addresses),
+        "names a file": each(lambda address: bool(re.search(r"\.(pdf|docx?|zip|ics|csv|xlsx?)\b", address)), addresses),
         "address length": each(len, addresses),
         "copies of the address": copies,
         "earlier copies of the address": earlier,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.boosted.candidates import Candidates
+from pagesight.candidates.displayed import Candidates
 from pagesight.models.boosted.concepts import CONCEPTS
 from pagesight.models.boosted.features.measures import Columns
 from pagesight.models.boosted.features.view import PageView

@@ -1,16 +1,19 @@
 """Features of every node: how it looks, and how it sits in the tree."""
 
 import re
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.boosted.candidates import has_tag
 from pagesight.models.boosted.features.measures import Columns, count_alike
 from pagesight.models.boosted.features.view import PageView
-from pagesight.tree import CHECKED, css
-from pagesight.values.controls import radio_labels
+from pagesight.products.cards import in_linked_cards, leads_away, notices
+from pagesight.tree import CHECKED, RenderTree, css, has_tag
+from pagesight.tree.tree import per_tree
+from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 
 _TAG_GROUPS = {
     "h1": ("h1",),
@@ -29,8 +32,16 @@ _TAG_GROUPS = {
     "bold": ("b", "strong", "ins"),
 }
 
+_SELECTED = re.compile(r"(?<![a-z])(?<!not.)(?:selected|active|checked|current|on)(?![a-z-])")
 
-def looks(page: PageView) -> Columns:
+
+@per_tree
+def node_features(tree: RenderTree) -> Columns:
+    page = PageView.of(tree)
+    return _looks(page) | _structure(page)
+
+
+def _looks(page: PageView) -> Columns:
     tree = page.tree
     x, y, width, height = tree.box.T
     right_to_left = tree.style(page.heading, "direction") == "rtl"
@@ -69,30 +80,22 @@ def looks(page: PageView) -> Columns:
     }
 
 
-def structure(page: PageView) -> Columns:
+def _structure(page: PageView) -> Columns:
     tree = page.tree
     # Cards and menu entries repeat one pattern of tags and classes, and the page's subject does not.
     kinds: dict[Any, int] = {}
-    own = np.array(
+    kind = np.array(
         [
-            kinds.setdefault((tag, own["class"].partition(" ")[0] if "class" in own else ""), len(kinds))
-            for tag, own in zip(tree.tag, tree.attributes, strict=True)
+            kinds.setdefault((tag, attributes["class"].partition(" ")[0] if "class" in attributes else ""), len(kinds))
+            for tag, attributes in zip(tree.tag, tree.attributes, strict=True)
         ]
     )
-    pattern = (own * len(kinds) + own[page.up]) * len(kinds) + own[page.up[page.up]]
+    pattern = (kind * len(kinds) + kind[page.up]) * len(kinds) + kind[page.up[page.up]]
     shown = tree.displayed & tree.is_element
     repeats, earlier = count_alike(np.where(shown, pattern, -1))
-    twins, earlier_twins = count_alike(np.where(shown, own * len(tree) + page.up, -1))
+    twins, earlier_twins = count_alike(np.where(shown, kind * len(tree) + page.up, -1))
     images = tree.sum_up(has_tag(tree, "img") & tree.displayed)
     is_card = shown & (twins > 2) & (images > 0) & (page.length < 500)
-    leads_away = np.zeros(len(tree), dtype=bool)
-    leads_away[
-        [
-            a
-            for a in tree.find("a")
-            if re.match(r"(?!#|javascript|.*\.(jpe?g|png|webp))..", tree.attributes[a].get("href", ""), re.I)
-        ]
-    ] = True
 
     columns: Columns = {name: tree.sum_down(has_tag(tree, *tags)) for name, tags in _TAG_GROUPS.items()}
     columns |= {
@@ -103,10 +106,14 @@ def structure(page: PageView) -> Columns:
         "earlier repeats": earlier[page.element],
         "in a card": tree.sum_down(is_card),
         "in a later twin": tree.sum_down(shown & (earlier_twins > 0) & (page.length < 500)),
-        "leads away": tree.sum_down(leads_away),
+        "leads away": tree.sum_down(leads_away(tree)),
         "in the chosen option": _chosen(page),
+        "in a chosen tile": _chosen_tiles(tree),
+        "in a linked card": in_linked_cards(tree) & ~in_linked_cards(tree)[page.heading],
+        "after a notice that it has gone": _after_notices(page, ("gone",)),
+        "after a notice that it is sold out": _after_notices(page, ("sold out", "later")),
     }
-    links, outer = tree.sum_up(leads_away & tree.displayed), page.element
+    links, outer = tree.sum_up(leads_away(tree) & tree.displayed), page.element
     for level in range(1, 5):
         outer = page.up[outer]
         columns |= {f"text {level} up": page.length[outer], f"twins {level} up": twins[outer]}
@@ -125,3 +132,34 @@ def _chosen(page: PageView) -> NDArray[Any]:
     for label, radio in radio_labels(tree).items():
         marks[label] = 1 if CHECKED in tree.attributes[radio] else -1
     return tree.sum_down(marks)
+
+
+def _chosen_tiles(tree: RenderTree) -> NDArray[Any]:
+    """Above zero inside a choice that its state or class marks as chosen, and below zero inside its siblings."""
+    marks = np.zeros(len(tree))
+    for node, attributes in enumerate(tree.attributes):
+        if node and attributes and tree.end[node] - node < 40:
+            has_state = not attributes.keys().isdisjoint(CHOICE_STATES)
+            if is_chosen(tree, node) if has_state else _is_selected(attributes.get("class", "")):
+                siblings = [
+                    child
+                    for child in islice(tree.children(tree.parents[node]), 20)
+                    if tree.tag[child] == tree.tag[node]
+                ]
+                marks[siblings] = np.where(marks[siblings], marks[siblings], -1)
+                marks[node] = len(siblings) > 1
+            elif has_state:
+                marks[node] = -1
+    return tree.sum_down(marks)
+
+
+@lru_cache(maxsize=50_000)
+def _is_selected(classes: str) -> bool:
+    return bool(_SELECTED.search(classes.lower()))
+
+
+def _after_notices(page: PageView, kinds: tuple[str, ...]) -> NDArray[Any]:
+    """How far each node stands after the first such notice near the heading, or -1."""
+    start, starts = page.flow.start[page.heading], np.array(page.flow.start)
+    found = (span[1] for kind, span in notices(page.tree, start - 200, start + 1000) if kind in kinds)
+    return np.maximum(starts - next(found, len(page.flow.text) + 1), -1)

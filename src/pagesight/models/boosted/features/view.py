@@ -1,16 +1,19 @@
 """What is worked out once for a page, and read by all its features."""
 
+import weakref
+
 import numpy as np
 
 from pagesight.models.boosted.features.measures import word_set
 from pagesight.models.boosted.words import Words
 from pagesight.products.declared import declared
 from pagesight.tree import Flow, RenderTree
+from pagesight.tree.tree import per_tree
 
 
 class PageView:
     def __init__(self, tree: RenderTree):
-        self.tree = tree
+        self.tree: RenderTree = weakref.proxy(tree)  # the tree keeps its view, and a circle would keep both in memory
         self.flow = Flow.of(tree)
         self.words = Words.of(tree)
         self.named_before = np.cumsum(np.pad(self.words.named_concepts, ((1, 0), (0, 0))), axis=0, dtype=np.int32)
@@ -24,6 +27,10 @@ class PageView:
         self.declared_name = word_set(next(iter(self.declared.values("name")), ""))
         self.heading = self._heading()
 
+    @staticmethod
+    def of(tree: RenderTree) -> "PageView":
+        return _view(tree)
+
     def _heading(self) -> int:
         """A first guess at the page's subject, to measure distances from."""
         tree = self.tree
@@ -34,3 +41,6 @@ class PageView:
             key=lambda node: len(word_set(self.flow.text_of(node)) & wanted) + 1.5 * (tree.tag[node] == "h1"),
             default=0,
         )
+
+
+_view = per_tree(PageView)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.tree import Flow, RenderTree, Span
+from pagesight.tree import Flow, RenderTree, Span, has_tag
 from pagesight.values import FieldType
 from pagesight.values.amounts import Amount, amounts
 from pagesight.values.dates import dates
@@ -45,7 +45,7 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
         ]
         return _listed([(amount.node, *amount.span) for amount in found], found)
     if kind == FieldType.DATE:
-        return _listed([(own.node, *own.span) for own in dates(tree)])
+        return _listed([(date.node, *date.span) for date in dates(tree)])
 
     length = spans[:, 1] - spans[:, 0]
     visible = tree.displayed & tree.map_style("visibility", lambda value: value in ("visible", ""))
@@ -55,9 +55,9 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
         wraps[tree.parent[1:][(length == length[tree.parent])[1:]]] = True
         chosen = visible & (length > 1) & (length <= longest_text) & ~wraps
         whole = np.column_stack([np.flatnonzero(chosen), spans[chosen]]).tolist()
-        return _listed(sorted([*map(tuple, whole), *_parts(flow)], key=lambda own: own[0]))
+        return _listed(sorted([*map(tuple, whole), *_parts(flow)], key=lambda row: row[0]))
     if kind == FieldType.LINK:
-        chosen = visible & has_tag(tree, "a") & ["href" in own for own in tree.attributes]
+        chosen = visible & has_tag(tree, "a") & ["href" in attributes for attributes in tree.attributes]
     elif kind == FieldType.IMAGE:
         painted = tree.map_style("background-image", lambda value: value.startswith("url(")) & (
             (tree.box[:, 2:].min(axis=1) > 100) | (not tree.has_layout)
@@ -82,17 +82,10 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
     return Candidates(np.flatnonzero(chosen), spans[chosen], [])
 
 
-def has_tag(tree: RenderTree, *tags: str) -> NDArray[np.bool_]:
-    found = np.zeros(len(tree), dtype=bool)
-    for tag in tags:
-        found[tree.find(tag)] = True
-    return found
-
-
-def _listed(found: Sequence[Sequence[int]], own_amounts: Sequence[Amount] = ()) -> Candidates:
+def _listed(found: Sequence[Sequence[int]], found_amounts: Sequence[Amount] = ()) -> Candidates:
     """From rows of a node, a start and a stop."""
     table = np.array(found, dtype=np.intp).reshape(-1, 3)
-    return Candidates(table[:, 0], table[:, 1:], list(own_amounts))
+    return Candidates(table[:, 0], table[:, 1:], list(found_amounts))
 
 
 def _parts(flow: Flow) -> Iterator[tuple[int, int, int]]:

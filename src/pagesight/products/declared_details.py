@@ -1,0 +1,111 @@
+"""The rating and the lists that a page's markup and embedded JSON declare for its product."""
+
+import html
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pagesight.products.declared import declared, text_of
+from pagesight.tree import RenderTree
+from pagesight.tree.embedded import embedded_texts
+from pagesight.tree.markup import Item, Markup, types
+from pagesight.tree.tree import per_tree
+from pagesight.values.image import absolute
+from pagesight.values.numbers import parse_machine_number
+from pagesight.values.pictures import PICTURE_FILE, distinct_pictures, picture_key
+
+_PICTURE_LIST = re.compile(r"""(?:[iI]mages|[mM]edia|[gG]allery|[pP]hotos|[pP]ictures)["']?\s*[:=]\s*(?=\[\s*["{])""")
+_MOST_LISTS = 30  # of one script
+_BLOCK_END = re.compile(r"(?i)<br\s*/?>|</(?:p|li|div|h\d|tr)>")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def declared_ratings(tree: RenderTree) -> list[tuple[Item, bool]]:
+    """Each aggregate rating, and whether it is the main product's."""
+    markup = Markup.of(tree)
+    of_product = [value for item in declared(tree).items for value in markup.values(item, "aggregaterating")]
+    everything = [markup.resolved(item) for _, item in markup.walk() if "aggregaterating" in types(item)]
+    others = [item for item in everything if item not in of_product]
+    return [(item, item in of_product) for item in (*of_product, *others[:5]) if isinstance(item, dict)]
+
+
+def declared_description(tree: RenderTree) -> str:
+    """As plain text, although shops often leave HTML in it."""
+    markup = Markup.of(tree)
+    texts = [value for item in declared(tree).items for value in markup.values(item, "description")]
+    text = html.unescape(max((value for value in texts if isinstance(value, str)), key=len, default=""))
+    lines = html.unescape(_TAG.sub("", _BLOCK_END.sub("\n", text))).splitlines()
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def declared_breadcrumbs(tree: RenderTree) -> list[dict[str, Any]]:
+    markup = Markup.of(tree)
+    trail = next((item for _, item in markup.walk() if "breadcrumblist" in types(item)), {})
+    steps = [step for step in markup.values(trail, "itemlistelement") if isinstance(step, dict)]
+    found = []
+    for step in sorted(steps, key=lambda step: parse_machine_number(text_of(step, ("position",))) or 0):
+        target = next(iter(markup.values(step, "item", "url")), "")
+        name, address = (
+            text_of(step) or text_of(target if isinstance(target, dict) else ""),
+            text_of(target, ("url", "@id")),
+        )
+        if name:
+            found.append({"name": name, "url": absolute(tree, address) if address else None})
+    return found
+
+
+def declared_specifications(tree: RenderTree) -> list[dict[str, Any]]:
+    markup = Markup.of(tree)
+    entries = [entry for item in declared(tree).items for entry in markup.values(item, "additionalproperty")]
+    pairs = [
+        (text_of(entry), text_of(entry, ("value",)), text_of(entry, ("unittext",)))
+        for entry in entries
+        if isinstance(entry, dict)
+    ]
+    return [
+        {"name": name, "value": f"{value} {unit}".strip()}
+        for name, value, unit in dict.fromkeys(pairs)
+        if name and value
+    ]
+
+
+@per_tree
+def marked_pictures(tree: RenderTree) -> list[str]:
+    """Those of the product's markup. Meta tags often name a logo, so they are left out."""
+    return _whole_addresses(tree, declared(tree).product.get("image", []))
+
+
+def declared_pictures(tree: RenderTree, main: str | None) -> list[str]:
+    """With the embedded list that has the main picture or a marked one, as other products' lists have not."""
+    marked = marked_pictures(tree)
+    known = {picture_key(address) for address in (*marked, main) if address}
+    fitting = [listed for listed in _embedded_pictures(tree) if known & set(map(picture_key, listed))]
+    return distinct_pictures([*max(fitting, key=len, default=[]), *marked])
+
+
+@per_tree
+def _embedded_pictures(tree: RenderTree) -> list[list[str]]:
+    lists = []
+    for text in embedded_texts(tree):
+        for found, _ in zip(_PICTURE_LIST.finditer(text), range(_MOST_LISTS), strict=False):
+            with suppress(ValueError, RecursionError):
+                entries = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
+                lists.append(_whole_addresses(tree, [address for entry in entries for address in _picture_in(entry)]))
+    return lists
+
+
+def _picture_in(entry: Any) -> list[str]:
+    """An entry's sizes of one picture. That of a video or a model has only a preview, which is left out."""
+    if isinstance(entry, dict) and any("video" in str(entry.get(key)).lower() for key in ("media_type", "type")):
+        return []
+    values = entry.values() if isinstance(entry, dict) else [entry]
+    addresses = [value for value in values if isinstance(value, str) and "/" in value and PICTURE_FILE.search(value)]
+    return distinct_pictures(addresses)[:1]
+
+
+def _whole_addresses(tree: RenderTree, addresses: list[str]) -> list[str]:
+    whole = (
+        absolute(tree, address) for address in addresses if not address.lower().startswith(("data:", "javascript:"))
+    )
+    return distinct_pictures(filter(None, whole))

@@ -1,0 +1,39 @@
+"""Values that are taken from a page's declarations where a model finds none on the page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pagesight.common.addresses import is_url
+from pagesight.products.declared_details import (
+    declared_breadcrumbs,
+    declared_description,
+    declared_specifications,
+    marked_pictures,
+)
+from pagesight.tree import RenderTree
+from pagesight.tree.markup import Markup
+from pagesight.values.image import absolute
+
+FROM_MARKUP: dict[str, Callable[[RenderTree], Any]] = {  # by role
+    "image": lambda tree: next(iter(marked_pictures(tree)), None),
+    "description": declared_description,
+    "breadcrumbs": declared_breadcrumbs,
+    "specifications": declared_specifications,
+}
+
+
+def canonical_link(tree: RenderTree) -> str | None:
+    links = (tree.attributes[node] for node in tree.find("link"))
+    return _web_address(
+        tree, next((link.get("href", "") for link in links if "canonical" in link.get("rel", "").lower().split()), "")
+    )
+
+
+def shared_address(tree: RenderTree) -> str | None:
+    """The one that the page gives to social networks."""
+    return _web_address(tree, Markup.of(tree).meta.get("og:url", ""))
+
+
+def _web_address(tree: RenderTree, address: str) -> str | None:
+    whole = absolute(tree, address.strip()) if address.strip() else None
+    return whole if whole and is_url(whole) else None

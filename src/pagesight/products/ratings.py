@@ -1,0 +1,189 @@
+"""The numbers on a page that could be the product's average rating, or its number of reviews."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+
+from pagesight.candidates import mentions
+from pagesight.candidates.mentions import Mention
+from pagesight.candidates.options import Option, merge
+from pagesight.products.declared import text_of
+from pagesight.products.declared_details import declared_ratings
+from pagesight.products.subject import Subject
+from pagesight.tree import SEAM, Flow, RenderTree
+from pagesight.values.numbers import parse_machine_number
+
+_REVIEWS = (
+    r"review|rating|votes?\b|bewertung|rezension|avis\b|évaluation|opini|reseña|valoraci|calificaci|recensi|avalia|coment"
+    r"|beoordel|omdöme|betyg|anmeldel|arvostel|ocen|recenz|hodnocen|értékel|vélemény|yorum|değerlendirme|отзыв|оцен[ко]|відгук"
+    r"|đánh giá|nhận xét|ulasan|レビュー|口コミ|评价|評價|评论|리뷰|후기|تقييم|ביקורות|αξιολογ|รีวิว"
+)
+_STARS = r"stars?\b|stern|étoile|estrel|stell[ae]|sterren|stjärn|gwiazd|звезд|★|☆"
+_OUT_OF = rf"[\s{SEAM}]*(?:/|out of|of|von|sur|de|su|van|av|af|z|na|из|з|trên)[\s{SEAM}]*"
+_SCORE = re.compile(
+    rf"(?<![\w.,/-])(?P<value>\d{{1,2}}(?:[.,]\d{{1,4}})?)(?:{_OUT_OF}(?P<best>5|10)(?:[.,]0+)?)?(?![\d%/]|[.,]\d)"
+)
+_WHOLE = r"\d{1,3}(?:[.,\xa0 ]\d{3})+|\d{1,7}"
+_COUNT = re.compile(rf"(?<![\d.,/])(?:{_WHOLE})(?![\d%/]|[.,]\d)")
+_TELLING = re.compile(f"{_REVIEWS}|{_STARS}|rated|noté")
+_AFTER_COUNT = re.compile(rf"[\s{SEAM})+]*(?:[^\W\d]+ )?\w{{0,7}}?(?:{_REVIEWS})")
+_BEFORE_COUNT = re.compile(rf"(?:{_REVIEWS})\w*(?: [^\W\d]+)?[ {SEAM}:(\[]*$")
+_NAMED = re.compile(r"rating|review|stars?(?![a-z])|score|bewertung|avali|ocen")
+_IN_CLASS = re.compile(r"(?:rating|stars?|rate)[-_a-z]{0,8}?(\d)(?:[-_.]?(\d))?(?![\da-z])")
+_RATING_KEY = re.compile(r"rating(?:_?value|_?average)?|average_?score|stars")
+_COUNT_KEY = re.compile(
+    r"(?:reviews?|ratings?)[-_]?(?:count|total|number)|(?:total|number[-_]?of|num)[-_]?(?:reviews|ratings)"
+)
+_MOST_LINES, _MOST = 50, 40
+
+
+def rating_options(subject: Subject) -> list[Option]:
+    """Each value is a rating and the top of its scale."""
+    found = [(rating, mention) for rating, mention in _ratings(subject) if 0 < rating[0] <= rating[1]]
+    options = merge(subject.tree, found, subject.anchors, lambda rating: round(rating[0], 1))[:_MOST]
+    counts = [
+        mention for _, mention in _counts(subject) if mention.generator == "text" and mention.features["near the name"]
+    ]
+    for option in options:
+        value, best = option.value
+        option.features |= {
+            "share of the best": float(value / best),
+            "is whole": value == int(value),
+            "counts near the name": sum(mention.text != "0" for mention in counts),
+            "no reviews": sum(mention.text == "0" for mention in counts),
+        }
+    return options
+
+
+def review_count_options(subject: Subject) -> list[Option]:
+    found = list(_counts(subject))
+    options = merge(subject.tree, [(count, mention) for count, mention in found if count], subject.anchors)[:_MOST]
+    for option in options:
+        option.features |= {
+            "count": option.value,
+            "no reviews": sum(not count and mention.features.get("near the name", 0) for count, mention in found),
+            "share of the largest": option.value / max(other.value for other in options),
+        }
+    return options
+
+
+def _ratings(subject: Subject) -> Iterator[tuple[tuple[Decimal, Decimal], Mention]]:
+    tree = subject.tree
+    for item, is_the_products in declared_ratings(tree):
+        value, best, count = (
+            parse_machine_number(text_of(item, keys))
+            for keys in (("ratingvalue",), ("bestrating",), ("reviewcount", "ratingcount"))
+        )
+        features: dict[str, float] = {
+            "of the product": is_the_products,
+            "has reviews": bool(count),
+            "has none": count == 0,
+        }
+        if value:
+            yield _on_scale(value, best), Mention("markup", "", "", None, features)
+    for mention in _short_texts(subject):
+        for found in _SCORE.finditer(mention.text):
+            value, after = Decimal(found["value"].replace(",", ".")), mention.text[found.end() :][:14]
+            features = {
+                "has a scale": bool(found["best"]),
+                "has decimals": not found["value"].isdecimal(),
+                "before stars": bool(re.search(_STARS, after)),
+                "before reviews": bool(_AFTER_COUNT.match(after)),
+                "share of its line": len(found[0]) / len(mention.text),
+            }
+            if value <= 10 and (
+                found["best"] or not found["value"].isdecimal() or features["before stars"] or found[0] == mention.text
+            ):
+                yield (
+                    _on_scale(value, found["best"]),
+                    _with(mention, features, f"{mention.text[: found.start()][-14:]} {after}"),
+                )
+        if re.search("[★☆]{5}", mention.text):
+            yield _on_scale(Decimal(mention.text.count("★")), 5), _with(mention, {"drawn in stars": True}, "")
+    for mention in mentions.in_named_elements(tree, _NAMED):
+        width = re.search(r"width: ?([\d]{2,3}(?:\.\d+)?)%", tree.attributes[mention.node or 0].get("style", ""))
+        if (digits := _IN_CLASS.search(mention.key)) or width:
+            value = Decimal(f"{digits[1]}.{digits[2] or 0}") if digits else round(Decimal(width[1]) / 20, 1)  # type: ignore[index]
+            yield (
+                _on_scale(value, 5),
+                _with(mention, {"in a class": bool(digits), "in a width": not digits}, mention.key),
+            )
+    for mention in (
+        *mentions.in_attributes(tree, _RATING_KEY),
+        *mentions.in_json(tree, _RATING_KEY, subject.name[:24]),
+    ):
+        if re.fullmatch(r"\d(?:\.\d{1,16})?", mention.text):
+            yield _on_scale(Decimal(mention.text[:4]), None), mention
+
+
+def _counts(subject: Subject) -> Iterator[tuple[int, Mention]]:
+    tree = subject.tree
+    for item, is_the_products in declared_ratings(tree):
+        for key in ("reviewcount", "ratingcount"):
+            if _COUNT.fullmatch(text := text_of(item, (key,))):
+                yield _whole(text), Mention("markup", key, text, None, {"of the product": is_the_products})
+    for mention in _short_texts(subject):
+        text = _SCORE.sub(lambda score: "★" if score["best"] else score[0], mention.text)  # or its 5 would join a count
+        for found in _COUNT.finditer(text):
+            before, after = text[: found.start()][-24:], text[found.end() :][:32]
+            features = {
+                "before reviews": bool(_AFTER_COUNT.match(after)),
+                "after reviews": bool(_BEFORE_COUNT.search(before)),
+                "in brackets": before.rstrip(f" {SEAM}").endswith(("(", "[", "（")),
+            }
+            if any(features.values()) or found[0] == mention.text:
+                yield _whole(found[0]), replace(_with(mention, features, f"{before[-14:]} {after[:18]}"), text=found[0])
+    for mention in (*mentions.in_attributes(tree, _COUNT_KEY), *mentions.in_json(tree, _COUNT_KEY, subject.name[:24])):
+        if _COUNT.fullmatch(mention.text):
+            yield _whole(mention.text), mention
+
+
+def _short_texts(subject: Subject) -> list[Mention]:
+    """In lower case: the lines and labels that speak of reviews or stand in a rating, and the lines near the name."""
+    return subject.remembered(_read_short_texts)
+
+
+def _read_short_texts(subject: Subject) -> list[Mention]:
+    tree, flow, text = subject.tree, Flow.whole(subject.tree), mentions.lower_text(subject.tree)
+    near = set(mentions.lines_around(tree, subject.name_span, 60, 300))
+    telling = {
+        line
+        for found in islice(_TELLING.finditer(text), _MOST_LINES)
+        for line in mentions.lines_around(tree, found.span(), 6, 2)
+    }
+    named = [mention.node for mention in mentions.in_named_elements(tree, _NAMED) if mention.text and mention.node]
+    in_ratings = {line for node in named for line in mentions.lines_around(tree, flow.span(node), 0, -1)}
+    found = []
+    for start, stop in sorted(near | telling | in_ratings):
+        if stop - start <= 100 and (number := re.search(r"[\d★]", text[start:stop])):
+            features = {
+                "near the name": (start, stop) in near,
+                "by review words": (start, stop) in telling,
+                "in a rating": (start, stop) in in_ratings,
+            }
+            node = tree.element_of(flow.node_at(start + number.start()))
+            found.append(Mention("text", tree.attributes[node].get("class", ""), text[start:stop], node, features))
+    return [*found, *islice(_labels(tree), _MOST_LINES)]
+
+
+def _labels(tree: RenderTree) -> Iterator[Mention]:
+    """What stars that are only drawn say to a screen reader."""
+    for node, attributes in enumerate(tree.attributes):
+        label = attributes and (attributes.get("aria-label") or attributes.get("title") or attributes.get("alt"))
+        if label and len(label) <= 100 and re.search(r"\d", label) and _TELLING.search(label.lower()):
+            yield Mention("label", attributes.get("class", ""), label.lower(), node)
+
+
+def _with(mention: Mention, features: Mapping[str, float], context: str) -> Mention:
+    return replace(mention, key=f"{mention.key[-30:]} {context}", features={**mention.features, **features})
+
+
+def _on_scale(value: Decimal, best: Decimal | str | int | None) -> tuple[Decimal, Decimal]:
+    """A page that names no scale means the usual one that holds the value."""
+    return value, Decimal(int(best or next((top for top in (5, 10) if value <= top), 100)))
+
+
+def _whole(text: str) -> int:
+    return int(re.sub(r"\D", "", text))

@@ -1,0 +1,126 @@
+"""The variants that a page's markup or its embedded data lists."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+from urllib.parse import parse_qsl
+
+from pagesight.products.declared import OPTIONS, declared
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state
+from pagesight.record.keys import Variant
+from pagesight.tree import RenderTree
+from pagesight.tree.embedded import embedded_lists
+from pagesight.values import plain
+from pagesight.values.barcodes import is_gtin
+from pagesight.values.image import absolute
+from pagesight.values.numbers import parse_machine_number
+
+MOST_VARIANTS = 500
+
+_LISTS = re.compile(r"[vV]aria(?:nt|tion)s|skus")
+_KEYS = {  # in lower case and without underscores, the most telling first
+    "name": "publictitle title name label displayname",
+    "sku": "sku skucode articlenumber",
+    "gtin": "barcode gtin gtin13 ean upc",
+    "price": "displayprice saleprice currentprice finalprice price",
+    "regular_price": "compareatprice displayregularprice regularprice listprice oldprice",
+    "stock": "available isinstock instock availableforsale isavailable availability",
+    "image": "featuredimage image imageurl",
+    "id": "id variationid variantid skuid",
+}
+
+
+@dataclass(frozen=True)
+class Listed:
+    variant: Variant
+    key: str = ""  # what the page's form or address calls it
+
+
+def detail(listed: list[Listed]) -> tuple[int, int]:
+    """For choosing the fuller of two lists."""
+    return len(listed), sum(bool(value) for entry in listed for value in vars(entry.variant).values())
+
+
+def declared_variants(tree: RenderTree) -> list[Listed]:
+    found = {}
+    for offer in declared(tree).offers:
+        first = {fact: next(iter(values), "") for fact, values in offer.items()}
+        key = next((value for name, value in parse_qsl(first["url"].partition("?")[2]) if "varia" in name.lower()), "")
+        options = {option: first[option] for option in OPTIONS if first[option]}
+        # Offers with none of these are different sellers, or the ends of a range.
+        if first["name"] or first["sku"] or first["gtin"] or key or options:
+            amounts = [parse_machine_number(first[fact]) for fact in ("price", "regular_price")]
+            variant = _variant(tree, first, amounts, declared_state(first["availability"]), options)
+            found[repr(variant), key] = Listed(variant, key)
+    return list(found.values())
+
+
+def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> list[Listed]:
+    """Recommended products have such lists too. The page's has its price, or follows its name."""
+    best: tuple[tuple[Any, ...], list[Listed]] = ((), [])
+    for before, entries in embedded_lists(tree, _LISTS):
+        rows = [
+            {key.lower().replace("_", ""): value for key, value in entry.items()} for entry in entries[:MOST_VARIANTS]
+        ]
+        exponent = -2 if _counts_in_cents(rows, shown) else 0
+        listed = [_listed(tree, row, exponent) for row in rows]
+        has_price = bool(shown) and any(entry.variant.price == shown for entry in listed)
+        has_name = bool(name) and plain(name) in plain(before)
+        if (has_price or (has_name and not shown)) and (rank := (has_name, *detail(listed))) > best[0]:
+            best = rank, listed
+    return best[1]
+
+
+def _counts_in_cents(rows: list[dict[str, Any]], shown: Decimal | None) -> bool:
+    """Many platforms do, whatever the currency."""
+    prices = [_text(row, "price") for row in rows]
+    if not rows or not all(price.isdecimal() and len(price) < 20 for price in prices):
+        return False
+    amounts = list(map(Decimal, prices))
+    return (shown * 100 in amounts and shown not in amounts) if shown else "option1" in rows[0]
+
+
+def _listed(tree: RenderTree, row: dict[str, Any], exponent: int) -> Listed:
+    facts = {fact: _text(row, fact) for fact in _KEYS}
+    given = row.get("attributes") or row.get("selectedoptions") or row.get("options")
+    if isinstance(given, dict):
+        pairs = [(re.sub(r"^attribute_(pa_)?", "", name), _scalar(value)) for name, value in given.items()]
+    else:
+        entries = given if isinstance(given, list) else []
+        pairs = [(_scalar(entry.get("name")) if isinstance(entry, dict) else "", _scalar(entry)) for entry in entries]
+    facts["name"] = facts["name"] or " / ".join(value for _, value in pairs if value)
+    amounts = [parse_machine_number(facts[fact]) for fact in ("price", "regular_price")]
+    state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_state(facts["stock"])
+    scaled = [amount and amount.scaleb(exponent) for amount in amounts]
+    return Listed(
+        _variant(tree, facts, scaled, state, {name: value for name, value in pairs if name and value}), facts["id"]
+    )
+
+
+def _variant(
+    tree: RenderTree, facts: dict[str, str], amounts: list[Decimal | None], state: str | None, options: dict[str, str]
+) -> Variant:
+    price, regular_price = amounts
+    return Variant(
+        name=facts["name"][:200] or " / ".join(options.values())[:200] or None,
+        sku=facts["sku"][:64] or None,
+        gtin=next((code for code in map(plain, (facts["gtin"], facts["sku"])) if is_gtin(code)), None),
+        price=price,
+        regular_price=regular_price if price and regular_price and regular_price > price else None,
+        availability=state,
+        image=absolute(tree, facts["image"]) if "/" in facts["image"] else None,
+        options=options,
+    )
+
+
+def _text(row: dict[str, Any], fact: str) -> str:
+    return next((text for key in _KEYS[fact].split() if (text := _scalar(row.get(key)))), "")
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, dict):
+        value = next(
+            (value[key] for key in ("amount", "value", "current", "full_src", "url", "src") if key in value), None
+        )
+    return " ".join(str(value).encode(errors="replace").decode().split()) if isinstance(value, str | int) else ""

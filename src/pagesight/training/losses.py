@@ -1,0 +1,57 @@
+"""Which candidates are right, and what wrong scores cost."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pagesight.models.ranking import logistic
+
+WRONG, RIGHT, IGNORED = 0, 1, -1
+
+
+@dataclass(frozen=True)
+class Grades:
+    """Arrays with a row for each candidate of all pages."""
+
+    page: NDArray[np.intp]
+    right: NDArray[Any]  # from WRONG to RIGHT, or IGNORED
+    are_rivals: bool = True  # whether at most one of a page's candidates is to be chosen, or each is judged alone
+    weight: Any = 1.0
+
+    @property
+    def counted(self) -> NDArray[np.bool_]:
+        return self.right != IGNORED
+
+    def take(self, rows: NDArray[np.bool_], page_weights: NDArray[Any]) -> Self:
+        weight = self.weight * page_weights[self.page]
+        return replace(self, page=self.page[rows], right=self.right[rows], weight=weight[rows])
+
+    def loss(self, scores: NDArray[Any]) -> tuple[float, NDArray[Any], NDArray[Any]]:
+        """With its first and second derivatives by each score."""
+        loss, gradient, chances = self._of_rivals(scores) if self.are_rivals else self._of_each(scores)
+        curvature = np.maximum(chances * (1 - chances), 1e-6)
+        return float((loss * self.weight).sum()), gradient * self.weight, curvature * self.weight
+
+    def objective(self, scores: NDArray[Any], _: object) -> tuple[NDArray[Any], NDArray[Any]]:
+        """For LightGBM."""
+        return self.loss(scores)[1:]
+
+    def _of_rivals(self, scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """Minus the log of the chance of any right candidate, or of "none" if there is none. Its rows share it."""
+        odds = np.exp(np.clip(scores, -30, 30, dtype=np.float64))
+        chance_of_none = 1 / (1 + self._by_page(odds))
+        chances = odds * chance_of_none
+        right = chances * self.right
+        total = self._by_page(right)
+        loss = -np.log(np.where(total > 0, total, chance_of_none)) / self._by_page(None)
+        return loss, chances - right / np.maximum(total, 1e-300), chances
+
+    def _of_each(self, scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        chances = logistic(scores)
+        return np.logaddexp(0, scores) - self.right * scores, chances - self.right, chances
+
+    def _by_page(self, values: NDArray[Any] | None) -> NDArray[Any]:
+        """For each row, the sum over its page's rows; without values, their number."""
+        return np.bincount(self.page, values)[self.page]

@@ -1,0 +1,66 @@
+"""What a training is to learn, and the schema that its model gets."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from pagesight.common.errors import PagesightError
+from pagesight.datasets.labels import LabelError, Truth
+from pagesight.models.details.facts import OPTIONS
+from pagesight.record.keys import PageType
+from pagesight.record.product import DETAILS, PRODUCT, could_be_a_product, product_schema
+from pagesight.record.schema import FieldSpec, FieldType, Schema
+from pagesight.training.examples import Example, check_examples
+from pagesight.training.field_types import misspelt_values
+
+
+@dataclass(frozen=True)
+class Plan:
+    fields: Mapping[str, FieldType]  # to point at
+    schema: Schema
+    details: Sequence[str] = ()  # the other fields to learn
+
+    @staticmethod
+    def pointing_at(fields: Mapping[str, FieldType], *, product: bool = False) -> "Plan":
+        return Plan(fields, product_schema(Schema.of(fields)) if product else Schema.of(fields))
+
+
+def make_plan(
+    examples: Sequence[Example], only: Collection[str], types: Mapping[str, FieldType], *, product: bool | None
+) -> Plan:
+    """Unless `product` says, it is a product's if its labels call a page one.
+
+    A product's details are learnt only if they are named. Otherwise the default model's serve, which saw more shops.
+    """
+    fields = check_examples(examples, only, types)
+    if product is None:
+        product = could_be_a_product(fields) and any(example.page.page_type == PageType.PRODUCT for example in examples)
+    labels = {name: truth for example in examples for name, truth in example.page.fields.items() if truth}
+    chosen = [
+        name for name in labels if name not in fields and (name in only if only else not (product and name in DETAILS))
+    ]
+    gathered = {
+        name: PRODUCT[name]
+        if product and name in PRODUCT
+        else _spec_of(labels[name], types.get(name) or _declared_type(examples, name))
+        for name in chosen
+        if labels[name].members
+    }
+    facts = [name for name in chosen if product and name in OPTIONS and name not in gathered]
+    if lacking := [name for name in only if name not in (*fields, *gathered, *facts)]:
+        raise PagesightError(
+            f'The field {lacking[0]} has no labelled element. Give it "xpaths", or for a product, --product.'
+        )
+    kinds = {name: spec.type for name, spec in gathered.items()}
+    if problems := [problem for example in examples for problem in misspelt_values(example.page, kinds)]:
+        raise LabelError(problems)
+    taught = Schema(Schema.of(fields) | {name: FieldSpec(spec.type, spec.many) for name, spec in gathered.items()})
+    return Plan(fields, product_schema(taught) if product else taught, [*facts, *gathered])
+
+
+def _declared_type(examples: Sequence[Example], name: str) -> FieldType | None:
+    return next((truth.type for example in examples if (truth := example.page.fields.get(name)) and truth.type), None)
+
+
+def _spec_of(label: Truth, declared: FieldType | None) -> FieldSpec:
+    kind = declared or (FieldType.PAIR if isinstance(label.members[0], tuple) else FieldType.TEXT)
+    return FieldSpec(kind, many=kind != FieldType.LONG_TEXT)

@@ -1,0 +1,97 @@
+"""Markup, read as schema.org defines it."""
+
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import json_ld, marked, shop
+
+from pagesight.products.availability import declared_states
+from pagesight.products.declared import declared
+from pagesight.products.fallbacks import FROM_MARKUP
+from pagesight.products.variant_lists import declared_variants
+from pagesight.render.plain.parser import parse
+from pagesight.sources.opening import open_source
+
+BOWL = {"@type": "Product", "name": "Walnut Salad Bowl"}
+SCOPE = 'itemscope itemtype="https://schema.org/{}"'.format
+
+
+def tree_of(markup):
+    return parse(open_source(shop(extra=markup).encode()))
+
+
+def graph(*items):
+    return json_ld({"@graph": items})
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        graph(
+            BOWL | {"offers": {"@id": "#offer"}, "brand": {"@id": "#brand"}},
+            {"@id": "#offer", "@type": "Offer", "price": 46, "availability": {"@id": "schema:SoldOut"}},
+            {"@id": "#brand", "@type": "Brand", "name": "Oakum"},
+        ),
+        json_ld({"@type": "Offer", "price": 46, "availability": "Reserved", "itemOffered": BOWL | {"brand": "Oakum"}}),
+        graph(
+            BOWL | {"isVariantOf": {"@id": "#group"}, "offers": {"price": 46, "availability": "OutOfStock"}},
+            {"@id": "#group", "@type": "ProductGroup", "name": "Bowls", "brand": "Oakum"},
+        ),
+        f"""<div {SCOPE("Product")} itemref="maker offer"><b itemprop=name>Walnut Salad Bowl</b></div>
+        <p id=maker><a itemprop=brand href=/oakum>Oakum</a></p><p id=offer itemprop=offers {SCOPE("Offer")}>
+        <i itemprop=price>46</i><a itemprop=availability href="https://schema.org/OutOfStock">Sorry</a></p>""",
+    ],
+    ids=["@id", "itemOffered", "isVariantOf", "itemref"],
+)
+def test_each_way_to_join_an_offer_and_a_brand_to_a_product(markup):
+    said = declared(tree := tree_of(markup))
+    assert (said.prices, set(said.values("brand")), declared_states(tree, None)) == ([46], {"Oakum"}, {"OutOfStock"})
+
+
+def test_former_and_members_prices_are_no_variants():
+    specifications = [
+        {"price": 46},
+        {"price": 60, "priceType": "https://schema.org/StrikethroughPrice"},
+        {"price": 40, "validForMemberTier": {"@id": "#gold"}},
+        {"price": 92, "referenceQuantity": {"value": 1, "unitCode": "KGM"}},
+    ]
+    said = declared(tree := tree_of(marked(offers={"sku": "B-1", "priceSpecification": specifications})))
+    assert (said.prices, said.amounts("regular_price"), said.amounts("restricted_price")) == ([46], [60], [40, 92])
+    assert [(entry.variant.price, entry.variant.regular_price) for entry in declared_variants(tree)] == [(46, 60)]
+
+
+def test_products_of_one_group_are_its_variants():
+    sizes = {"S": "32.00", "L": "46.00"}
+    variants = [
+        BOWL | {"size": size, "isVariantOf": {"@id": "#g"}, "offers": {"price": price}} for size, price in sizes.items()
+    ]
+    listed = declared_variants(tree_of(graph(BOWL | {"@type": "ProductGroup", "@id": "#g"}, *variants)))
+    assert [(entry.variant.options, entry.variant.price) for entry in listed] == [
+        ({"size": size}, Decimal(price)) for size, price in sizes.items()
+    ]
+
+
+def test_references_that_go_in_a_circle():
+    circle = graph(BOWL | {"@id": "#a", "offers": [{"@id": "#a"}] * 50, "hasVariant": {"@id": "#a"}, "price": 46})
+    inside_itself = (
+        f"<div id=a itemprop=x {SCOPE('Thing')} itemref=b></div><div id=b itemprop=x {SCOPE('Thing')} itemref=a></div>"
+    )
+    assert set(declared(tree_of(circle + inside_itself)).prices) == {46}
+
+
+KEYS = "@id @type name offers hasVariant isVariantOf itemOffered price priceSpecification priceType image brand"
+KEYS += " aggregateRating additionalProperty value itemListElement item position description referenceQuantity"
+LEAVES = st.sampled_from(["#a", "Product", "Offer", "BreadcrumbList", "", 4.5, None, True])
+ANYTHING = st.recursive(
+    LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner)
+)
+
+
+@given(st.dictionaries(st.sampled_from(KEYS.split()), ANYTHING), st.sampled_from(["Product", "BreadcrumbList"]))
+def test_any_markup_gives_only_texts(item, kind):
+    tree = tree_of(json_ld(item | {"@type": kind}))
+    assert all(isinstance(value, str) for fact in ("name", "brand", "image") for value in declared(tree).values(fact))
+    assert all(isinstance(read(tree), str | list | None) for read in FROM_MARKUP.values())
+    assert all(entry.variant.price in (None, Decimal("4.5")) for entry in declared_variants(tree))
