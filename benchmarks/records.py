@@ -13,12 +13,11 @@ from statistics import mean
 from pagesight.datasets.cache import render_pages
 from pagesight.datasets.labels import Truth, read_labels
 from pagesight.datasets.scoring import member_f1
-from pagesight.products.declared import declared, text_of
-from pagesight.products.declared_details import declared_pictures, declared_ratings
+from pagesight.products.declared import declared
+from pagesight.products.declared_details import declared_pictures, declared_ratings, rating_and_count
 from pagesight.products.fallbacks import FROM_MARKUP
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType
-from pagesight.values.numbers import parse_machine_number
 
 
 def records(name):
@@ -30,8 +29,7 @@ def markup_alone(tree):
     rating = next((item for item, is_the_products in declared_ratings(tree) if is_the_products), {})
     values = {role: read(tree) for role, read in FROM_MARKUP.items()}
     values["brand"] = next(iter(declared(tree).values("brand")), None)
-    values["rating"] = parse_machine_number(text_of(rating, ("ratingvalue",)))
-    values["review_count"] = parse_machine_number(text_of(rating, ("reviewcount", "ratingcount")))
+    values["rating"], values["review_count"] = rating_and_count(rating)
     return {name: {"value": value} for name, value in values.items() if value}
 
 

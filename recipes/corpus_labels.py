@@ -12,8 +12,8 @@ from typing import Any
 
 from pagesight.datasets.cache import render_pages
 from pagesight.datasets.labels import read_labels
-from pagesight.products.declared import declared, text_of
-from pagesight.products.declared_details import declared_pictures, declared_ratings, marked_pictures
+from pagesight.products.declared import declared
+from pagesight.products.declared_details import declared_pictures, declared_ratings, marked_pictures, rating_and_count
 from pagesight.products.identifiers import code_options
 from pagesight.products.subject import Subject
 from pagesight.tree import RenderTree
@@ -21,7 +21,6 @@ from pagesight.tree.address import find_xpath
 from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType, plain, read_value
 from pagesight.values.barcodes import is_gtin
-from pagesight.values.numbers import parse_machine_number
 
 Row = dict[str, Any]
 
@@ -47,9 +46,7 @@ def from_markup(tree: RenderTree, fields: Row) -> Row:
     if brands := [name for name in said.values("brand") if len(plain(name)) > 2]:
         found["brand"] = {"values": brands, "hide_markup": True}
     for item, is_the_products in declared_ratings(tree)[:1]:
-        rating, count = (
-            parse_machine_number(text_of(item, keys)) for keys in (("ratingvalue",), ("reviewcount", "ratingcount"))
-        )
+        rating, count = rating_and_count(item)
         if is_the_products and rating and count:
             found["rating"] = {"values": [str(rating)], "hide_markup": True}
             found["review_count"] = {"values": [str(count)], "hide_markup": True}

@@ -14,7 +14,7 @@ from typing import Any
 
 from pagesight.datasets.cache import View, render_pages
 from pagesight.datasets.labels import LabelledPage, read_labels
-from pagesight.products.cards import notices
+from pagesight.products.notices import notices
 from pagesight.tree import TEXT, Flow, RenderTree, storage
 from pagesight.tree.address import find_xpath
 from pagesight.tree.markup import without_markup

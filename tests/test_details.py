@@ -154,6 +154,19 @@ def test_variants_from_controls_alone(either):
     ]
 
 
+def test_drop_downs_on_one_line_keep_their_names(either):
+    controls = "<label>Wood</label><select><option selected>Ash<option>Oak</select>"
+    controls += "<label>Size</label><select><option selected>S<option>L</select>"
+    assert either.extract(with_controls(controls)).variants[1].options == {"Wood": "Ash", "Size": "L"}
+
+
+@pytest.mark.parametrize("names", [["Wood"], [{"name": "Wood", "values": ["Ash", "Oak"]}]])
+def test_numbered_options_get_the_products_names(either, names):
+    product = {"variants": [{"option1": wood, "price": 4600} for wood in ("Ash", "Oak")], "options": names}
+    variants = either.extract(shop(head=f"<script>p = {json.dumps(product)}</script>").encode()).variants
+    assert [variant.options for variant in variants] == [{"Wood": "Ash"}, {"Wood": "Oak"}]
+
+
 def test_a_variant_has_its_barcode_former_price_picture_and_options(either):
     large = {"barcode": "4006381333931", "compare_at_price": 6000, "featured_image": {"src": "//cdn.example/l.jpg"}}
     listed = [{"title": "Small", "price": 3200}, {"title": "Large", "price": 4600, **large}]
@@ -192,5 +205,6 @@ PAGES = {
 
 @pytest.mark.parametrize("kind", PAGES)
 def test_a_pages_type(either, kind):
-    result = either.extract(PAGES[kind].encode())
-    assert (result.page_type, result.fields["price"]) == (kind, None)
+    for address in (None, "https://oakum.example/some/page"):
+        result = either.extract(PAGES[kind].encode(), base_url=address)
+        assert (result.page_type, result.fields["price"]) == (kind, None)

@@ -95,3 +95,13 @@ def test_any_markup_gives_only_texts(item, kind):
     assert all(isinstance(value, str) for fact in ("name", "brand", "image") for value in declared(tree).values(fact))
     assert all(isinstance(read(tree), str | list | None) for read in FROM_MARKUP.values())
     assert all(entry.variant.price in (None, Decimal("4.5")) for entry in declared_variants(tree))
+
+
+@pytest.mark.parametrize("price", ["-5", "1e25", "9" * 50, "NaN"])
+def test_an_absurd_number_is_no_price(price):
+    assert declared(tree_of(marked(offers={"price": price}))).prices == []
+
+
+def test_a_description_in_html_becomes_plain_text():
+    text = "<style>p {color: red}</style><p>Oiled &amp; waxed.</p><ul><li>Light</li><li>Strong</li></ul>"
+    assert FROM_MARKUP["description"](tree_of(marked(description=text))) == "Oiled & waxed.\n\nLight\nStrong"

@@ -210,3 +210,18 @@ def test_lists_and_long_text_under_any_names(tmp_path):
     assert b"story (long_text), facts (list of pair), path (list of text)" in done.stderr
     scores = json.loads(run("eval", labels, "--split=test", "--model", model, "--json").stdout)
     assert all(scores[name]["f1"] > 0.6 for name in ("story", "facts", "path")), scores
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        ({"members": ["Home", ["a", "b"]]}, "each of them a text"),
+        ({"members": ["Home"], "type": "pair"}, "a name and its value"),
+        ({"members": ["Home"], "containers": "/html"}, '"containers" must be a list'),
+        ({"members": ["Nowhere on the page"]}, "No page shows any of the members"),
+    ],
+)
+def test_a_wrong_label_of_a_list_says_why(tmp_path, label, cause):
+    labels = write_labels(tmp_path / "labels.jsonl", [{"file": DEMO.name, "fields": {"path": label}}])
+    done = run("train", labels, "--pages", DEMO.parent, "--out", tmp_path / "model")
+    assert done.returncode == 2 and cause in done.stderr.decode()

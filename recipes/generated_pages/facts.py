@@ -25,7 +25,7 @@ class Facts:
 
 def make_facts(shop: Shop, name: str, brand: str | None) -> Facts:
     facts = Facts(has_markup=shop.chance(0.45) or (shop.locale in DECLARED_ONLY and shop.locale.pattern != "${}"))
-    shop.facts |= {"sku": _sku(shop, facts, name), "brand": _brand(shop, facts, brand)}
+    shop.facts |= {"sku": _sku(shop, facts, name), "brand": _brand(shop, facts, name, brand)}
     for role, caption, code in (
         (
             "gtin",
@@ -104,7 +104,7 @@ def _sku(shop: Shop, facts: Facts, name: str) -> str | None:
             f"item/{code}.html",
             f"p/{slug}/{code}",
             f"{slug}-{code}",
-            f"view?id={code}",
+            f"view?{shop.pick('id', 'sku', 'item')}={code}",
             f"ad/{slug}_{code}",
             f"{slug}/dp/{code}",
         )
@@ -119,7 +119,7 @@ def _sku(shop: Shop, facts: Facts, name: str) -> str | None:
     return place and code
 
 
-def _brand(shop: Shop, facts: Facts, brand: str | None) -> str | None:
+def _brand(shop: Shop, facts: Facts, name: str, brand: str | None) -> str | None:
     is_marked = facts.has_markup and shop.chance(0.5)
     if facts.has_markup:
         facts.markup["brand"] = {
@@ -129,9 +129,12 @@ def _brand(shop: Shop, facts: Facts, brand: str | None) -> str | None:
     if not brand or (is_marked and shop.chance(0.5)):
         return brand
     address = f"/{shop.pick('brand', 'brands', 'manufacturer', 'b')}/{brand.lower().replace(' ', '-')}"
-    match shop.pick("caption", "caption", "link", "logo"):
+    match shop.pick("caption", "caption", "caption", "link", "logo", "json"):
         case "caption":
             facts.captioned.append((shop.word("brand"), brand))
+        case "json":
+            named = shop.pick({"vendor": brand}, {"brand": brand}, {"brand": {"name": brand}})
+            facts.head.append(element("script", json.dumps({"product": {"title": name, **named}}, ensure_ascii=False)))
         case "link":
             facts.by_the_name.append(element("div", shop.part("brand", "", "a", brand, href=address)))
         case "logo":

@@ -56,7 +56,7 @@ def product(shop: Shop) -> Element:
     ]
     details += (part for group in parts for part in group)
     columns = [
-        sections.gallery(shop, name) if shop.chance(0.96) else None,
+        sections.gallery(shop, name) if shop.chance(0.93) else None,
         shop.part("summary", "flex:1", "div", *details),
     ]
     if shop.chance(0.25):
@@ -100,7 +100,13 @@ def listing(shop: Shop) -> Element:
     title = shop.pick(shop.good(), f"{shop.word('search')}: {shop.good()}", shop.made_up_word())
     introduction = element("p", shop.prose(25)) if shop.chance(0.4) else None
     return shop.page(
-        title, [element(shop.pick("h1", "h1", "h2"), title), introduction, shop.cards(shop.between(3, 24))], []
+        title,
+        [
+            element(shop.pick("h1", "h1", "h2"), title),
+            introduction,
+            shop.cards(shop.between(3, 9 if shop.is_sparse else 24)),
+        ],
+        [],
     )
 
 
@@ -147,6 +153,8 @@ def article(shop: Shop) -> Element:
     text = element(shop.pick("article", "div"), element("h1", title), picture, *paragraphs)
     if shop.chance(0.3):  # beside an empty column, as a product's text stands beside its picture
         text = shop.part("product", "display:flex;gap:40px", "div", *shop.random.sample([text, element("div")], 2))
+    if shop.is_sparse:  # a few lines, as on a contact page
+        text = element("div", element("h1", title), *paragraphs[: shop.between(0, 2)])
     return shop.page(title, [text, shop.cards(shop.between(2, 4)) if shop.chance(0.35) else None], [])
 
 

@@ -93,7 +93,7 @@ def specifications(shop: Shop, captioned: list[tuple[str, str]]) -> Element:
         (name, shop.pick(value, f"{shop.between(2, 99)} kg", shop.made_up_word())) for name, value in pairs
     ] + captioned
     shop.random.shuffle(pairs)
-    match shop.pick("table", "table", "definitions", "list", "rows"):
+    match shop.pick("table", "table", "definitions", "list", "rows", "rows"):
         case "table":
             cell = shop.pick("th", "td")
             holder = element(
@@ -107,8 +107,9 @@ def specifications(shop: Shop, captioned: list[tuple[str, str]]) -> Element:
         case "list":
             holder = element("ul", *(element("li", f"{name}: {value}") for name, value in pairs))
         case _:
+            first, second = shop.pick(("b", "span"), ("span", "span"), ("div", "div"))
             holder = element(
-                "div", *(element("div", element("b", name), " ", element("span", value)) for name, value in pairs)
+                "div", *(element("div", element(first, name), " ", element(second, value)) for name, value in pairs)
             )
     return holder.holding("specifications", *map(list, pairs))
 
@@ -123,7 +124,7 @@ def panels(shop: Shop, contents: dict[str, Element]) -> Element:
             *(element("div", element("b", shop.made_up_word()), element("p", _sentences(shop))) for _ in range(2)),
         )
     titled = [
-        (shop.word(key).capitalize(), content, shop.pick(key, f"panel-{place}"))
+        (shop.word(key).capitalize(), content, shop.pick(key, shop.word(key).lower(), f"panel-{place}"))
         for place, (key, content) in enumerate(contents.items())
     ]
     match shop.pick("headings", "tabs", "accordion"):

@@ -145,8 +145,10 @@ class Shop:
             self.pick(0, 9, 9, 9), cart.labelled("cart") if self.chance(0.92 if self.shows_prices else 0.2) else ""
         )
         logo_css = f"font-size:{self.between(16, 34)}px;font-weight:700;margin:0"
+        drawn = self.picture("wordmark", self.between(90, 260), self.between(30, 90), self.pick(self.name, "", "logo"))
+        wordmark = self.pick(self.name, self.name, drawn)
         logo = self.part(
-            "logo", logo_css, self.pick("div", "div", "div", "span", "h1"), element("a", self.name, href="/")
+            "logo", logo_css, self.pick("div", "div", "div", "span", "h1"), element("a", wordmark, href="/")
         )
         groups = [
             logo,
@@ -164,7 +166,7 @@ class Shop:
 
     def cards(self, count: int) -> Element:
         width, with_buttons, heading = self.between(140, 300), self.chance(0.35), self.pick("h2", "h3", "div", "p")
-        cards = []
+        cards, with_ratings = [], self.chance(0.3)
         for _ in range(count):
             name, price = self.product_name(), self.amount()
             old = self.part(
@@ -192,9 +194,16 @@ class Shop:
                     else None,
                     self.button(self.word("add")) if with_buttons and self.shows_prices else None,
                     element("p", self.word("sold_out")) if self.chance(0.04) else None,
+                    element("div", self._stars()) if with_ratings else None,
                 )
             )
         return self.part("related", "display:flex;flex-wrap:wrap;gap:20px", "div", *cards)
+
+    def _stars(self) -> str:
+        rating, count = self.between(30, 50) / 10, self.between(2, 300)
+        return self.pick(
+            f"★★★★☆ ({count})", f"{rating} ({count} {self.word('reviews')})", f"{rating} {self.word('out_of')} 5"
+        )
 
     def page(self, title: str, content: list[Element | None], head: list[Element], layout: str = "") -> Element:
         offer = self.word("shipping").format(self.money(self.amount()))

@@ -97,17 +97,13 @@ def _steps(tree: RenderTree) -> Iterator[Member]:
         attributes, text = tree.attributes[link], flow.text_of(link).strip(" >›»/|")
         name = text or attributes.get("aria-label") or attributes.get("title", "")
         if len(name) <= _LONGEST_STEP and any(map(str.isalnum, name)):
-            leads_on = not attributes.get("href", "#").strip().lower().startswith(("#", "javascript:"))
-            step = {
-                "name": " ".join(name.split()),
-                "url": absolute(tree, attributes["href"].strip()) if leads_on else None,
-            }
+            step = {"name": " ".join(name.split())}
             yield Member(step, link, flow.span(link), {"is a link": True, "has no text": not text})
     for node in flow.pieces:
         if not in_link[node] and flow.stop[node] - flow.start[node] <= _LONGEST_STEP:
             for found in _STEP.finditer(flow.text, *flow.span(node)):
                 if any(map(str.isalnum, found[0])):
-                    yield Member({"name": found[0].strip(f" {SEAM}"), "url": None}, tree.element_of(node), found.span())
+                    yield Member({"name": found[0].strip(f" {SEAM}")}, tree.element_of(node), found.span())
 
 
 def _pictures(tree: RenderTree) -> Iterator[Member]:
@@ -137,6 +133,13 @@ def _simple_values(tree: RenderTree, kind: FieldType) -> Iterator[Member]:
         reading.span if kind != FieldType.LINK else reading.node: reading for reading in readings if reading
     }.values():
         yield Member(reading.value, reading.node, Flow.whole(tree).span(reading.node))
+
+
+def with_address(tree: RenderTree, step: Member) -> dict[str, str | None]:
+    """Left until a step is chosen, since a page has hundreds of links."""
+    target = tree.attributes[step.node].get("href", "#").strip() if tree.tag[step.node] == "a" else "#"
+    leads_on = not target.lower().startswith(("#", "javascript:"))
+    return {**step.value, "url": absolute(tree, target) if leads_on else None}
 
 
 def as_paragraphs(tree: RenderTree, lines: list[Member]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from pagesight.candidates.mentions import ORIGINS, Mention
 from pagesight.record.keys import Origin
 from pagesight.tree import Flow, RenderTree
+from pagesight.tree.cards import in_linked_cards
 from pagesight.values import plain
 
 _KEY_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|[#№/]")
@@ -80,6 +81,7 @@ def _place(tree: RenderTree, node: int, anchors: Mapping[str, int]) -> dict[str,
         "displayed": float(tree.displayed[node]),
         "outside links": "a" not in around,
         "outside menus": not around & {"nav", "header", "footer", "aside"},
+        "outside linked cards": not in_linked_cards(tree)[node],
         "in a table": bool(around & {"table", "dl"}),
     }
     for name, anchor in anchors.items():

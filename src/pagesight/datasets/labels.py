@@ -188,7 +188,9 @@ def label_truth(name: str, label: Any) -> Truth | None:
         if isinstance(label, dict)
         else {}
     )
-    if not any(lists.values()) or not all(isinstance(entries, list) for entries in lists.values()):
+    if wrong := [key for key, entries in lists.items() if not isinstance(entries, list)]:
+        raise ValueError(f'in the field {name}, "{wrong[0]}" must be a list')
+    if not any(lists.values()):
         raise ValueError(f'the field {name} must be null, or an object with a list of "xpaths", "values" or "members"')
     if lists["containers"] and not lists["members"]:
         raise ValueError(f'the field {name} has "containers", and so needs the "members" that are read from them')

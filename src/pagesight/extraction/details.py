@@ -1,6 +1,6 @@
 """The fields that are read once a model has pointed at its own: lists, long texts, and a product's facts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,11 +19,12 @@ from pagesight.record.keys import Field, PageWarning
 from pagesight.tree import Flow, RenderTree
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
-from pagesight.values.pictures import distinct_pictures
+from pagesight.values.pictures import distinct_pictures, picture_key
 
 # No labels cover these. One number in ten passes for a barcode by chance, and item numbers have 8 or 12 digits.
 _SKU_IS_THE_BARCODE = {8: 0.3, 12: 0.6, 13: 0.9, 14: 0.9}
 _CANONICAL_LINK, _SHARED_ADDRESS = 0.999, 0.85
+_DOUBTFUL = 0.3  # a picture that is less likely than this gives way to another that the markup names
 _LONGEST_TEXT = 200  # of a fact's element
 
 
@@ -38,14 +39,28 @@ class PageDetails:
         self.subject = Subject(
             tree, {name: found for name, found in pointed.readings.items() if card.schema[name].role}
         )
-        self.warnings: list[PageWarning] = list(pointed.warnings)
+        self._fields: dict[str, Field | None] = {}
 
     def field(self, name: str) -> Field | None:
+        if name not in self._fields:
+            self._fields[name] = self._read(name)
+        return self._fields[name]
+
+    def warnings(self, names: Collection[str]) -> tuple[PageWarning, ...]:
+        """Those about these fields."""
+        stock = self.field("availability") if "availability" in self._details.keys() & set(names) else None
+        found = (*self._pointed.warnings, stock and dispute_over(self.subject, "availability", stock.value))
+        return tuple(warning for warning in found if warning and warning.field in names)
+
+    def _read(self, name: str) -> Field | None:
         role = self._card.schema[name].role
         found = self._pointed.fields[name] if name in self._card.fields else self._learnt(name)
         match role:
             case "price":
                 return found and replace(found, variant=self.subject.variants.of_price)
+            case "image" if found and found.confidence < _DOUBTFUL:
+                marked = self._from_markup(role)
+                return marked if marked and picture_key(str(marked.value)) != picture_key(str(found.value)) else found
             case "gtin":
                 return found or self._sku_as_gtin()
             case "images":
@@ -71,7 +86,6 @@ class PageDetails:
         ):
             return None
         dispute = dispute_over(self.subject, name, best.option.value)
-        self.warnings += filter(None, [dispute])
         curves = curves_for(self._details[name].card.calibration, self._tree)
         confidence = calibrated(curves, name, best.score * self._chance, is_disputed=bool(dispute))
         return as_field(self._tree, best, confidence)

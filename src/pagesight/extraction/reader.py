@@ -25,7 +25,9 @@ from pagesight.tree.markup import without_markup
 _log = logging.getLogger("pagesight")
 
 
-VARIANTS = "variants"  # may be asked for like a field
+VARIANTS, WARNINGS = "variants", "warnings"  # may be asked for like fields
+
+_IN_EVERY_RECORD = ("page_type", WARNINGS)
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,10 @@ class Reader:
         if names is None:
             return offered
         asked = {name.strip() for name in (names.split(",") if isinstance(names, str) else names)} - {""}
-        if not asked or (unknown := asked - set(offered)):
+        if not asked or (unknown := asked - {*offered, *_IN_EVERY_RECORD}):
             cause = f"There is no field {min(unknown)!r}" if asked else "No field is named"
             raise PagesightError(f"{cause}. Give any of: {', '.join(offered)}.")
-        return tuple(name for name in offered if name in asked)
+        return tuple(name for name in (*offered, *_IN_EVERY_RECORD) if name in asked)
 
     def schema(self, wanted: Collection[str]) -> Schema:
         return self.model.card.schema.only(wanted)
@@ -102,7 +104,7 @@ class Reader:
             details = PageDetails(tree, card, self.details, pointed, chance)
             fields = {field: details.field(field) for field in schema}
             variants = details.subject.variants.listed if schema.is_product and VARIANTS in wanted else ()
-            warnings = tuple(warning for warning in details.warnings if warning.field in schema)
+            warnings = details.warnings(card.schema if WARNINGS in wanted else schema)
             result = replace(result, variants=variants, warnings=warnings)
         fields = {
             key: found if found and found.confidence >= self.min_confidence else None for key, found in fields.items()

@@ -7,11 +7,12 @@ from decimal import Decimal
 
 from pagesight.candidates import mentions
 from pagesight.candidates.options import Option, key_words
-from pagesight.products.cards import in_linked_cards, notices
 from pagesight.products.declared import declared
+from pagesight.products.notices import notices
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, notice_in
 from pagesight.products.subject import Subject
 from pagesight.tree import Flow, RenderTree
+from pagesight.tree.cards import in_linked_cards
 from pagesight.values.controls import is_enabled
 
 _KEY = re.compile(r"available(?:forsale)?|in_?stock|availability(?:_?status)?|out_?of_?stock|sold_?out")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pagesight.products.stock_words import SOLD_OUT
-from pagesight.tree import CHECKED, Flow, RenderTree
+from pagesight.tree import CHECKED, SEAM, Flow, RenderTree
 from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 from pagesight.values.currency_marks import MARK
 from pagesight.values.numbers import parse_number
@@ -37,6 +37,7 @@ class Choice:
     is_chosen: bool
     price: Decimal | None = None
     is_sold_out: bool = False
+    key: str = ""  # what the form sends for it
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,8 @@ def _choice(tree: RenderTree, node: int) -> Choice | None:
     label = re.sub(r"(?:\(\s*\)|[-–—:,\s])+$", "", SOLD_OUT.sub("", _AMOUNT.sub("", text))).strip()
     if not 0 < len(label) <= _LONGEST_LABEL or _PROMPT.search(label):
         return None
-    return Choice(
-        label, is_chosen(tree, node), price, bool(SOLD_OUT.search(text)) or "disabled" in tree.attributes[node]
-    )
+    is_sold_out = bool(SOLD_OUT.search(text)) or "disabled" in tree.attributes[node]
+    return Choice(label, is_chosen(tree, node), price, is_sold_out, tree.attributes[node].get("value", ""))
 
 
 def _label(tree: RenderTree, node: int) -> str:
@@ -112,16 +112,12 @@ def _label(tree: RenderTree, node: int) -> str:
 def _name(tree: RenderTree, control: int) -> str:
     """Its caption, which is the short text before it, or else what its attributes call it."""
     flow, attributes = Flow.whole(tree), tree.attributes[control]
-    before = flow.text[max(0, flow.start[control] - 80) : flow.start[control]].strip().rpartition("\n")[2]
-    is_in_heading = any(
-        flow.start[heading] <= flow.start[control] - 2 < flow.stop[heading] for heading in tree.find("h1")
-    )
-    caption = "" if is_in_heading else re.split(r"[:：*\u2063]", before)[0].strip()
-    names = (
-        attributes.get("aria-label", "") if tree.tag[control] == "select" else "",
-        caption,
-        attributes.get("name", ""),
-    )
+    earlier = (node for tag in ("select", "h1") for node in tree.find(tag) if node < control)
+    start = max([flow.start[control] - 80, *(flow.stop[node] for node in earlier), 0])
+    line = flow.text[start : flow.start[control]].strip().rpartition("\n")[2]
+    caption = re.split(rf"[:：*{SEAM}]", line.strip(SEAM))[0].strip()
+    label = attributes.get("aria-label", "") if tree.tag[control] == "select" else ""
+    names = (label, caption, attributes.get("name", ""))
     return next((_PREFIX.sub("", name) for name in names if re.fullmatch(r"[^\d.!?]{2,30}", name)), "")
 
 

@@ -43,7 +43,8 @@ def currency_options(subject: Subject) -> list[Option]:
         *(Mention("context", "", code) for code in meanings[:1]),
     ]
     options = merge(tree, [(mention.text, mention) for mention in found if mention.text in _in_use()], {})
-    fitting = {option.value for option in options if option.value in meanings or _is_written(option.value, mark)}
+    local = {code for code in stated if code in _in_use() and code not in (*meanings, *_WORLD_CURRENCIES)}
+    fitting = {*meanings, *(code for code in local if _is_written(code, mark))}
     for option in options:
         rivals = [other for other in options if other is not option and other.value in fitting]
         option.features |= {

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from pagesight.tree import RenderTree
+from pagesight.tree.flow import readable
 from pagesight.tree.markup import Item, Markup, local_name, types
 from pagesight.tree.tree import per_tree
 from pagesight.values.numbers import parse_machine_number
@@ -102,7 +103,7 @@ def text_of(value: Any, keys: tuple[str, ...] = ("name", "@value")) -> str:
     if isinstance(value, dict):
         value = next((value[key] for key in keys if value.get(key)), "")
         value = value[0] if isinstance(value, list) else value
-    return " ".join(html.unescape(value).split()) if isinstance(value, str) else ""
+    return readable(" ".join(html.unescape(value).split())) if isinstance(value, str) else ""
 
 
 def _family(markup: Markup, item: Item) -> set[str]:

@@ -4,11 +4,16 @@ import html
 import json
 import re
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
+
+import turbohtml
+from turbohtml import PlainText
 
 from pagesight.products.declared import declared, text_of
 from pagesight.tree import RenderTree
 from pagesight.tree.embedded import embedded_texts
+from pagesight.tree.flow import readable
 from pagesight.tree.markup import Item, Markup, types
 from pagesight.tree.tree import per_tree
 from pagesight.values.image import absolute
@@ -17,8 +22,6 @@ from pagesight.values.pictures import PICTURE_FILE, distinct_pictures, picture_k
 
 _PICTURE_LIST = re.compile(r"""(?:[iI]mages|[mM]edia|[gG]allery|[pP]hotos|[pP]ictures)["']?\s*[:=]\s*(?=\[\s*["{])""")
 _MOST_LISTS = 30  # of one script
-_BLOCK_END = re.compile(r"(?i)<br\s*/?>|</(?:p|li|div|h\d|tr)>")
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
 def declared_ratings(tree: RenderTree) -> list[tuple[Item, bool]]:
@@ -30,13 +33,18 @@ def declared_ratings(tree: RenderTree) -> list[tuple[Item, bool]]:
     return [(item, item in of_product) for item in (*of_product, *others[:5]) if isinstance(item, dict)]
 
 
+def rating_and_count(rating: Item) -> tuple[Decimal | None, Decimal | None]:
+    value, count = text_of(rating, ("ratingvalue",)), text_of(rating, ("reviewcount", "ratingcount"))
+    return parse_machine_number(value), parse_machine_number(count)
+
+
 def declared_description(tree: RenderTree) -> str:
     """As plain text, although shops often leave HTML in it."""
     markup = Markup.of(tree)
     texts = [value for item in declared(tree).items for value in markup.values(item, "description")]
     text = html.unescape(max((value for value in texts if isinstance(value, str)), key=len, default=""))
-    lines = html.unescape(_TAG.sub("", _BLOCK_END.sub("\n", text))).splitlines()
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+    shown = turbohtml.parse(text.replace("\n", "<br>") if "</" not in text else text).to_text(PlainText(bullet=""))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(readable(" ".join(line.split())) for line in shown.splitlines())).strip()
 
 
 def declared_breadcrumbs(tree: RenderTree) -> list[dict[str, Any]]:

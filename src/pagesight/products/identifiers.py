@@ -24,7 +24,7 @@ _KEY = re.compile(
     r"sku(?:_?id|_?code)?|mpn|gtin\d*|ean(?:13)?|upc|isbn|barcode|asin|pid|prodid|model(?:_?n\w+)?"
     r"|(?:products?|item|article|listing|offer|style|part|goods|ad)[-_]?(?:id|code|no|number)"
 )
-_PLACEHOLDERS = {"", "na", "null", "none", "undefined", "false", "true", "0", "sku", "nd", "doesnotapply"}
+_PLACEHOLDERS = {"", "na", "null", "none", "undefined", "nan", "inf", "false", "true", "0", "sku", "nd", "doesnotapply"}
 _PRICE = re.compile(r"\d{1,4}[.,]\d\d?")
 _MOST = 80
 
@@ -84,7 +84,8 @@ def _codes(subject: Subject) -> Iterator[tuple[str, Mention]]:
         caption = CODE_CAPTION.match(mention.text.lower())
         yield from _at_start(replace(mention, text=mention.text[caption.end() if caption else 0 :].lstrip(" :#.")))
     for mention in mentions.in_address(tree):
-        for part in _IN_ADDRESS.finditer(mention.text):
+        is_named = _KEY.fullmatch(mention.key.lower())  # such as `?sku=`, whose whole value is the code
+        for part in (_CODE if is_named else _IN_ADDRESS).finditer(mention.text):
             shape = {"ends its step": part.end() == len(mention.text), "is its step": part[0] == mention.text}
             yield part[0], replace(mention, features={**mention.features, **shape})
     unseen = (

@@ -10,7 +10,7 @@ from pagesight.candidates import mentions
 from pagesight.candidates.mentions import Mention
 from pagesight.candidates.options import Option, merge
 from pagesight.products.declared import text_of
-from pagesight.products.declared_details import declared_ratings
+from pagesight.products.declared_details import declared_ratings, rating_and_count
 from pagesight.products.subject import Subject
 from pagesight.tree import SEAM, Flow, RenderTree
 from pagesight.values.numbers import parse_machine_number
@@ -32,15 +32,17 @@ _AFTER_COUNT = re.compile(rf"[\s{SEAM})+]*(?:[^\W\d]+ )?\w{{0,7}}?(?:{_REVIEWS})
 _BEFORE_COUNT = re.compile(rf"(?:{_REVIEWS})\w*(?: [^\W\d]+)?[ {SEAM}:(\[]*$")
 _NAMED = re.compile(r"rating|review|stars?(?![a-z])|score|bewertung|avali|ocen")
 _IN_CLASS = re.compile(r"(?:rating|stars?|rate)[-_a-z]{0,8}?(\d)(?:[-_.]?(\d))?(?![\da-z])")
+_WIDTH = re.compile(r"width: ?(\d{2,3}(?:\.\d{1,9})?)%")
 _RATING_KEY = re.compile(r"rating(?:_?value|_?average)?|average_?score|stars")
 _COUNT_KEY = re.compile(
     r"(?:reviews?|ratings?)[-_]?(?:count|total|number)|(?:total|number[-_]?of|num)[-_]?(?:reviews|ratings)"
 )
 _MOST_LINES, _MOST = 50, 40
 
+Rating = tuple[Decimal, Decimal]  # its value, and the top of its scale
+
 
 def rating_options(subject: Subject) -> list[Option]:
-    """Each value is a rating and the top of its scale."""
     found = [(rating, mention) for rating, mention in _ratings(subject) if 0 < rating[0] <= rating[1]]
     options = merge(subject.tree, found, subject.anchors, lambda rating: round(rating[0], 1))[:_MOST]
     counts = [
@@ -69,53 +71,50 @@ def review_count_options(subject: Subject) -> list[Option]:
     return options
 
 
-def _ratings(subject: Subject) -> Iterator[tuple[tuple[Decimal, Decimal], Mention]]:
+def _ratings(subject: Subject) -> Iterator[tuple[Rating, Mention]]:
     tree = subject.tree
-    for item, is_the_products in declared_ratings(tree):
-        value, best, count = (
-            parse_machine_number(text_of(item, keys))
-            for keys in (("ratingvalue",), ("bestrating",), ("reviewcount", "ratingcount"))
-        )
-        features: dict[str, float] = {
-            "of the product": is_the_products,
-            "has reviews": bool(count),
-            "has none": count == 0,
-        }
-        if value:
-            yield _on_scale(value, best), Mention("markup", "", "", None, features)
+    yield from _declared_ratings(tree)
     for mention in _short_texts(subject):
-        for found in _SCORE.finditer(mention.text):
-            value, after = Decimal(found["value"].replace(",", ".")), mention.text[found.end() :][:14]
-            features = {
-                "has a scale": bool(found["best"]),
-                "has decimals": not found["value"].isdecimal(),
-                "before stars": bool(re.search(_STARS, after)),
-                "before reviews": bool(_AFTER_COUNT.match(after)),
-                "share of its line": len(found[0]) / len(mention.text),
-            }
-            if value <= 10 and (
-                found["best"] or not found["value"].isdecimal() or features["before stars"] or found[0] == mention.text
-            ):
-                yield (
-                    _on_scale(value, found["best"]),
-                    _with(mention, features, f"{mention.text[: found.start()][-14:]} {after}"),
-                )
-        if re.search("[★☆]{5}", mention.text):
-            yield _on_scale(Decimal(mention.text.count("★")), 5), _with(mention, {"drawn in stars": True}, "")
+        yield from _written_ratings(mention)
     for mention in mentions.in_named_elements(tree, _NAMED):
-        width = re.search(r"width: ?([\d]{2,3}(?:\.\d+)?)%", tree.attributes[mention.node or 0].get("style", ""))
-        if (digits := _IN_CLASS.search(mention.key)) or width:
-            value = Decimal(f"{digits[1]}.{digits[2] or 0}") if digits else round(Decimal(width[1]) / 20, 1)  # type: ignore[index]
-            yield (
-                _on_scale(value, 5),
-                _with(mention, {"in a class": bool(digits), "in a width": not digits}, mention.key),
-            )
-    for mention in (
-        *mentions.in_attributes(tree, _RATING_KEY),
-        *mentions.in_json(tree, _RATING_KEY, subject.name[:24]),
-    ):
+        yield from _drawn_ratings(tree, mention)
+    in_json = mentions.in_json(tree, _RATING_KEY, subject.name[:24])
+    for mention in (*mentions.in_attributes(tree, _RATING_KEY), *in_json):
         if re.fullmatch(r"\d(?:\.\d{1,16})?", mention.text):
             yield _on_scale(Decimal(mention.text[:4]), None), mention
+
+
+def _declared_ratings(tree: RenderTree) -> Iterator[tuple[Rating, Mention]]:
+    for item, is_the_products in declared_ratings(tree):
+        value, count = rating_and_count(item)
+        best = parse_machine_number(text_of(item, ("bestrating",)))
+        features = {"of the product": is_the_products, "has reviews": bool(count), "has none": count == 0}
+        if value and value <= 100:
+            yield _on_scale(value, best), Mention("markup", "", "", None, features)
+
+
+def _written_ratings(line: Mention) -> Iterator[tuple[Rating, Mention]]:
+    for found in _SCORE.finditer(line.text):
+        value = Decimal(found["value"].replace(",", "."))
+        before, after = line.text[: found.start()][-14:], line.text[found.end() :][:14]
+        signs = {
+            "has a scale": bool(found["best"]),
+            "has decimals": not found["value"].isdecimal(),
+            "before stars": bool(re.search(_STARS, after)),
+        }
+        more = {"before reviews": bool(_AFTER_COUNT.match(after)), "share of its line": len(found[0]) / len(line.text)}
+        if value <= 10 and (any(signs.values()) or found[0] == line.text):
+            yield _on_scale(value, found["best"]), _with(line, signs | more, f"{before} {after}")
+    if re.search("[★☆]{5}", line.text):
+        yield _on_scale(Decimal(line.text.count("★")), 5), _with(line, {"drawn in stars": True}, "")
+
+
+def _drawn_ratings(tree: RenderTree, element: Mention) -> Iterator[tuple[Rating, Mention]]:
+    """Style sheets draw stars from a class such as `rating-45`, or from the width of a bar."""
+    if digits := _IN_CLASS.search(element.key):
+        yield _on_scale(Decimal(f"{digits[1]}.{digits[2] or 0}"), 5), _with(element, {"in a class": True}, element.key)
+    elif width := _WIDTH.search(tree.attributes[element.node or 0].get("style", "")):
+        yield _on_scale(round(Decimal(width[1]) / 20, 1), 5), _with(element, {"in a width": True}, element.key)
 
 
 def _counts(subject: Subject) -> Iterator[tuple[int, Mention]]:
@@ -180,7 +179,7 @@ def _with(mention: Mention, features: Mapping[str, float], context: str) -> Ment
     return replace(mention, key=f"{mention.key[-30:]} {context}", features={**mention.features, **features})
 
 
-def _on_scale(value: Decimal, best: Decimal | str | int | None) -> tuple[Decimal, Decimal]:
+def _on_scale(value: Decimal, best: Decimal | str | int | None) -> Rating:
     """A page that names no scale means the usual one that holds the value."""
     return value, Decimal(int(best or next((top for top in (5, 10) if value <= top), 100)))
 

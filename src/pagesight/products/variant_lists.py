@@ -19,6 +19,7 @@ from pagesight.values.numbers import parse_machine_number
 MOST_VARIANTS = 500
 
 _LISTS = re.compile(r"[vV]aria(?:nt|tion)s|skus")
+_OPTION_NAMES = re.compile(r'"options":\s*\[((?:[^][]|\[[^][]*\]){1,2000})\]')
 _KEYS = {  # in lower case and without underscores, the most telling first
     "name": "publictitle title name label displayname",
     "sku": "sku skucode articlenumber",
@@ -59,12 +60,13 @@ def declared_variants(tree: RenderTree) -> list[Listed]:
 def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> list[Listed]:
     """Recommended products have such lists too. The page's has its price, or follows its name."""
     best: tuple[tuple[Any, ...], list[Listed]] = ((), [])
-    for before, entries in embedded_lists(tree, _LISTS):
+    for before, entries, after in embedded_lists(tree, _LISTS):
         rows = [
             {key.lower().replace("_", ""): value for key, value in entry.items()} for entry in entries[:MOST_VARIANTS]
         ]
         exponent = -2 if _counts_in_cents(rows, shown) else 0
-        listed = [_listed(tree, row, exponent) for row in rows]
+        option_names = _option_names(before, after)
+        listed = [_listed(tree, row, exponent, option_names) for row in rows]
         has_price = bool(shown) and any(entry.variant.price == shown for entry in listed)
         has_name = bool(name) and plain(name) in plain(before)
         if (has_price or (has_name and not shown)) and (rank := (has_name, *detail(listed))) > best[0]:
@@ -81,7 +83,15 @@ def _counts_in_cents(rows: list[dict[str, Any]], shown: Decimal | None) -> bool:
     return (shown * 100 in amounts and shown not in amounts) if shown else "option1" in rows[0]
 
 
-def _listed(tree: RenderTree, row: dict[str, Any], exponent: int) -> Listed:
+def _option_names(before: str, after: str) -> list[str]:
+    """Where variants only number their options, the product names them beside its list."""
+    for text in (after, before):
+        if found := _OPTION_NAMES.search(text):
+            return re.findall(r'"name":\s*"([^"]+)"', found[1]) or re.findall(r'"([^"]+)"', found[1])
+    return []
+
+
+def _listed(tree: RenderTree, row: dict[str, Any], exponent: int, option_names: list[str]) -> Listed:
     facts = {fact: _text(row, fact) for fact in _KEYS}
     given = row.get("attributes") or row.get("selectedoptions") or row.get("options")
     if isinstance(given, dict):
@@ -89,6 +99,8 @@ def _listed(tree: RenderTree, row: dict[str, Any], exponent: int) -> Listed:
     else:
         entries = given if isinstance(given, list) else []
         pairs = [(_scalar(entry.get("name")) if isinstance(entry, dict) else "", _scalar(entry)) for entry in entries]
+    numbered = [_scalar(row.get(f"option{number}")) for number in range(1, len(option_names) + 1)]
+    pairs = list(zip(option_names, numbered, strict=True)) if any(numbered) else pairs
     facts["name"] = facts["name"] or " / ".join(value for _, value in pairs if value)
     amounts = [parse_machine_number(facts[fact]) for fact in ("price", "regular_price")]
     state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_state(facts["stock"])

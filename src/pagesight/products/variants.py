@@ -1,11 +1,10 @@
 """A product's variants, and which one the page has selected."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import product
+from itertools import islice, product
 from urllib.parse import parse_qsl
 
 from pagesight.products.choices import Choice, Control, controls_between
@@ -14,6 +13,8 @@ from pagesight.products.variant_lists import MOST_VARIANTS, Listed, declared_var
 from pagesight.record.keys import Variant
 from pagesight.tree import CHECKED, RenderTree
 from pagesight.values import Reading, plain
+from pagesight.values.amounts import amount_in
+from pagesight.values.ranges import range_from
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ def read_variants(tree: RenderTree, readings: Mapping[str, Reading]) -> Variants
     marked = declared_variants(tree)
     found = max(marked, embedded_variants(tree, str(name.value) if name else "", shown), key=detail)
     listed = found[:MOST_VARIANTS] if len(found) > 1 else _combinations(controls)
-    selected = _selected(tree, listed, [choice.label for choice in chosen], shown)
+    is_a_range = (
+        "price" in readings and (amount := amount_in(tree, readings["price"].span)) and range_from(tree, amount)
+    )
+    selected = _selected(tree, listed, [choice.label for choice in chosen], None if is_a_range else shown)
     variants = tuple(replace(_with_options(entry.variant, controls), selected=entry is selected) for entry in listed)
 
     costs = [choice.price for choice in chosen] + [selected and selected.variant.price]
@@ -49,28 +53,28 @@ def read_variants(tree: RenderTree, readings: Mapping[str, Reading]) -> Variants
 
 
 def _combinations(controls: list[Control]) -> list[Listed]:
-    if not 1 < math.prod(len(control.choices) for control in controls) <= MOST_VARIANTS:
-        return []
-    return [Listed(_combined(choices)) for choices in product(*(control.choices for control in controls))]
+    combinations = islice(product(*(control.choices for control in controls)), MOST_VARIANTS)
+    listed = [Listed(_combined(choices)) for choices in combinations]
+    return listed if len(listed) > 1 else []
 
 
 def _combined(choices: tuple[Choice, ...]) -> Variant:
-    # Beside other controls, what a choice says of its price and stock holds only for what those have chosen.
-    alone = choices[0] if len(choices) == 1 else Choice("", False)
-    name = " / ".join(choice.label for choice in choices)
-    return Variant(name=name, price=alone.price, availability=OUT_OF_STOCK if alone.is_sold_out else None)
+    # Beside other controls, a choice's price holds only for what those have chosen.
+    price = choices[0].price if len(choices) == 1 else None
+    state = OUT_OF_STOCK if any(choice.is_sold_out for choice in choices) else None
+    return Variant(name=" / ".join(choice.label for choice in choices), price=price, availability=state)
 
 
 def _with_options(variant: Variant, controls: list[Control]) -> Variant:
-    """Where the data names no options, the controls that offer the parts of the variant's name do."""
-    parts = _parts(variant)
+    """As the controls word them, if they offer all that the data names: data often has only slugs, or no names."""
+    parts = _parts(variant) - {""}
     options = {
         control.name: choice.label
         for control in controls
         for choice in control.choices
-        if control.name and plain(choice.label) in parts
+        if control.name and {plain(choice.label), plain(choice.key)} & parts
     }
-    return replace(variant, options=variant.options or options)
+    return replace(variant, options=options if len(options) >= len(variant.options) else variant.options)
 
 
 def _parts(variant: Variant) -> set[str]:

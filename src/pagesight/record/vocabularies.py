@@ -21,7 +21,8 @@ _SCHEMA_ORG_TYPES = {
 
 def zyte_product(record: Mapping[str, Any]) -> Item:
     """Zyte's `Product`, as zyte-common-items loads it."""
-    product = {"url": record["url"] or record["source"], **_zyte(_values(record))}
+    values = _values(record)
+    product = {"url": record["url"] or values.get("canonical_url") or record["source"], **_zyte(values)}
     if rating := _rating(record):
         product["aggregateRating"] |= {"ratingValue": float(rating["value"]), "bestRating": float(rating["best"])}
     product["variants"] = [_zyte(variant) | _zyte_options(variant["options"]) for variant in record["variants"]]
@@ -118,7 +119,11 @@ def _with_types(value: Any, key: str = "") -> Any:
 
 
 def _values(record: Mapping[str, Any]) -> Item:
-    return {name: field["value"] for name, field in record["fields"].items() if field}
+    """Less those of taught fields that have a role's name but not its shape."""
+    values = {name: field["value"] for name, field in record["fields"].items() if field}
+    return {
+        name: value for name, value in values.items() if name in ROLES and isinstance(value, list) == ROLES[name].many
+    }
 
 
 def _rating(record: Mapping[str, Any]) -> Item | None:

@@ -1,10 +1,10 @@
 """What a training is to learn, and the schema that its model gets."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pagesight.common.errors import PagesightError
-from pagesight.datasets.labels import LabelError, Truth
+from pagesight.datasets.labels import LabelError, LabelledPage, Truth
 from pagesight.models.details.facts import OPTIONS
 from pagesight.record.keys import PageType
 from pagesight.record.product import DETAILS, PRODUCT, could_be_a_product, product_schema
@@ -35,26 +35,32 @@ def make_plan(
     if product is None:
         product = could_be_a_product(fields) and any(example.page.page_type == PageType.PRODUCT for example in examples)
     labels = {name: truth for example in examples for name, truth in example.page.fields.items() if truth}
-    chosen = [
-        name for name in labels if name not in fields and (name in only if only else not (product and name in DETAILS))
-    ]
-    gathered = {
-        name: PRODUCT[name]
-        if product and name in PRODUCT
-        else _spec_of(labels[name], types.get(name) or _declared_type(examples, name))
-        for name in chosen
-        if labels[name].members
-    }
+    unnamed = [name for name in labels if not (product and name in DETAILS)]
+    chosen = [name for name in only or unnamed if name in labels and name not in fields]
+    gathered = {}
+    for name in (name for name in chosen if labels[name].members):
+        declared = types.get(name) or _declared_type(examples, name)
+        gathered[name] = PRODUCT[name] if product and name in PRODUCT else _spec_of(labels[name], declared)
     facts = [name for name in chosen if product and name in OPTIONS and name not in gathered]
     if lacking := [name for name in only if name not in (*fields, *gathered, *facts)]:
         raise PagesightError(
             f'The field {lacking[0]} has no labelled element. Give it "xpaths", or for a product, --product.'
         )
     kinds = {name: spec.type for name, spec in gathered.items()}
-    if problems := [problem for example in examples for problem in misspelt_values(example.page, kinds)]:
+    checks = (misspelt_values, _misshapen_members)
+    if problems := [problem for example in examples for check in checks for problem in check(example.page, kinds)]:
         raise LabelError(problems)
     taught = Schema(Schema.of(fields) | {name: FieldSpec(spec.type, spec.many) for name, spec in gathered.items()})
     return Plan(fields, product_schema(taught) if product else taught, [*facts, *gathered])
+
+
+def _misshapen_members(page: LabelledPage, kinds: Mapping[str, FieldType]) -> Iterator[str]:
+    for name, kind in kinds.items():
+        if truth := page.fields.get(name):
+            are_pairs = {isinstance(member, tuple) for member in truth.members}
+            if not are_pairs or (kind != FieldType.NAMED_LINK and are_pairs != {kind == FieldType.PAIR}):
+                shape = "a list of a name and its value" if kind == FieldType.PAIR else "a text"
+                yield f'{page.where}: {name} has the type {kind}, so it needs "members", each of them {shape}'
 
 
 def _declared_type(examples: Sequence[Example], name: str) -> FieldType | None:

@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from pagesight.tree.tree import RenderTree, per_tree
 
 _DECODER = json.JSONDecoder(strict=False, parse_float=str)
+_WHOLE_LIST = re.compile(r'\s*(?=\[\s*\{[^]]{0,400}"option1")')  # its entries show that they are variants
+_AROUND = 3000  # characters
 _MOST = 40  # lists from one script
 
 
@@ -26,17 +29,15 @@ def embedded_texts(tree: RenderTree) -> list[str]:
     return list(filter(None, [*map(tree.raw_text, scripts), *in_attributes]))
 
 
-def embedded_lists(tree: RenderTree, key: re.Pattern[str]) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    """Each list of objects under a matching key or attribute, with the text before it.
+def embedded_lists(tree: RenderTree, key: re.Pattern[str]) -> Iterator[tuple[str, list[dict[str, Any]], str]]:
+    """Each list of objects under a matching key or attribute, or that is a whole script, with the text around it.
 
     Decimal fractions stay text, so that they stay exact.
     """
     opening = re.compile(rf"""(?:{key.pattern})["']?\s*[:=]\s*(?=\[\s*\{{)""", key.flags)
     for text in embedded_texts(tree):
-        for found, _ in zip(opening.finditer(text), range(_MOST), strict=False):
+        for found in filter(None, [_WHOLE_LIST.match(text), *islice(opening.finditer(text), _MOST)]):
             with suppress(ValueError, RecursionError):
-                entries = _DECODER.raw_decode(text, found.end())[0]
-                yield (
-                    text[max(0, found.start() - 3000) : found.start()],
-                    [entry for entry in entries if isinstance(entry, dict)],
-                )
+                entries, end = _DECODER.raw_decode(text, found.end())
+                objects = [entry for entry in entries if isinstance(entry, dict)]
+                yield text[max(0, found.start() - _AROUND) : found.start()], objects, text[end : end + _AROUND]

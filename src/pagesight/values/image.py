@@ -6,6 +6,7 @@ from urllib.parse import quote, urljoin
 
 from pagesight.tree import CURRENT_SOURCE, RenderTree
 from pagesight.tree.css import number
+from pagesight.tree.tree import per_tree
 
 # Where lazy-loading libraries keep the address until they copy it to `src` or `srcset`.
 _LAZY = re.compile(
@@ -25,6 +26,17 @@ _TEMPLATE_WIDTH = re.compile(r"\{width\}|%7Bwidth%7D", re.IGNORECASE)
 
 def image_address(tree: RenderTree, element: int) -> str | None:
     """Absolute wherever the page's own address is known. A `data:` address is given only for want of any other."""
+    if element not in (known := _known_addresses(tree)):
+        known[element] = _image_address(tree, element)
+    return known[element]
+
+
+@per_tree
+def _known_addresses(_: RenderTree) -> dict[int, str | None]:
+    return {}
+
+
+def _image_address(tree: RenderTree, element: int) -> str | None:
     image = next((node for node in range(element, tree.end[element]) if tree.tag[node] == "img"), element)
     if background_address(tree, element):
         image = element
@@ -89,6 +101,6 @@ def _addresses(tree: RenderTree, image: int) -> Iterator[str]:
     yield from (
         value for name, value in attributes.items() if re.search("zoom|large|full|hires|bg", name) and "/" in value
     )
-    for sibling in tree.children(parent) if parent >= 0 else ():
-        if tree.tag[sibling] == "noscript":
+    for sibling in tree.find("noscript"):
+        if tree.parents[sibling] == parent:
             yield from re.findall(r"""<img[^>]*\ssrc=["']([^"']+)""", tree.raw_text(sibling).replace("&amp;", "&"))

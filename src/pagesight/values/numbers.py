@@ -39,8 +39,12 @@ def parse_number(text: str, decimal_mark: str | None = None) -> Decimal | None:
 def parse_machine_number(text: str) -> Decimal | None:
     """A number from markup, where the point should be the decimal mark but often is not.
 
+    One that is negative, absurdly long or has an exponent is no price or rating.
+
     >>> parse_machine_number("12.500"), parse_machine_number("EUR 1.299,00"), parse_machine_number("")
     (Decimal('12.500'), Decimal('1299.00'), None)
     """
     found = re.search(r"\d(?:[\d.,' \xa0]{0,30}\d)?", text)
-    return parse_number(found[0], ".") if found else None
+    if not found or text[: found.start()].strip() == "-" or re.match(r"\d|[eE][-+]?\d", text[found.end() :]):
+        return None
+    return parse_number(found[0], ".")

@@ -37,15 +37,13 @@ _STATUS = {  # for any other error, 422: what was sent is no page
     ErrorCode.TIMEOUT: 504,
 }
 _RESPONSES: dict[int | str, dict[str, Any]] = {
-    200: {"model": Record},
+    200: {"model": Record, "description": "The record, unless `schema`, or `fields` in a GET, asks for another form."},
     **{status: {"model": Record, "description": "The page could not be read."} for status in (403, 422, 502, 504)},
     401: {"description": "The API key is missing or wrong."},
     413: {"description": "The body or the page is too large."},
     429: {"description": "The queue is full. Try again after `Retry-After` seconds."},
 }
 
-
-_OF_PAGE = ("page_type", "warnings")  # keys of the record that a watcher may ask for like fields
 
 FormName = Literal["pagesight", "row", "zyte", "schema.org"]
 Form = Annotated[
@@ -67,11 +65,15 @@ class Page(BaseModel):
     form: FormName | None = Field(default=None, alias="schema", description="The form of the answer.")
 
 
+_TEXT = {"type": "string"}
 _FILE = {"type": "string", "format": "binary"}
 _BODIES = {
     "application/json": {"schema": Page.model_json_schema()},
     "multipart/form-data": {
-        "schema": {"type": "object", "properties": {"file": _FILE, "base_url": {"type": "string"}}}
+        "schema": {
+            "type": "object",
+            "properties": {"file": _FILE, **dict.fromkeys(("base_url", "fields", "schema"), _TEXT)},
+        }
     },
     "text/html": {"schema": _FILE},
 }
@@ -92,10 +94,9 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
     async def read(
         page: str | bytes, base_url: str | None, fields: list[str], schema: str, *, screenshot: bool = False
     ) -> Result:
-        named = [name for name in fields if name not in _OF_PAGE]
         try:
             check_base_url(base_url)
-            wanted = engine.choose_fields(named) if named else ()
+            wanted = engine.choose_fields(fields) if fields else ()
             if schema in ("zyte", "schema.org") and not engine.schema.is_product:
                 raise PagesightError(f"The schema {schema} describes a product, and this model has other fields.")
         except PagesightError as error:
@@ -112,7 +113,9 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
         request: Request,
         base_url: str | None = None,
         screenshot: bool = False,
-        fields: Annotated[str, Query(description="Read only these fields, such as `price,variants`.")] = "",
+        fields: Annotated[
+            list[str] | None, Query(description="Read only these fields, such as `price,variants`.")
+        ] = None,
         form: Form = "pagesight",
     ) -> Response:
         """Read a URL, HTML, or a saved page that is uploaded or sent as the body."""
@@ -133,7 +136,7 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
         request: Request,
         url: str,
         fields: Annotated[
-            str | None, Query(description="Give only these fields' values, such as `price,availability`.")
+            list[str] | None, Query(description="Give only these fields' values, such as `price,availability`.")
         ] = None,
         form: Form = "pagesight",
     ) -> Response:
@@ -195,7 +198,8 @@ async def _read_body(request: Request) -> tuple[Page, bytes | None]:
 
 
 def _names(fields: str | list[str] | None) -> list[str]:
-    return [name.strip() for name in (fields.split(",") if isinstance(fields, str) else fields or ()) if name.strip()]
+    listed = fields if isinstance(fields, str) else ",".join(fields or ())
+    return [name.strip() for name in listed.split(",") if name.strip()]
 
 
 def _answer(result: Result, form: str) -> Response:

@@ -12,17 +12,8 @@ from pagesight.models.ranking import best_first, by_answer, probabilities, stand
 # What the decision about the page sees of each field's choice.
 _TELLING = (
     *("in a card", "in a linked card", "leads away", "repeats", "top", "area", "h1", "text 2 up", "text 4 up", "words"),
-    *(
-        "digits",
-        "ends a sentence",
-        "title precision",
-        "title recall",
-        "address precision",
-        "heading recall",
-        "declared",
-    ),
-    *("declared name precision", "pictures with this text", "copies", "copies in any size", "product above", "form"),
-    "listing above",
+    *("digits", "ends a sentence", "title precision", "title recall", "heading recall", "declared", "copies", "form"),
+    *("declared name precision", "pictures with this text", "copies in any size", "product above", "listing above"),
 )
 _CLOSENESS = ("steps up", "elements around both", "text after", "distance")
 

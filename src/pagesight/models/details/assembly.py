@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagesight.candidates.members import Member, as_paragraphs
+from pagesight.candidates.members import Member, as_paragraphs, with_address
 from pagesight.candidates.options import Option
 from pagesight.record.schema import FieldSpec
 from pagesight.tree import RenderTree
@@ -34,7 +34,7 @@ def assemble(
     kept = sizes * (chances >= _KEPT)
     score = 2 * (kept * chances).sum() / (kept.sum() + (sizes * chances).sum())
 
-    values = [member.value for member in members]
+    values = [with_address(tree, member) if spec.type == FieldType.NAMED_LINK else member.value for member in members]
     if spec.type == FieldType.IMAGE:  # a larger copy may stand anywhere, as in a closed lightbox
         values = distinct_pictures([*values, *(member.value for member in everything)])[: len(values)]
     holder = tree.common_ancestor(min(member.node for member in members), max(member.node for member in members))

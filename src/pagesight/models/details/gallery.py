@@ -7,8 +7,8 @@ import numpy as np
 
 from pagesight.candidates.members import Member
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlap, word_set
-from pagesight.products.cards import leads_away
 from pagesight.tree import RenderTree
+from pagesight.tree.cards import leads_away
 from pagesight.values.image import image_address
 from pagesight.values.pictures import asked_width, picture_key
 

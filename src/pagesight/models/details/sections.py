@@ -13,10 +13,10 @@ from pagesight.models.boosted.features.measures import Columns, word_set
 from pagesight.models.boosted.features.nodes import node_features
 from pagesight.models.details.topics import TOPICS, named_topics, topics_of
 from pagesight.models.lexicon import as_bits
-from pagesight.products.cards import in_linked_cards
 from pagesight.products.declared import declared
 from pagesight.products.declared_details import declared_description
 from pagesight.tree import Flow, RenderTree, has_tag
+from pagesight.tree.cards import in_linked_cards
 from pagesight.tree.tree import per_tree
 
 _LOOKS = (

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.common.errors import PagesightError
 from pagesight.datasets import scoring
 from pagesight.models import ModelCard
 from pagesight.models.calibration import EVEN, from_markup, view_of
 from pagesight.models.details.assembly import assemble, size_of
 from pagesight.models.details.lists import ListModel, Survey, Words, anchors_of
-from pagesight.models.forest import Forest, Table
+from pagesight.models.forest import Forest, Scorer, Table
 from pagesight.models.ranking import logistic
 from pagesight.products.fallbacks import FROM_MARKUP
 from pagesight.training.boosted.validation import Outcome, is_scored
@@ -45,36 +46,43 @@ def train_lists(
 ) -> tuple[dict[str, ListModel], list[Outcome]]:
     pages = [page for page in pages if any(map(page.teaches, names))]
 
-    def fit(stage: str, found: Sequence[Mapping[str, Rows]]) -> tuple[ByField, list[ByField]]:
-        """Each field's scorer, and for each page and field, its rows' places and chances."""
-        by_field = [
-            {page.index: rows[name] for page, rows in zip(pages, found, strict=True) if name in rows} for name in names
-        ]
-        scorers, chances = zip(*run(stage, partial(_fit, sample), by_field), strict=True)
-        by_page = [
-            {
-                name: of_field[page.index]
-                for name, of_field in zip(names, chances, strict=True)
-                if page.index in of_field
-            }
-            for page in pages
-        ]
-        return dict(zip(names, scorers, strict=True)), by_page
+    shortlisters = _fit_shortlisters(run, card, names, pages, sample.seed)
+    found = run("Shortlisting containers", partial(_containers, card, shortlisters), pages)
+    containers, chances = _fit_stage(run, "Scoring containers", names, pages, found, sample)
+    found = run("Describing members", partial(_members, card), pages, chances)
+    members, chances = _fit_stage(run, "Scoring members", names, pages, found, sample)
 
-    some = run("Describing containers", partial(_some_containers, card, names, sample.seed), pages)
-    tables = [Table.joined([page[name][0] for page in some if name in page]) for name in names]
-    rights = [np.concatenate([page[name][1] for page in some if name in page]) for name in names]
-    forests = run("Learning to shortlist", partial(fit_shortlister, seed=sample.seed), tables, rights)
-    shortlisters = dict(zip(names, forests, strict=True))
-    del some, tables
-
-    containers, chances = fit(
-        "Scoring containers", run("Shortlisting containers", partial(_containers, card, shortlisters), pages)
-    )
-    members, chances = fit("Scoring members", run("Describing members", partial(_members, card), pages, chances))
     scored = [pair for pair in zip(pages, chances, strict=True) if _is_scored(pair[0], names)]
     outcomes = run("Scoring lists", partial(_outcome, card), *zip(*scored, strict=True))
     return {name: ListModel(shortlisters[name], containers[name], members[name]) for name in names}, outcomes
+
+
+def _fit_shortlisters(
+    run: Run, card: ModelCard, names: Sequence[str], pages: Sequence[PointedPage], seed: int
+) -> dict[str, Forest]:
+    some = run("Describing containers", partial(_some_containers, card, names, seed), pages)
+    tables = [Table.joined([page[name][0] for page in some if name in page]) for name in names]
+    rights = [np.concatenate([page[name][1] for page in some if name in page]) for name in names]
+    if unmatched := [name for name, right in zip(names, rights, strict=True) if not right.any()]:
+        raise PagesightError(f"No page shows any of the members that its label gives {unmatched[0]}.")
+    forests = run("Learning to shortlist", partial(fit_shortlister, seed=seed), tables, rights)
+    return dict(zip(names, forests, strict=True))
+
+
+def _fit_stage(
+    run: Run,
+    stage: str,
+    names: Sequence[str],
+    pages: Sequence[PointedPage],
+    found: Sequence[Mapping[str, Rows]],
+    sample: Sample,
+) -> tuple[dict[str, Scorer], list[ByField]]:
+    """Each field's scorer, and for each page and field, its rows' places and chances."""
+    by_page = {page.index: rows for page, rows in zip(pages, found, strict=True)}
+    by_field = [{index: rows[name] for index, rows in by_page.items() if name in rows} for name in names]
+    fitted = dict(zip(names, run(stage, partial(_fit, sample), by_field), strict=True))
+    chances = [{name: fitted[name][1][index] for name in rows} for index, rows in by_page.items()]
+    return {name: scorer for name, (scorer, _) in fitted.items()}, chances
 
 
 def _is_scored(page: PointedPage, names: Sequence[str]) -> bool:
@@ -119,7 +127,7 @@ def _members(card: ModelCard, page: PointedPage, containers: ByField) -> dict[st
     return found
 
 
-def _fit(sample: Sample, pages: Mapping[int, Rows]) -> tuple[Any, dict[int, tuple[Any, Any]]]:
+def _fit(sample: Sample, pages: Mapping[int, Rows]) -> tuple[Scorer, dict[int, tuple[Any, Any]]]:
     places, tables, words, rights, weights = zip(*pages.values(), strict=True)
     sizes = list(map(len, places))
     grades = Grades(

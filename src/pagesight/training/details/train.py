@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pagesight.common.errors import PagesightError
 from pagesight.datasets.cache import View
 from pagesight.models import ModelCard, Prediction
 from pagesight.models.details.lists import ListModel
@@ -20,6 +21,8 @@ def train_details(
     sample = sample_of(examples, card.settings["seed"])
     pages = [PointedPage(index, *pair) for index, pair in enumerate(zip(examples, predictions, strict=True))]
     pages = [page for page in pages if page.example.view != View.PHONE]  # details lean little on layout
+    if untaught := [name for name in names if not any(page.teaches(name) and page.truth(name) for page in pages)]:
+        raise PagesightError(f"No page teaches {untaught[0]}. Labels that hide the markup need --augment.")
     lists = [name for name in names if card.schema[name].has_members]
     models: dict[str, Scorer | ListModel] = {}
     outcomes: list[Outcome] = []

@@ -14,8 +14,8 @@ from pagesight.common.addresses import host_of
 from pagesight.models.boosted.concepts import CONCEPTS
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlaps, word_set
 from pagesight.models.boosted.features.view import PageView
-from pagesight.products.cards import in_linked_cards
 from pagesight.tree import css, has_tag
+from pagesight.tree.cards import in_linked_cards
 from pagesight.values.dates import dates
 from pagesight.values.image import image_address, is_placeholder
 from pagesight.values.pictures import asked_width, picture_key

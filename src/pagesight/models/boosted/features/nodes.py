@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from pagesight.models.boosted.features.measures import Columns, count_alike
 from pagesight.models.boosted.features.view import PageView
-from pagesight.products.cards import in_linked_cards, leads_away, notices
+from pagesight.products.notices import notices
 from pagesight.tree import CHECKED, RenderTree, css, has_tag
+from pagesight.tree.cards import in_linked_cards, leads_away
 from pagesight.tree.tree import per_tree
 from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 

@@ -14,9 +14,9 @@ from pagesight.models.boosted.features.view import PageView
 from pagesight.models.forest import Table
 from pagesight.models.lexicon import hashed
 from pagesight.products.captions import CODE_CAPTION
-from pagesight.products.cards import leads_away
 from pagesight.products.missing import says_not_found
 from pagesight.tree import RenderTree
+from pagesight.tree.cards import leads_away
 from pagesight.tree.markup import Markup, canonical_address, types
 from pagesight.values.amounts import amounts
 
@@ -81,11 +81,8 @@ def _address(tree: RenderTree) -> dict[str, Any]:
     """From the canonical link, which a saved page keeps, or else from the page's address."""
     address = canonical_address(tree) or tree.url or ""
     path = re.sub(r"^\w+://[^/?]*|[?#].*", "", address).lower()
-    return {
-        "is the site's root": bool(re.fullmatch(r"(/[a-z]{2}([-_][a-z]{2})?)?/?(index\w*\.\w+)?", path))
-        if address
-        else -1
-    }
+    is_root = re.fullmatch(r"(/[a-z]{2}([-_][a-z]{2})?)?/?(index\w*\.\w+)?", path)
+    return {"is the site's root": bool(address and is_root)}
 
 
 def _cards(page: PageView) -> dict[str, Any]:

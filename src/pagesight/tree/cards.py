@@ -1,18 +1,15 @@
-"""Signs that a price or a button belongs to another product: a linked card, or a notice that this one has gone."""
+"""Links to other pages, and the cards that present one: what is in them is seldom about the page itself."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.products.stock_words import notice_in
-from pagesight.tree import Flow, RenderTree, Span, has_tag
-from pagesight.tree.tree import per_tree
+from pagesight.tree.flow import Flow, has_tag
+from pagesight.tree.tree import RenderTree, per_tree
 
 _AWAY = re.compile(r"(?!#|javascript|.*\.(jpe?g|png|webp))..", re.IGNORECASE)
 _CARD_TEXT = 250  # characters
-_FURTHEST = 6000
 
 
 @per_tree
@@ -38,12 +35,3 @@ def are_linked_cards(tree: RenderTree) -> NDArray[np.bool_]:
 @per_tree
 def in_linked_cards(tree: RenderTree) -> NDArray[np.bool_]:
     return tree.sum_down(are_linked_cards(tree)) > 0
-
-
-def notices(tree: RenderTree, start: int, stop: int) -> Iterator[tuple[str, Span]]:
-    """The displayed texts in a range that speak of stock, each with its kind."""
-    flow = Flow.of(tree)
-    first, last = np.searchsorted(flow.piece_starts, [start, min(stop, start + _FURTHEST)])
-    for node in flow.pieces[first:last]:
-        if kind := notice_in(flow.text_of(node)):
-            yield kind, flow.span(node)
