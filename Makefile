@@ -47,7 +47,7 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	PYTHONPATH=. $(BIN)/python benchmarks/teaching.py $(CORPUS)/labels.jsonl $(PAGES) docs/pictures/teaching.png
 
 weights: browser $(PAGES)/all.jsonl
-	$(BIN)/pagesight train $(PAGES)/all.jsonl --product --augment $(addprefix --field=,$(LEARNT)) --out $(WEIGHTS)/default
+	$(BIN)/pagesight train $(PAGES)/all.jsonl --product --augment --revision 2 $(addprefix --field=,$(LEARNT)) --out $(WEIGHTS)/default
 
 wiert: $(VENV)/.dev browser $(PAGES)/all.jsonl
 	$(ONE_CORE) train $(PAGES)/all.jsonl --product --arch wiert --minutes 18 --out $(WEIGHTS)/wiert

@@ -26,6 +26,9 @@ class ShopSpider(scrapy.Spider):
         spider.pagesight = Pagesight(crawler)
         return spider
 
+    async def start(self):
+        yield scrapy.Request(self.start_urls[0])  # Scrapy's default would fetch it again if a page links to it
+
     async def parse(self, response):
         result = await self.pagesight.extract(response)
         if result.error:

@@ -4,10 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from support import DEMO, HASTY, run, shop, values
+from support import DEMO, HASTY, by_id, run, shop, values
 
 from pagesight import Extractor
-from pagesight.models import load_model
+from pagesight.extraction.chosen_price import with_chosen_first
+from pagesight.models import Candidate, load_model
 from pagesight.models.calibration import calibrated
 from pagesight.models.forest import Table
 from pagesight.training.calibration import Trial, fit_curve
@@ -203,3 +204,18 @@ def test_a_forests_contributions_add_up_to_its_output():
     row = Table(forest.columns, np.random.default_rng(0).normal(size=len(forest.columns)).astype(np.float32))
     start = forest.value[forest.roots].sum()
     assert start + forest.contributions(row).sum() == pytest.approx(forest(row), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "expected"),
+    [
+        ("<label><input type=radio name=s>", "<label><input type=radio name=s checked>", "large"),
+        ("<label role=radio aria-checked=false>", "<label role=radio aria-checked=true>", "large"),
+        ("<label><input type=radio name=s>", "<label><input type=radio name=warranty checked>", "small"),
+        ("<label><input type=radio name=s>", "<label><input type=radio name=s>", "small"),
+    ],
+)
+def test_the_chosen_options_price_comes_first(render, small, large, expected):
+    tree = render(f"{small}<b id=small>$5</b></label>{large}<b id=large>$8</b></label>")
+    prices = [Candidate(by_id(tree, "small"), 0.7), Candidate(by_id(tree, "large"), 0.1)]
+    assert with_chosen_first(tree, prices)[0] == Candidate(by_id(tree, expected), 0.7)

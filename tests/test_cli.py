@@ -33,9 +33,11 @@ def test_json_lines_in_order_with_failures(tmp_path):
             "fetched_at",
             "http_status",
             "model",
+            "page_type",
             "probability",
             "fields",
             "variants",
+            "warnings",
             "transferred",
             "input",
         ]
@@ -46,7 +48,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
         "-",
         "https://oakum.example/bowl",
         "ok",
-        "default@1",
+        "default@2",
     ]
     price = read["fields"]["price"]
     assert 0.5 < price.pop("confidence") <= 1 and len(price.pop("box")) == 4

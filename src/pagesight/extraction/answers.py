@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pagesight.extraction.chosen_price import with_chosen_first
 from pagesight.models import Candidate, ModelCard, Prediction
 from pagesight.models.calibration import calibrated, curves_for
 from pagesight.products import disagreements
@@ -29,9 +30,10 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
     readings = {}
     for name, kind in card.fields.items():
         weight = 1 if card.schema[name].role in SHOP_FIELDS else chance_of_its_kind(prediction)
-        if weight >= MIN_PROBABILITY and (
-            chosen := _choose(tree, kind, prediction.candidates[name], card.thresholds[name])
-        ):
+        candidates = prediction.candidates[name]
+        if card.schema[name].role == "price":
+            candidates = with_chosen_first(tree, candidates)
+        if weight >= MIN_PROBABILITY and (chosen := _choose(tree, kind, candidates, card.thresholds[name])):
             readings[name], score = chosen
             fields[name] = _field(tree, kind, readings[name], score * weight)
     if card.schema.has_role("regular_price") and not _is_reduced(fields):

@@ -42,6 +42,7 @@ def train(
             " at phone width.",
         ),
     ] = False,
+    revision: Annotated[int, typer.Option(min=1, metavar="N", help="Records name the model as MODEL@N.")] = 1,
     seed: shared.Seed = 0,
     no_sandbox: shared.NoSandbox = False,
 ) -> None:
@@ -51,6 +52,7 @@ def train(
     After a kill, the same command takes a neural model on from its checkpoint.
     """
     from pagesight.datasets.load import TEST
+    from pagesight.models.store import save_card
     from pagesight.output.tables import score_table
     from pagesight.record.product import could_be_a_product
     from pagesight.training import train as training
@@ -77,6 +79,8 @@ def train(
     out.mkdir(parents=True, exist_ok=True)
     model = training.train(recipe, examples, plan, out, shared.track)
     if training.is_main_process():
+        model.card.revision = revision
+        save_card(model.card, out)
         for title, report in model.card.scores.items():
             Console().print(score_table(report, title))
         if warning := thin_evidence(examples):

@@ -10,7 +10,7 @@ import numpy as np
 from pagesight.common.errors import PagesightError
 from pagesight.models.boosted import version_1
 from pagesight.models.boosted.features import FEATURE_VERSION
-from pagesight.models.boosted.relations import relations, summary
+from pagesight.models.boosted.relations import contrasts, relations, summary
 from pagesight.models.boosted.shortlist import LENGTH, Shortlists, make_shortlists
 from pagesight.models.forest import Forest, Scorer, Table, WordWeights
 from pagesight.models.parts import load_parts, save_parts, scorer_in
@@ -61,7 +61,7 @@ class BoostedModel:
             [list(map(self.words[name], lists.words[row])) for row, name in enumerate(lists.fields)],
             lists.present.shape,
         )
-        worded = standing("words'", by_words, lists.present)
+        worded = standing("words'", by_words, lists.present).beside(contrasts(lists))
         tables = [features.beside(worded.take(row)) for row, features in enumerate(lists.features)]
         first = _scores(self.first_round, tables)
         related = relations(lists, first)

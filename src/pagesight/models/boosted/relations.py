@@ -15,7 +15,24 @@ _TELLING = (
     *("digits", "ends a sentence", "title precision", "title recall", "heading recall", "declared", "copies", "form"),
     *("declared name precision", "pictures with this text", "copies in any size", "product above", "listing above"),
 )
+_CHOICE_FEATURES = ("in a chosen tile", "in the chosen option")
+_NEAR = 200  # characters
 _CLOSENESS = ("steps up", "elements around both", "text after", "distance")
+
+
+def contrasts(lists: Shortlists) -> Table:
+    """Whether a candidate is in a chosen option beside another in an unchosen one, or the other way round.
+
+    Tabs and slides are chosen too, so that says much more than either state alone. (fields, LENGTH, columns)
+    """
+    states = np.zeros(lists.present.shape)
+    for row, table in enumerate(lists.features):
+        states[row] = np.sign(table.rows[:, [table.columns.index(name) for name in _CHOICE_FEATURES]].sum(axis=1))
+    starts = lists.spans[..., 0]
+    is_near = np.abs(starts[..., :, None] - starts[..., None, :]) < _NEAR
+    are_rivals = is_near & (lists.groups[..., :, None] != lists.groups[..., None, :])
+    has_opposite = (are_rivals & (states[..., :, None] * states[..., None, :] < 0)).any(axis=-1)
+    return Table.of({"chosen among options": states * has_opposite})
 
 
 def relations(lists: Shortlists, scores: NDArray[Any]) -> Table:

@@ -17,6 +17,7 @@ from pagesight.training.fitting import Sample, fit_scorer
 from pagesight.training.losses import IGNORED, RIGHT, WRONG, Grades
 from pagesight.training.runs import Run
 
+_OTHERS_WEIGHT = 1.7  # labels have few pages of other kinds, where a crawl meets many
 _SETTINGS = {
     "num_iterations": 200,
     "learning_rate": 0.07,
@@ -35,7 +36,11 @@ def fit_page_types(
     answers = {question: given for question, given in answers.items() if {RIGHT, WRONG} <= set(given)}
     table = Table.joined([summary(*page).take(None) for page in zip(lists, scores, strict=True)])
     fit = partial(fit_scorer, table, [page.page_words for page in lists], sample=sample, settings=_SETTINGS)
-    grades = [Grades(np.arange(len(examples)), np.array(given), are_rivals=False) for given in answers.values()]
+    pages, weight = (
+        np.arange(len(examples)),
+        np.where([example.page.is_wanted for example in examples], 1, _OTHERS_WEIGHT),
+    )
+    grades = [Grades(pages, np.array(given), are_rivals=False, weight=weight) for given in answers.values()]
     fitted = dict(zip(answers, run("Telling pages apart", fit, grades), strict=True))
     log_odds = [{question: fitted[question][1][page] for question in fitted} for page in range(len(examples))]
     return {question: scorer for question, (scorer, _) in fitted.items()}, log_odds

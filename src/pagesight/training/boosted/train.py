@@ -12,7 +12,7 @@ from pagesight.models import ModelCard, Prediction
 from pagesight.models.architectures import BOOSTED
 from pagesight.models.boosted.features import FEATURE_VERSION
 from pagesight.models.boosted.model import BoostedModel, prediction
-from pagesight.models.boosted.relations import relations
+from pagesight.models.boosted.relations import contrasts, relations
 from pagesight.models.boosted.shortlist import LENGTH, Shortlists, describe, make_shortlists
 from pagesight.models.forest import Forest, Table
 from pagesight.models.ranking import standing
@@ -80,6 +80,8 @@ def _fit_rankers(
     words, by_words = fit("Weighing words", fitting.fit_words, contexts)
 
     worded = standing("words'", by_words, np.stack([page.present for page in lists], axis=1))
+    contrasted = [contrasts(page) for page in lists]
+    worded = worded.beside(Table(contrasted[0].columns, np.stack([page.rows for page in contrasted], axis=1)))
     tables = [Table.joined([page.features[row] for page in lists]).beside(worded.take(row).flat) for row in rows]
     first_round, first = fit("Ranking", fitting.fit_forest, tables)
 
