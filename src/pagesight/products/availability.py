@@ -39,7 +39,7 @@ def availability_options(subject: Subject) -> list[Option]:
     words = {f"button {word}" for word in key_words(str(button.value))} if button else set()
 
     options = []
-    for state in (IN_STOCK, OUT_OF_STOCK):
+    for state in _possible_states(subject, is_stated=bool(shown or marked)):
         saying = [
             (measures["nearness"], node)
             for kind, node, measures in shown
@@ -69,6 +69,17 @@ def announced_state(subject: Subject) -> str | None:
 
 def declared_states(tree: RenderTree, price: Decimal | None) -> set[str]:
     return set(filter(None, map(declared_state, declared(tree).values("availability", price))))
+
+
+def _possible_states(subject: Subject, *, is_stated: bool) -> tuple[str, ...]:
+    """The corpus has too few pages of these two kinds to learn them from."""
+    button, selected = subject.readings.get("add_to_cart"), subject.variants.selected
+    can_be_pressed = button and is_enabled(subject.tree, button.node)
+    if selected and selected.availability == OUT_OF_STOCK and not can_be_pressed:
+        return (OUT_OF_STOCK,)
+    if can_be_pressed and subject.price is None and not is_stated:  # it may only ask for a quote
+        return ()
+    return IN_STOCK, OUT_OF_STOCK
 
 
 def _of_button(subject: Subject) -> dict[str, float]:

@@ -27,6 +27,8 @@ _GENERIC_DOMAINS = ("co", "io", "me", "tv", "cc", "ai", "fm")  # sold to anyone,
 _STRONG_SIGNS = ("markup", "json", "context: most named", "context: of the address", "context: of the region")
 _WORLD_CURRENCIES = ("USD", "EUR", "GBP")  # that templates declare, whatever the shop sells in
 
+_WORLD_LANGUAGES = ("en", "es", "fr", "pt", "ar")  # which alone point to no currency
+
 
 def currency_options(subject: Subject) -> list[Option]:
     tree, price = subject.tree, subject.readings.get("price")
@@ -43,6 +45,8 @@ def currency_options(subject: Subject) -> list[Option]:
         *(Mention("context", "", code) for code in meanings[:1]),
     ]
     options = merge(tree, [(mention.text, mention) for mention in found if mention.text in _in_use()], {})
+    if not mark and tree.language.lower() in _WORLD_LANGUAGES:
+        options = [option for option in options if not _is_only_the_languages(option.value, found)]
     local = {code for code in stated if code in _in_use() and code not in (*meanings, *_WORLD_CURRENCIES)}
     fitting = {*meanings, *(code for code in local if _is_written(code, mark))}
     for option in options:
@@ -62,6 +66,10 @@ def currency_options(subject: Subject) -> list[Option]:
             **{f"a rival has {name}": any(name in rival.features for rival in rivals) for name in _STRONG_SIGNS},
         }
     return options
+
+
+def _is_only_the_languages(code: object, found: list[Mention]) -> bool:
+    return all("of the language" in mention.features for mention in found if mention.text == code)
 
 
 @cache

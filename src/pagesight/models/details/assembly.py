@@ -1,6 +1,6 @@
 """From the chances of single members to a whole list or text, and how likely that is to be right."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,8 @@ def assemble(
     kept = sizes * (chances >= _KEPT)
     score = 2 * (kept * chances).sum() / (kept.sum() + (sizes * chances).sum())
 
-    values = [with_address(tree, member) if spec.type == FieldType.NAMED_LINK else member.value for member in members]
+    is_link = spec.type == FieldType.NAMED_LINK
+    values: list[Any] = [with_address(tree, member) if is_link else member.value for member in members]
     if spec.type == FieldType.IMAGE:  # a larger copy may stand anywhere, as in a closed lightbox
         values = distinct_pictures([*values, *(member.value for member in everything)])[: len(values)]
     holder = tree.common_ancestor(min(member.node for member in members), max(member.node for member in members))
