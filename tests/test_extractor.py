@@ -15,18 +15,28 @@ def test_the_demo_page():
     result = pagesight.extract(DEMO)
     assert result.probability > 0.9
     assert result.fields["price"].value == Decimal("64.50")
-    assert values(result) == {
+    found, picture = values(result), (DEMO.parent / "shop_files" / "kettle.svg").as_uri()
+    assert found.pop("description").startswith("Enamelled steel with an ash handle.")
+    assert [step["name"] for step in result.fields["breadcrumbs"].value] == ["Home", "Coffee", "Kettles"]
+    assert result.fields["images"].value == [picture]
+    del found["breadcrumbs"], found["images"]
+    assert found == {
         "name": "Tarn Gooseneck Kettle, 900 ml",
         "price": "64.50",
         "regular_price": "79.00",
         "currency": "GBP",
-        "image": (DEMO.parent / "shop_files" / "kettle.svg").as_uri(),
+        "image": picture,
         "add_to_cart": "Add to basket",
         "cart": "Basket (2)",
         "availability": "InStock",
         "sku": "FF-2041-GRN",
         "gtin": "2001234567893",
         "brand": "Tarn",
+        "mpn": None,
+        "rating": "4.8",
+        "review_count": "212",
+        "canonical_url": None,
+        "specifications": None,
     }
     assert not any(map(is_alive, set(browsers()) - before))
 

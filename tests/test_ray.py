@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from support import CASES, COMMAND, HASTY, read_lines, run, shop, wait_until
+from support import CASES, COMMAND, HASTY, cases, read_lines, run, shop, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def test_the_same_records_as_a_local_run(cluster):
     sources = [CASES.name, "absent.html", CASES.name]
     local, remote = (run("extract", *sources, *more, cwd=CASES.parent) for more in ([], ["--ray", cluster]))
     assert remote.returncode == local.returncode == 1, remote.stderr
-    assert remote.stdout == local.stdout and len(local.stdout.splitlines()) == 31
+    assert remote.stdout == local.stdout and len(local.stdout.splitlines()) == 2 * len(cases()) + 1
 
 
 def test_a_killed_worker_loses_nothing_and_a_hosts_limit_holds_across_actors(cluster, site, tmp_path):
