@@ -11,10 +11,8 @@ from pathlib import Path
 
 from pagesight import Field
 from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import agreement
+from pagesight.datasets.scoring import RIGHT_ENOUGH, agreement
 from pagesight.record.product import PRODUCT
-
-RIGHT_ENOUGH = 0.8  # the F1 from which a list or a long text counts as right
 
 corpus, folder, *files = map(Path, sys.argv[1:])
 labels = defaultdict(dict)

@@ -29,6 +29,7 @@ ORIGINS: Mapping[str, Origin] = {  # of each generator, in the order in which a 
 
 _MOST = 60  # from one generator
 _LONGEST_SCRIPTS = 1_500_000  # characters, together
+_NEAR_LENGTH = 24  # characters of a text that are looked for, since scripts may shorten or escape the rest
 _NAMING = ("class", "id", "data-testid", "data-test", "data-test-id", "data-qa", "data-auto", "data-hook")
 _JSON_VALUE = (
     r"""\\?["']?\s*[:=]\s*(?:\{[^{}]{0,80}?name\\?["']\s*:\s*)?(?:\\?(["'])(.{1,80}?)\\?\2|([\d.]+|true|false)\b)"""
@@ -77,10 +78,11 @@ def in_json(tree: RenderTree, key: re.Pattern[str], near: str = "") -> Iterator[
     """Values whose keys end with the lower-case pattern. `near` is a text that the right one is likely near."""
     entry, found = re.compile(f"({key.pattern}){_JSON_VALUE}"), []
     text, lower = _scripts(tree)
+    near = near[:_NEAR_LENGTH].lower()
     for match in islice(entry.finditer(lower), 10 * _MOST):
         start = _KEY_START.search(text, max(0, match.start() - 20), match.start())
         name = text[start.start() if start else match.start() : match.end(1)]
-        is_near = bool(near) and lower.find(near.lower(), max(0, match.start() - 600), match.end() + 600) >= 0
+        is_near = bool(near) and lower.find(near, max(0, match.start() - 600), match.end() + 600) >= 0
         value = _unescaped(text[slice(*match.span(3 if match[3] else 4))])
         found.append(Mention("json", name, value, None, {"near the name": is_near}))
     return _with_rivals(found)

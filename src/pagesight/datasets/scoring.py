@@ -15,6 +15,7 @@ from pagesight.values import FieldType, plain
 from pagesight.values.members import identity
 
 CORE = ("name", "price", "image", "add_to_cart", "cart")
+RIGHT_ENOUGH = 0.8  # the F1 from which a list or a long text counts as right, for its confidence
 
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")  # without spaces, a character
 _RATING_TOLERANCE = Decimal("0.051")

@@ -60,13 +60,13 @@ class Client:
         await self._http.aclose()
 
     async def _follow(self, url: str) -> Response:
-        (origin, own_headers), jar, size = self._options.headers_for(url), self._jar(host_of(url)), 0
+        (origin, site_headers), jar, size = self._options.headers_for(url), self._jar(host_of(url)), 0
         for _ in range(_REDIRECTS):
             url = without_credentials(url)
             try:
                 if not is_url(url) or not host_of(url):
                     raise httpx2.InvalidURL(url)
-                request = self._http.build_request("GET", url, headers=own_headers if origin_of(url) == origin else {})
+                request = self._http.build_request("GET", url, headers=site_headers if origin_of(url) == origin else {})
                 jar.set_cookie_header(request)
                 response = await self._http.send(request, stream=True)
                 try:

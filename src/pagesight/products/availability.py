@@ -112,7 +112,7 @@ def _of_data(subject: Subject, marked: set[str]) -> dict[str, float]:
         features |= {"variants in stock": sum(stocked) / len(stocked), "no variant is in stock": not any(stocked)}
     if variants.selected:
         features[f"selected variant is {variants.selected.availability}"] = True
-    for mention in mentions.in_json(tree, _KEY, subject.name[:24]):
+    for mention in mentions.in_json(tree, _KEY, subject.name):
         is_negative = bool(re.search("out", mention.key, re.IGNORECASE))
         state = {"true": not is_negative, "false": is_negative}.get(mention.text, declared_state(mention.text))
         state = {True: IN_STOCK, False: OUT_OF_STOCK}.get(state, state)  # type: ignore[arg-type]

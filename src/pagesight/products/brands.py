@@ -64,7 +64,7 @@ def _mentions(subject: Subject) -> Iterator[Mention]:
     yield from _shop_names(tree)
     yield from list(mentions.after_captions(tree, BRAND_CAPTION))[:12]
     yield from _beside_the_name(subject)
-    yield from mentions.in_json(tree, _KEY, subject.name[:24])
+    yield from mentions.in_json(tree, _KEY, subject.name)
     yield from mentions.in_attributes(tree, _KEY)
     yield from mentions.in_forms(tree, _KEY)
     for mention in mentions.in_named_elements(tree, _NAMED):

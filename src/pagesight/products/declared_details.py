@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import turbohtml
@@ -24,6 +25,7 @@ _PICTURE_LIST = re.compile(r"""(?:[iI]mages|[mM]edia|[gG]allery|[pP]hotos|[pP]ic
 _MOST_LISTS = 30  # of one script
 
 
+@per_tree
 def declared_ratings(tree: RenderTree) -> list[tuple[Item, bool]]:
     """Each aggregate rating, and whether it is the main product's."""
     markup = Markup.of(tree)
@@ -96,7 +98,7 @@ def declared_pictures(tree: RenderTree, main: str | None) -> list[str]:
 def _embedded_pictures(tree: RenderTree) -> list[list[str]]:
     lists = []
     for text in embedded_texts(tree):
-        for found, _ in zip(_PICTURE_LIST.finditer(text), range(_MOST_LISTS), strict=False):
+        for found in islice(_PICTURE_LIST.finditer(text), _MOST_LISTS):
             with suppress(ValueError, RecursionError):
                 entries = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
                 lists.append(_whole_addresses(tree, [address for entry in entries for address in _picture_in(entry)]))

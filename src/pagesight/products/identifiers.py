@@ -90,7 +90,7 @@ def _codes(subject: Subject) -> Iterator[tuple[str, Mention]]:
             yield part[0], replace(mention, features={**mention.features, **shape})
     unseen = (
         mentions.in_forms(tree, _KEY),
-        mentions.in_json(tree, _KEY, subject.name[:24]),
+        mentions.in_json(tree, _KEY, subject.name),
         mentions.in_attributes(tree, _KEY),
     )
     yield from ((mention.text, mention) for found in unseen for mention in found if _is_a_code(mention.text))

@@ -46,7 +46,9 @@ def rating_options(subject: Subject) -> list[Option]:
     found = [(rating, mention) for rating, mention in _ratings(subject) if 0 < rating[0] <= rating[1]]
     options = merge(subject.tree, found, subject.anchors, lambda rating: round(rating[0], 1))[:_MOST]
     counts = [
-        mention for _, mention in _counts(subject) if mention.generator == "text" and mention.features["near the name"]
+        mention
+        for _, mention in subject.remembered(_counts)
+        if mention.generator == "text" and mention.features["near the name"]
     ]
     for option in options:
         value, best = option.value
@@ -60,7 +62,7 @@ def rating_options(subject: Subject) -> list[Option]:
 
 
 def review_count_options(subject: Subject) -> list[Option]:
-    found = list(_counts(subject))
+    found = subject.remembered(_counts)
     options = merge(subject.tree, [(count, mention) for count, mention in found if count], subject.anchors)[:_MOST]
     for option in options:
         option.features |= {
@@ -78,7 +80,7 @@ def _ratings(subject: Subject) -> Iterator[tuple[Rating, Mention]]:
         yield from _written_ratings(mention)
     for mention in mentions.in_named_elements(tree, _NAMED):
         yield from _drawn_ratings(tree, mention)
-    in_json = mentions.in_json(tree, _RATING_KEY, subject.name[:24])
+    in_json = mentions.in_json(tree, _RATING_KEY, subject.name)
     for mention in (*mentions.in_attributes(tree, _RATING_KEY), *in_json):
         if re.fullmatch(r"\d(?:\.\d{1,16})?", mention.text):
             yield _on_scale(Decimal(mention.text[:4]), None), mention
@@ -117,7 +119,11 @@ def _drawn_ratings(tree: RenderTree, element: Mention) -> Iterator[tuple[Rating,
         yield _on_scale(round(Decimal(width[1]) / 20, 1), 5), _with(element, {"in a width": True}, element.key)
 
 
-def _counts(subject: Subject) -> Iterator[tuple[int, Mention]]:
+def _counts(subject: Subject) -> list[tuple[int, Mention]]:
+    return list(_each_count(subject))
+
+
+def _each_count(subject: Subject) -> Iterator[tuple[int, Mention]]:
     tree = subject.tree
     for item, is_the_products in declared_ratings(tree):
         for key in ("reviewcount", "ratingcount"):
@@ -134,7 +140,7 @@ def _counts(subject: Subject) -> Iterator[tuple[int, Mention]]:
             }
             if any(features.values()) or found[0] == mention.text:
                 yield _whole(found[0]), replace(_with(mention, features, f"{before[-14:]} {after[:18]}"), text=found[0])
-    for mention in (*mentions.in_attributes(tree, _COUNT_KEY), *mentions.in_json(tree, _COUNT_KEY, subject.name[:24])):
+    for mention in (*mentions.in_attributes(tree, _COUNT_KEY), *mentions.in_json(tree, _COUNT_KEY, subject.name)):
         if _COUNT.fullmatch(mention.text):
             yield _whole(mention.text), mention
 

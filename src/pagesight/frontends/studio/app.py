@@ -49,7 +49,7 @@ def create_app(project: Project) -> FastAPI:
     qualification = labelling.qualification
 
     @app.middleware("http")
-    async def own_origin_only(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def same_origin_only(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         is_link = request.url.path == "/" and request.headers.get("sec-fetch-mode") == "navigate"
         if is_foreign({"host": request.headers.get("host", "")} if is_link else request.headers, loopback=True):
             return JSONResponse({"detail": "The studio answers only its own page."}, 403)

@@ -43,6 +43,11 @@ class Lines:
     def holding(self, offsets: NDArray[np.intp]) -> NDArray[np.intp]:
         return (np.searchsorted(self.starts, offsets, side="right") - 1).clip(0, len(self.texts) - 1)
 
+    def covering(self, spans: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each span's first line, and the line after its last."""
+        start, stop = spans.T
+        return self.holding(start), self.holding(np.maximum(start, stop - 1)) + 1
+
 
 def section_features(
     tree: RenderTree, nodes: NDArray[np.intp], spans: NDArray[np.intp], anchors: Mapping[str, int | None]
@@ -131,7 +136,7 @@ def _of_nodes(tree: RenderTree) -> Columns:
 
 def _of_text(tree: RenderTree, spans: NDArray[np.intp]) -> Columns:
     lines = lines_of(tree)
-    first, last = lines.holding(spans[:, 0]), lines.holding(np.maximum(spans[:, 0], spans[:, 1] - 1)) + 1
+    first, last = lines.covering(spans)
     of_lines, length = lines.starts[last] - lines.starts[first], spans[:, 1] - spans[:, 0]
     return {
         "length": length,
@@ -151,7 +156,7 @@ def _topics(tree: RenderTree, nodes: NDArray[np.intp], spans: NDArray[np.intp]) 
     for nearness in range(_LEVELS, 0, -1):
         above = np.maximum(above, named[outer] * np.where(tree.depth[outer] > 1, nearness, 0).astype(np.uint8)[:, None])
         outer = up[outer]
-    first, last = lines.holding(spans[:, 0]), lines.holding(np.maximum(spans[:, 0], spans[:, 1] - 1)) + 1
+    first, last = lines.covering(spans)
     in_attributes, in_lines = _running_topics(tree)
     views = {
         "above": above,

@@ -30,12 +30,12 @@ def encode_elements(tree: RenderTree, targets: Targets, pretrained: Pretrained) 
         "parents": np.where(nodes > 0, np.searchsorted(nodes, tree.parent[nodes]), -1).astype(np.int32),
         "tags": np.array([tag_id(tree.tag[node]) for node in nodes.tolist()], dtype=np.int32),
         "measures": np.column_stack([box, *looks, *np.log1p(counts)])[nodes].astype(np.float32),
-        "pieces": piece_rows(pretrained.token_ids(own_texts(tree, nodes)), PIECES),
+        "pieces": piece_rows(pretrained.token_ids(element_texts(tree, nodes)), PIECES),
         "allowed": tagging.allowed_classes(nodes, targets),
     }
 
 
-def own_texts(tree: RenderTree, nodes: NDArray[Any]) -> list[str]:
+def element_texts(tree: RenderTree, nodes: NDArray[Any]) -> list[str]:
     """All of a short element's text, and of a long one only what stands directly in it."""
     flow = Flow.of(tree)
     direct = lambda node: " ".join(flow.text_of(child) for child in tree.children(node) if not tree.is_element[child])  # noqa: E731

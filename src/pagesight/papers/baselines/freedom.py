@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.papers.baselines.elements import MEASURES, encode_elements, own_texts, piece_rows
+from pagesight.papers.baselines.elements import MEASURES, element_texts, encode_elements, piece_rows
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Batch, Encoded, Network, Settings, Targets, mlp
@@ -174,7 +174,7 @@ class FreedomExt(Network):
         path = [np.arange(len(before))]
         for _ in range(_XPATH - 1):
             path.append(page["parents"][path[-1]].clip(0))
-        kinds = [[bool(kind.search(text)) for kind in _STRING_TYPES] for text in own_texts(tree, page["nodes"])]
+        kinds = [[bool(kind.search(text)) for kind in _STRING_TYPES] for text in element_texts(tree, page["nodes"])]
         return page | {
             "preceding": piece_rows([ids[-_TOKENS:] for ids in self.pretrained.token_ids(before)], _TOKENS),
             "string_types": np.array(kinds, dtype=bool).reshape(-1, len(_STRING_TYPES)),

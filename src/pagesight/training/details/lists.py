@@ -26,7 +26,6 @@ from pagesight.training.runs import Run
 
 _SETTINGS = RANKER | {"num_iterations": 200, "learning_rate": 0.08, "num_leaves": 14, "min_sum_hessian_in_leaf": 1}
 _SOME_CONTAINERS = 80  # of a page's poor ones, that a shortlister learns from
-_RIGHT_ENOUGH = 0.8  # the F1 from which a value counts as right, for its confidence
 
 ByField = dict[str, Any]
 
@@ -154,10 +153,12 @@ def _outcome(card: ModelCard, page: PointedPage, members: ByField) -> Outcome:
         f1 = scoring.member_f1(spec.type, found.option.value, truth) if found and truth else 0
         outcome.counts[name] = scoring.Counts.of(found=bool(found), hit=f1, present=bool(truth))
         if found:
-            outcome.trials.append(Trial(name, view, found.score, f1 >= _RIGHT_ENOUGH))
+            outcome.trials.append(Trial(name, view, found.score, f1 >= scoring.RIGHT_ENOUGH))
             outcome.found[name] = str(found.option.value)
         if truth and spec.role in FROM_MARKUP and (marked := FROM_MARKUP[spec.role](survey.tree)):
             outcome.trials.append(
-                Trial(from_markup(name), view, EVEN, scoring.member_f1(spec.type, marked, truth) >= _RIGHT_ENOUGH)
+                Trial(
+                    from_markup(name), view, EVEN, scoring.member_f1(spec.type, marked, truth) >= scoring.RIGHT_ENOUGH
+                )
             )
     return outcome
