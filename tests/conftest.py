@@ -4,6 +4,7 @@ import string
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
+from shops import Shop, running
 from support import HASTY, Site, write_labels
 
 from pagesight import Extractor
@@ -49,6 +50,12 @@ def site():
     server = Site()
     yield server
     server.stop()
+
+
+@pytest.fixture
+def whole_shop():
+    with running(Shop()) as server:
+        yield server
 
 
 @pytest.fixture

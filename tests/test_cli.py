@@ -40,6 +40,9 @@ def test_json_lines_in_order_with_failures(tmp_path):
             "warnings",
             "transferred",
             "input",
+            "items",
+            "next_page",
+            "read_with",
         ]
     )
     assert (failed["status"], failed["error"]["code"], failed["fields"]) == ("error", "not_found", {})

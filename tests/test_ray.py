@@ -57,3 +57,10 @@ def test_a_users_own_pipeline(cluster, site):
     found = pagesight.ray.extract(ray.data.from_items(rows), "link", actors=1, browser=False, fetching=HASTY).take_all()
     assert sorted((row["price"], row["input_price"]) for row in found) == [(11, 11), (12, 12), (13, 13)]
     assert json.loads(found[0]["record"])["source"] == found[0]["source"]
+
+
+def test_a_crawl_on_the_cluster(cluster, whole_shop, tmp_path):
+    done = run("crawl", whole_shop.url, "--ray", cluster, "--host-rate=0", "-o", tmp_path / "out.jsonl")
+    assert done.returncode == 0, done.stderr
+    found = sorted(record["fields"]["name"]["value"] for record in read_lines(tmp_path / "out.jsonl"))
+    assert found == sorted(product.name for product in whole_shop.products)

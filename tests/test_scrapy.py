@@ -49,7 +49,15 @@ def test_the_example_spider_crawls_a_shop(site, tmp_path):
         f"{site.url}/jug": ("Théière", "12.00"),
         f"{site.url}/bowl": ("Walnut Salad Bowl", "46.00"),
     }
-    assert b"/ban: this is a block page" in log
+    assert f"1 page failed with blocked, such as {site.url}/ban".encode() in log
+
+
+def test_the_spider_chooses_links_as_the_command_does(whole_shop, tmp_path):
+    records, _ = crawl(ROOT / "examples" / "spider.py", tmp_path, "-a", f"start={whole_shop.url}")
+    assert sorted(record["fields"]["name"]["value"] for record in records) == sorted(
+        one.name for one in whole_shop.products
+    )
+    assert not [path for path in whole_shop.requests if "cart" in path or "sort" in path]
 
 
 def test_a_scrapy_playwright_page(site, tmp_path):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagesight.common.errors import ErrorCode, PagesightError
 from pagesight.fetching.options import Fetching
-from pagesight.record.keys import Failure, Field, PageWarning, Variant
+from pagesight.record.keys import Failure, Field, Item, PageWarning, Variant
 from pagesight.record.result import Result, to_dataframe
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ __all__ = [
     "Failure",
     "Fetching",
     "Field",
+    "Item",
     "PageWarning",
     "PagesightError",
     "Result",

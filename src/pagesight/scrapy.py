@@ -1,75 +1,10 @@
-"""pagesight in a Scrapy spider. Scrapy fetches, and the reactor goes on while a page is read."""
+"""pagesight in Scrapy: a reader for your own spider, and a ready spider for whole shops."""
 
-import asyncio
-from typing import TYPE_CHECKING, Any
+from pagesight.common.extras import require
 
-from pagesight.common.addresses import without_credentials
-from pagesight.common.errors import PageError, PagesightError
-from pagesight.extraction.engine import Engine
-from pagesight.extraction.loader import as_refusal
-from pagesight.fetching.responses import now, status_error
-from pagesight.record.result import FORMS, Result
-from pagesight.sources.content import fetched_html
-from pagesight.sources.documents import Fetched
-from pagesight.sources.requests import Request
+require("scrapy", "pagesight.scrapy")
 
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-    from scrapy.http import Response
+from pagesight.frontends.scrapy_reader import Pagesight  # noqa: E402
+from pagesight.frontends.scrapy_spider import ShopSpider  # noqa: E402
 
-    from pagesight.render.browser.borrowed import AsyncPage
-
-__all__ = ["Pagesight"]
-
-
-class Pagesight:
-    """One for a spider. It closes with it.
-
-    `options`, over the crawler's `PAGESIGHT` setting, are for the `Extractor`. A plain response is read without a
-    browser, unless `browser=True` asks to render it. `schema` is the form that `item` gives: pagesight, row, zyte or
-    schema.org.
-    """
-
-    def __init__(self, crawler: "Crawler", **options: Any):
-        from scrapy import signals
-
-        options = {"browser": False, **crawler.settings.getdict("PAGESIGHT"), **options}
-        self._writes_csv = any(feed.get("format") == "csv" for feed in crawler.settings.getdict("FEEDS").values())
-        self._form = options.pop("schema", "row" if self._writes_csv else "pagesight")
-        if self._form not in FORMS:
-            raise PagesightError(f"There is no schema {self._form!r}. Give one of: {', '.join(FORMS)}.")
-        self._engine = Engine(**options)
-        crawler.signals.connect(self._close, signals.spider_closed, weak=False)
-
-    async def extract(self, response: "Response") -> Result:
-        """Reads the live page where scrapy-playwright has included one, and otherwise the response's body."""
-        try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            raise PagesightError("pagesight needs Scrapy's asyncio reactor, which is its default.") from None
-        name, headers = without_credentials(response.url), response.headers.to_unicode_dict()
-        try:
-            if error := status_error(response.status, "", {key.lower(): headers[key] for key in headers}, name):
-                error.body = response.body
-                raise await asyncio.to_thread(as_refusal, error)
-            if response.request and (page := response.meta.get("playwright_page")):
-                return await self.extract_page(page)
-            # Scrapy has already settled a text's encoding, and scrapy-playwright may have changed it.
-            content_type = f"text/html; charset={getattr(response, 'encoding', '')}"
-            document = await asyncio.to_thread(
-                fetched_html, response.body, content_type, Fetched(name, now(), response.status)
-            )
-        except PageError as error:
-            return self._engine.failed(name, error)
-        return await self._engine.aextract(Request(document, name))
-
-    async def extract_page(self, page: "AsyncPage") -> Result:
-        """For `PageMethod(pagesight.extract_page)`, whose `result` it becomes. The page is left open and unchanged."""
-        return await self._engine.aextract(page)
-
-    def item(self, result: Result) -> dict[str, Any]:
-        """What to yield. Without a `schema`, it is a flat row for a crawl that writes CSV, and else the record."""
-        return result.to_row(for_csv=self._writes_csv) if self._form == "row" else FORMS[self._form](result)
-
-    async def _close(self) -> None:
-        await asyncio.to_thread(self._engine.close)
+__all__ = ["Pagesight", "ShopSpider"]

@@ -59,3 +59,14 @@ def without_port(host: str) -> str:
 
 def origin_of(url: str) -> str:
     return f"{url.partition(':')[0].lower()}://{host_of(url)}"
+
+
+def with_credentials_of(model: str, url: str) -> str:
+    """Gives an address the user and password of another, if both have one origin.
+
+    >>> with_credentials_of("https://ann:pass@shop.example/", "https://shop.example/jug")
+    'https://ann:pass@shop.example/jug'
+    """
+    found = re.match(rf"\w+://{_CREDENTIALS.pattern}", model)
+    is_due = found and origin_of(model) == origin_of(url)
+    return found[0] + without_credentials(url).partition("://")[2] if found and is_due else url

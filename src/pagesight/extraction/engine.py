@@ -2,12 +2,21 @@
 
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future
+from pathlib import Path
 
 from pagesight.common.errors import PageError
+from pagesight.crawling.course import Course
+from pagesight.crawling.crawl import Crawl
+from pagesight.crawling.frontier import Task
+from pagesight.crawling.scope import Scope
 from pagesight.extraction.extractor import Extractor
+from pagesight.extraction.reader import Order
+from pagesight.extraction.visits import order_for
 from pagesight.fetching.hosts import Gate
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
+from pagesight.render import Handling
 from pagesight.sources.requests import Request, Source, as_request, requests_for
 
 
@@ -34,6 +43,21 @@ class Engine(Extractor):
     ) -> Result:
         """Like `aextract`, with the fields chosen for this page alone."""
         return await asyncio.wrap_future(self._submit(as_request(page), base_url, screenshot, wanted))
+
+    def course(self, scope: Scope, state: Path | None = None) -> Course:
+        """A crawl's decisions, for a front end that drives it."""
+        return self._course(scope, state)
+
+    def crawl_visit(self, task: Task) -> Future[Result]:
+        return self._crawl_visit(task)
+
+    def crawl_along(self, course: Course) -> Crawl:
+        return self._crawl_along(course)
+
+    async def aread_for_crawl(self, request: Request, task: Task) -> Result:
+        """Of a page that the front end has fetched."""
+        visit = self._visitor.visit(request, None, order_for(task, Order(self._wanted)), self._browser, Handling())
+        return await asyncio.wrap_future(self._loop.submit(visit))
 
     def failed(self, name: str, error: PageError) -> Result:
         """The record of a page that the front end itself could not get, or refused."""

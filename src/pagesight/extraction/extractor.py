@@ -7,19 +7,24 @@ import weakref
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import PageError, PagesightError
+from pagesight.common.turns import by_turns
+from pagesight.crawling.course import Course
+from pagesight.crawling.crawl import Crawl
+from pagesight.crawling.frontier import Task
+from pagesight.crawling.scope import Scope
 from pagesight.extraction.loader import DEFAULT_TIMEOUT, Loader
-from pagesight.extraction.reader import Reader
-from pagesight.extraction.scheduling import interleaved
+from pagesight.extraction.reader import Order, Reader
+from pagesight.extraction.visits import Browser, Visitor
 from pagesight.extraction.workers import Workers
 from pagesight.fetching.options import Fetching
 from pagesight.models.architectures import BOOSTED
 from pagesight.record.result import Result
-from pagesight.render import Picture
+from pagesight.render import Handling, Picture
 from pagesight.sources.backlog import Backlog
 from pagesight.sources.documents import check_base_url
 from pagesight.sources.requests import Request, Source, as_request, requests_for
@@ -41,6 +46,8 @@ class Extractor:
         model: A shipped model's name, or a model's folder.
         markup: Whether JSON-LD, microdata, meta tags and embedded JSON may be used as evidence.
         browser: Whether to render pages. Without it, HTML is only parsed and URLs are fetched over plain HTTP.
+            With "auto", a page is rendered only where its HTML is not enough. By default, `crawl` does that, and
+            the other methods always render.
         min_confidence: Below this, a field is None.
         fields: The only fields to give, which may include "variants". The work for the others is skipped.
         jobs: How many pages to work on at once. By default, one for each core.
@@ -56,7 +63,7 @@ class Extractor:
         model: str | os.PathLike[str] = "default",
         *,
         markup: bool = True,
-        browser: bool = True,
+        browser: bool | Literal["auto"] | None = None,
         min_confidence: float = 0,
         fields: Iterable[str] | None = None,
         jobs: int | None = None,
@@ -68,6 +75,11 @@ class Extractor:
     ):
         if not 0 <= min_confidence <= 1:
             raise PagesightError(f"The least confidence must be from 0 to 1, not {min_confidence}.")
+        self._browser = Browser.of(True if browser is None else browser)
+        self._crawl_browser = Browser.AUTO if browser is None else self._browser
+        if fetching and fetching.wait_for and self._browser != Browser.NEVER:
+            self._browser = self._crawl_browser = Browser.ALWAYS
+        browser = self._browser != Browser.NEVER
         if screenshots and not browser:
             raise PagesightError("Screenshots need the browser.")
         self._loader = loader = Loader(
@@ -78,9 +90,10 @@ class Extractor:
         self._reader.details  # noqa: B018 (so that a damaged model is reported now, and not for each page)
         if not (browser or card.architecture == BOOSTED or card.settings.get("without_browser")):
             _log.warning("The model %s has only seen pages in a browser, and may find little without one.", card.label)
-        # A browser takes about twice the processor time that reading does. A network has threads of its own.
-        processes = loader.jobs // (2 if browser else 1) if card.architecture == BOOSTED else 1
-        self._workers = Workers(self._reader, processes)
+        self._workers = Workers(
+            self._reader, loader.jobs if card.architecture == BOOSTED else 1
+        )  # a network has threads
+        self._visitor = Visitor(loader, self._reader, self._workers)
         self._screenshots = screenshots
         self._loop = BackgroundLoop()
         self._close = weakref.finalize(self, _close, self._loop, loader, self._workers)
@@ -105,7 +118,7 @@ class Extractor:
             )
         name = as_request(source.url).name
         try:
-            return self._reader.read(name, borrowed.read_page(source), self._wanted)
+            return self._reader.read(name, borrowed.read_page(source), Order(self._wanted))
         except PageError as error:
             return self._reader.failed(name, error, self._wanted)
 
@@ -127,8 +140,33 @@ class Extractor:
                 yield from (reading.result() for _, reading in readings)
         else:
             with nullcontext(sources) if isinstance(sources, Backlog) else closing(Backlog(requests)) as backlog:
-                a_host = self._loader.network.options.host_concurrency + 1  # one is read while the others load
-                yield from interleaved(start, backlog, at_once=_UNORDERED * jobs, a_host=a_host)
+                at_once = _UNORDERED * jobs
+                limits = lambda host: self._a_host if host else at_once  # noqa: E731 (saved pages have no host)
+                with closing(by_turns(backlog.hosts(), backlog.take, start, at_once=at_once, limit=limits)) as turns:
+                    yield from (result for _, result in turns)
+
+    def crawl(
+        self,
+        shops: str | Iterable[str],
+        *,
+        max_pages: int | None = None,
+        include: str | Iterable[str] = (),
+        exclude: str | Iterable[str] = (),
+        listings_only: bool = False,
+        state: str | os.PathLike[str] | None = None,
+    ) -> Crawl:
+        """An iterator with a result for each of the shops' products. Its `summaries` say whether that was all.
+
+        Args:
+            shops: Each one's home page, or the page of one category.
+            max_pages: The most to open in each shop.
+            include: Regular expressions, one of which a product's address must contain.
+            exclude: Regular expressions for addresses that are never opened.
+            listings_only: Take each product from its card in a listing, and do not open its page.
+            state: A file that keeps the crawl, and from which an interrupted one goes on.
+        """
+        scope = Scope.of(shops, max_pages, include, exclude, listings_only)
+        return self._crawl_along(self._course(scope, Path(state) if state else None))
 
     async def aextract(
         self, source: "Source | AsyncPage", *, base_url: str | None = None, screenshot: bool = False
@@ -145,7 +183,7 @@ class Extractor:
             page = await borrowed.read_async_page(source)
         except PageError as error:
             return self._reader.failed(name, error, self._wanted)
-        return await asyncio.wrap_future(self._loop.submit(self._workers.read(name, page, self._wanted)))
+        return await asyncio.wrap_future(self._loop.submit(self._workers.read(name, page, Order(self._wanted))))
 
     def close(self) -> None:
         self._close()
@@ -166,21 +204,28 @@ class Extractor:
         self, request: Request, base_url: str | None, screenshot: bool = False, wanted: Collection[str] = ()
     ) -> Future[Result]:
         check_base_url(base_url)
-        return self._loop.submit(
-            self._process(request, base_url, screenshot or self._screenshots, wanted or self._wanted)
-        )
+        order, handling = Order(wanted or self._wanted), Handling(Picture(screenshot or self._screenshots))
+        return self._loop.submit(self._visitor.visit(request, base_url, order, self._browser, handling))
 
-    async def _process(
-        self, request: Request, base_url: str | None, screenshot: bool, wanted: Collection[str]
-    ) -> Result:
-        try:
-            page = await self._loader.load(request.source, base_url, screenshot=Picture(screenshot))
-            result = await self._workers.read(request.name, page, wanted)
-        except PagesightError:
-            raise
-        except Exception as error:
-            result = self._reader.failed(request.name, error, wanted)
-        return replace(result, input=request.columns)
+    @property
+    def _a_host(self) -> int:
+        """Pages of one host under way: some are read while the others load."""
+        return self._loader.network.options.host_concurrency + self._loader.jobs
+
+    def _course(self, scope: Scope, state: Path | None) -> Course:
+        if not self._reader.model.card.schema.is_product:
+            raise PagesightError(
+                f"A crawl looks for products, and the model {self._reader.model.card.label} has other fields."
+            )
+        uses_robots = self._loader.network.options.robots
+        return Course(scope, self._reader.schema(self._wanted), state, uses_robots=uses_robots)
+
+    def _crawl_along(self, course: Course) -> Crawl:
+        return Crawl(course, self._crawl_visit, at_once=_UNORDERED * self._loader.jobs, a_shop=self._a_host)
+
+    def _crawl_visit(self, task: Task) -> Future[Result]:
+        handling = Handling(Picture(self._screenshots))
+        return self._loop.submit(self._visitor.crawl_visit(task, Order(self._wanted), self._crawl_browser, handling))
 
     def _download(self, url: str) -> bytes:
         return self._loop.submit(self._loader.network.download(url)).result()

@@ -13,7 +13,7 @@ from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
 from pagesight.fetching.options import Fetching
 from pagesight.fetching.responses import HTML_TYPES, not_html, now, status_error
-from pagesight.render import Picture, Rendered
+from pagesight.render import Handling, Rendered
 from pagesight.render.blocking import refusal
 from pagesight.sources import mhtml
 from pagesight.sources.content import fetched_html
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pagesight.render.browser.renderer import Renderer
 
 DEFAULT_TIMEOUT = 30.0
+AS_IT_IS = Handling()
 
 _MOST_JOBS = 8  # by default; past that, the one process that drives the browser is the limit
 
@@ -54,14 +55,15 @@ class Loader:
     def __init__(
         self,
         *,
-        browser: bool = True,
+        browser: bool | str | None = True,
         jobs: int | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         allow_network: bool = False,
         sandbox: bool = True,
         fetching: Fetching | None = None,
     ):
-        fetching = fetching or Fetching()
+        """Any choice of `browser` but False has one at hand."""
+        fetching, browser = fetching or Fetching(), browser is not False
         if not 0 < timeout < float("inf"):
             raise PagesightError(f"The time limit must be a number of seconds above zero, not {timeout}.")
         if jobs is not None and jobs < 1:
@@ -89,14 +91,16 @@ class Loader:
         if self.has_browser:
             await self._renderer.start()
 
-    async def load(self, source: Source, base_url: str | None = None, *, screenshot: Picture = Picture.NONE) -> Loaded:
+    async def load(self, source: Source, base_url: str | None = None, handling: Handling | None = AS_IT_IS) -> Loaded:
+        """Without `handling`, the browser is not used even if there is one."""
+        handling = handling if self.has_browser else None
         document = await asyncio.to_thread(open_source, source)
         if isinstance(document, RenderTree):
             return Rendered(replace(document, url=base_url, base_url=base_url) if base_url else document)
         if isinstance(document, LivePage):
-            return await self.network.politely(document.url, partial(self._fetch, document, screenshot))
-        if self.has_browser:
-            return await self._renderer.render(document, base_url, screenshot)
+            return await self.network.politely(document.url, partial(self._fetch, document, handling))
+        if handling:
+            return await self._renderer.render(document, base_url, handling)
         if isinstance(document, Archive):  # its pictures are most of it, and need not travel to a worker
             document = replace(document, content=mhtml.without_resources(document.content))
         return Unparsed(document, base_url)
@@ -106,10 +110,10 @@ class Loader:
             await self._renderer.close()
         await self.network.close()
 
-    async def _fetch(self, page: LivePage, screenshot: Picture) -> Loaded:
+    async def _fetch(self, page: LivePage, handling: Handling | None) -> Loaded:
         try:
-            if self.has_browser:
-                return await self._renderer.render(page, None, screenshot)
+            if handling:
+                return await self._renderer.render(page, None, handling)
             return await self._fetch_plainly(page.url)
         except PageError as error:
             raise await asyncio.to_thread(as_refusal, error) from None

@@ -2,32 +2,50 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.crawling.identity import page_identities
+from pagesight.crawling.leads import find_leads
 from pagesight.extraction.answers import answer, chance_of_its_kind, page_type
 from pagesight.extraction.details import PageDetails
+from pagesight.extraction.listing import Listing
 from pagesight.extraction.loader import Loaded, Unparsed
+from pagesight.extraction.need_for_browser import doubt_about, haul_of
 from pagesight.fetching.responses import now
-from pagesight.models import Model, load_model
+from pagesight.models import Model, Prediction, load_model
+from pagesight.models.calibration import log_odds
 from pagesight.models.details.store import Detail, load_details
-from pagesight.record.keys import MIN_PROBABILITY, Failure
+from pagesight.models.ranking import logistic
+from pagesight.record.clues import Clues
+from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.render import Rendered
 from pagesight.render.blocking import refusal
+from pagesight.tree import RenderTree
 from pagesight.tree.markup import without_markup
 
 _log = logging.getLogger("pagesight")
 
 
-VARIANTS, WARNINGS = "variants", "warnings"  # may be asked for like fields
+VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnings"  # may be asked for like fields
 
+_PLAINLY = 0.9
 _IN_EVERY_RECORD = ("page_type", WARNINGS)
+
+
+class Order(NamedTuple):
+    """What to read from one page."""
+
+    fields: Collection[str]
+    is_gauged: bool = False  # also whether a browser might show more
+    is_crawled: bool = False  # also its leads, and its product's identities
+    prior: float = 0  # log odds that it shows a product, from the link that led to it
 
 
 @dataclass(frozen=True)
@@ -50,7 +68,7 @@ class Reader:
     def choose_fields(self, names: Iterable[str] | None) -> tuple[str, ...]:
         """All of the model's, unless some are named. A string is split at its commas."""
         schema = self.model.card.schema
-        offered = (*schema, *([VARIANTS] if schema.is_product else []))
+        offered = (*schema, *([VARIANTS, ITEMS, NEXT_PAGE] if schema.is_product else []))
         if names is None:
             return offered
         asked = {name.strip() for name in (names.split(",") if isinstance(names, str) else names)} - {""}
@@ -62,11 +80,11 @@ class Reader:
     def schema(self, wanted: Collection[str]) -> Schema:
         return self.model.card.schema.only(wanted)
 
-    def read(self, name: str, page: Loaded, wanted: Collection[str]) -> Result:
+    def read(self, name: str, page: Loaded, order: Order) -> Result:
         try:
-            return self._read(name, page.render() if isinstance(page, Unparsed) else page, wanted)
+            return self._read(name, page.render() if isinstance(page, Unparsed) else page, order)
         except Exception as error:
-            return self.failed(name, error, wanted)
+            return self.failed(name, error, order.fields)
 
     def failed(self, name: str, error: Exception, wanted: Collection[str]) -> Result:
         if not isinstance(error, PageError):  # one odd page must not end a long run
@@ -82,10 +100,10 @@ class Reader:
             _schema=self.schema(wanted),
         )
 
-    def _read(self, name: str, page: Rendered, wanted: Collection[str]) -> Result:
+    def _read(self, name: str, page: Rendered, order: Order) -> Result:
         tree, card = page.tree if self.markup else without_markup(page.tree), self.model.card
-        prediction = self.model.predict(tree)
-        pointed, schema = answer(tree, card, prediction), self.schema(wanted)
+        prediction = _with_prior(self.model.predict(tree), order.prior)
+        pointed, schema = answer(tree, card, prediction), self.schema(order.fields)
         result = Result(
             source=name,
             url=tree.url and without_credentials(tree.url),
@@ -93,25 +111,83 @@ class Reader:
             http_status=tree.http_status,
             model=card.label,
             transferred=page.transferred,
+            read_with="browser" if tree.has_layout else "html",
             _schema=schema,
         )
         has_offer = (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True)
         if not has_offer and (sign := refusal(page.tree)):
             return replace(result, error=Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}"))
 
+        probability = None if prediction.probability is None else round(prediction.probability, 3)
         fields = {field: pointed.fields.get(field) for field in schema}
+        result = replace(result, page_type=page_type(card, prediction), probability=probability, fields=fields)
         if (chance := chance_of_its_kind(prediction)) >= MIN_PROBABILITY:
-            details = PageDetails(tree, card, self.details, pointed, chance)
-            fields = {field: details.field(field) for field in schema}
-            variants = details.subject.variants.listed if schema.is_product and VARIANTS in wanted else ()
-            warnings = details.warnings(card.schema if WARNINGS in wanted else schema)
-            result = replace(result, variants=variants, warnings=warnings)
-        fields = {
+            result = self._with_details(result, PageDetails(tree, card, self.details, pointed, chance), order)
+        elif result.page_type == PageType.LISTING:
+            result = self._with_listing(result, tree, order)
+        if order.is_gauged or order.is_crawled:
+            result = _with_clues(result, page, pointed.fields.get("price"), order)
+        return _with_picture(self._as_ordered(result, order), page)
+
+    def _with_details(self, result: Result, details: PageDetails, order: Order) -> Result:
+        schema, wanted = self.model.card.schema, order.fields
+        result = replace(
+            result,
+            fields={field: details.field(field) for field in result.fields},
+            variants=details.subject.variants.listed if schema.is_product and VARIANTS in wanted else (),
+            warnings=details.warnings(schema if WARNINGS in wanted else result.fields),
+        )
+        if not order.is_crawled:
+            return result
+        identities = page_identities(
+            result.url or "",
+            lambda name: details.field(name) if name in schema else None,
+            details.subject.variants.listed,
+        )
+        return replace(result, _clues=Clues(identities=identities))
+
+    def _with_listing(self, result: Result, tree: RenderTree, order: Order) -> Result:
+        if not (order.is_gauged or order.is_crawled or {ITEMS, NEXT_PAGE} & set(order.fields)):
+            return result
+        listing = Listing(tree, self.details)
+        return replace(result, items=listing.items, next_page=listing.next_page)
+
+    def _as_ordered(self, result: Result, order: Order) -> Result:
+        """Without what is too doubtful, or was only read for the clues. An item always keeps its address."""
+        items = result.items if order.is_crawled or ITEMS in order.fields else ()
+        onward = result.next_page if order.is_crawled or NEXT_PAGE in order.fields else None
+        return replace(
+            result,
+            fields=self._sure(result.fields),
+            items=tuple(replace(item, fields=self._sure(item.fields) | {"url": item.fields["url"]}) for item in items),
+            next_page=onward if order.is_crawled else self._sure({NEXT_PAGE: onward})[NEXT_PAGE],
+        )
+
+    def _sure(self, fields: Mapping[str, Field | None]) -> dict[str, Field | None]:
+        return {
             key: found if found and found.confidence >= self.min_confidence else None for key, found in fields.items()
         }
-        if page.screenshot:
-            from pagesight.output.screenshot import annotate
 
-            result = replace(result, screenshot=annotate(page.screenshot, fields))
-        probability = None if prediction.probability is None else round(prediction.probability, 3)
-        return replace(result, page_type=page_type(card, prediction), probability=probability, fields=fields)
+
+def _with_prior(prediction: Prediction, prior: float) -> Prediction:
+    """A page that looks like a listing or says "not found" is that, whatever led to it."""
+    if not prior or prediction.probability is None or max(prediction.other_types.values(), default=0) >= _PLAINLY:
+        return prediction
+    return replace(prediction, probability=float(logistic(log_odds(prediction.probability) + prior)))
+
+
+def _with_clues(result: Result, page: Rendered, price: Field | None, order: Order) -> Result:
+    haul, tree = haul_of(page.tree, price, result.items), page.tree
+    clues = replace(result._clues, haul=haul, doubt=doubt_about(tree, result.page_type, haul, result.next_page))
+    if order.is_crawled:
+        leads = find_leads(tree, result.items, result.next_page, page.growth.links)
+        clues = replace(clues, leads=leads, is_cut_short=page.growth.is_cut_short)
+    return replace(result, _clues=clues)
+
+
+def _with_picture(result: Result, page: Rendered) -> Result:
+    if not page.screenshot:
+        return result
+    from pagesight.output.screenshot import annotate
+
+    return replace(result, screenshot=annotate(page.screenshot, result))

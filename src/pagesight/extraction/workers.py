@@ -6,13 +6,12 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Collection
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any
 
 from pagesight.common.background import YOUNG_OBJECTS
-from pagesight.extraction.loader import Loaded
-from pagesight.extraction.reader import Reader
+from pagesight.extraction.loader import Loaded, Unparsed
+from pagesight.extraction.reader import Order, Reader
 from pagesight.record.result import Result
 
 _BEFORE_PROCESSES = 4  # pages
@@ -27,17 +26,19 @@ class Workers:
         self._pool: Any = None
         self._pages = self._waiting = 0
 
-    async def read(self, name: str, page: Loaded, wanted: Collection[str]) -> Result:
+    async def read(self, name: str, page: Loaded, order: Order) -> Result:
         loop = asyncio.get_running_loop()
         self._pages, self._waiting = self._pages + 1, self._waiting + 1
         try:
-            if self._processes > 1 and self._pages > _BEFORE_PROCESSES and (self._pool or self._waiting > 1):
-                pool = self._pool = self._pool or self._start()
+            # A browser takes about twice the processor time that reading does.
+            processes = self._processes // (1 if isinstance(page, Unparsed) else 2)
+            if processes > 1 and self._pages > _BEFORE_PROCESSES and (self._pool or self._waiting > 1):
+                pool = self._pool = self._pool or self._start(processes)
                 try:
-                    return await loop.run_in_executor(pool, _read, name, page, wanted)
+                    return await loop.run_in_executor(pool, _read, name, page, order)
                 except BrokenExecutor:  # a worker was killed
                     self._pool = None if self._pool is pool else self._pool
-            return await loop.run_in_executor(self._thread, self._reader.read, name, page, wanted)
+            return await loop.run_in_executor(self._thread, self._reader.read, name, page, order)
         finally:
             self._waiting -= 1
 
@@ -46,11 +47,11 @@ class Workers:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
 
-    def _start(self) -> Any:
+    def _start(self, processes: int) -> Any:
         from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
 
         return ProcessPoolExecutor(
-            self._processes,
+            processes,
             initializer=_begin,
             initargs=(self._reader, os.getpid()),
             env={"OPENBLAS_NUM_THREADS": "1"},
@@ -71,5 +72,5 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _read(name: str, page: Loaded, wanted: Collection[str]) -> Result:
-    return _worker_reader.read(name, page, wanted)
+def _read(name: str, page: Loaded, order: Order) -> Result:
+    return _worker_reader.read(name, page, order)

@@ -1,9 +1,12 @@
 """Extraction on Ray Data: a warm browser and model in each actor, and one keeper of the hosts' limits for all."""
 
+import asyncio
 import json
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,12 +17,17 @@ import ray.data
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PagesightError
+from pagesight.crawling.course import Course
+from pagesight.crawling.crawl import Crawl
+from pagesight.crawling.frontier import Task
 from pagesight.extraction.engine import Engine
 from pagesight.extraction.loader import DEFAULT_TIMEOUT
 from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
 from pagesight.output.jsonl import json_line
+from pagesight.record.result import Result, result_from
 from pagesight.record.row import Columns
+from pagesight.record.schema import Schema
 from pagesight.sources.backlog import Backlog
 from pagesight.sources.requests import Request, as_request
 
@@ -97,17 +105,10 @@ def extract(
     return _mapped(Extract, dataset, actors, {"column": column, **options})
 
 
-def records_from_cluster(
-    backlog: Backlog, address: str | None, *, ordered: bool, options: Mapping[str, Any]
-) -> Iterator[dict[str, Any]]:
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # its warnings are about its own internals
-    try:
-        ray.init(
-            address, logging_level=logging.ERROR, log_to_driver=False, include_dashboard=False if not address else None
-        )
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        raise PagesightError(f"Ray cannot be reached at {address}: {error}") from error
-    try:
+def results_from_cluster(
+    backlog: Backlog, address: str | None, schema: Schema, ordered: bool, options: Mapping[str, Any]
+) -> Iterator[Result]:
+    with _connected(address):
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars, context.execution_options.preserve_order = False, ordered
@@ -118,7 +119,50 @@ def records_from_cluster(
             for row in _mapped(_ExtractRequests, ray.data.from_arrow(blocks), actors, options).iter_rows():
                 if "stop" in (record := json.loads(row["record"])):
                     raise PagesightError(record["stop"])
-                yield record
+                yield result_from(record, schema)
+
+
+class _CrawlWorker:
+    def __init__(self, limits: Any, options: Mapping[str, Any]):
+        self._engine = Engine(**options)
+        self._engine.share_limits(_SharedGate(limits))
+
+    async def visit(self, task: Task) -> Result:
+        return await asyncio.wrap_future(self._engine.crawl_visit(task))
+
+
+@contextmanager
+def crawl_on_cluster(course: Course, address: str | None, options: Mapping[str, Any]) -> Iterator[Crawl]:
+    """The frontier stays here. Each page goes to the least busy actor, and again if that one dies."""
+    with _connected(address):
+        jobs, fetching = options.get("jobs") or 1, options["fetching"]
+        limits = host_limits(fetching, options["timeout"])
+        worker = ray.remote(num_cpus=0.9 * jobs, max_restarts=-1, max_task_retries=-1)(_CrawlWorker)
+        busy: dict[Any, set[Future[Result]]] = {
+            worker.remote(limits, {**options, "jobs": jobs}): set() for _ in range(_actors(options))
+        }
+
+        def visit(task: Task) -> Future[Result]:
+            actor = min(busy, key=lambda actor: len(busy[actor]))
+            future = actor.visit.remote(task).future()
+            busy[actor].add(future)
+            future.add_done_callback(busy[actor].discard)
+            return future
+
+        yield Crawl(course, visit, at_once=BATCH * jobs * len(busy), a_shop=fetching.host_concurrency + 2)
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[None]:
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # its warnings are about its own internals
+    try:
+        ray.init(
+            address, logging_level=logging.ERROR, log_to_driver=False, include_dashboard=False if not address else None
+        )
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise PagesightError(f"Ray cannot be reached at {address}: {error}") from error
+    try:
+        yield
     finally:
         ray.shutdown()
 

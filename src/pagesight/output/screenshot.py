@@ -1,12 +1,11 @@
 """A page's picture with a labelled box around each field."""
 
 import io
-from collections.abc import Mapping
 from itertools import cycle
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pagesight.record.keys import Field
+from pagesight.record.keys import Record
 
 _COLOURS = ("#0b5fff", "#d1242f", "#8250df", "#1a7f37", "#bc4c00", "#0a7ea4", "#bf3989", "#57606a")
 _PADDING = 4
@@ -16,10 +15,11 @@ _MIN_HEIGHT, _MARGIN = 900, 80
 Corners = tuple[float, float, float, float]
 
 
-def annotate(screenshot: bytes, fields: Mapping[str, Field | None]) -> bytes:
+def annotate(screenshot: bytes, record: Record) -> bytes:
     """The PNG ends a little below the lowest field."""
     names: dict[tuple[int, int, int, int], list[str]] = {}
-    for name, field in fields.items():
+    items = ((f"item {place}", item.fields["name"] or item.fields["url"]) for place, item in enumerate(record.items, 1))
+    for name, field in (*record.fields.items(), *items, ("next_page", record.next_page)):
         if field and field.box and all(field.box[2:]):
             names.setdefault(field.box, []).append(f"{name} {field.confidence:.2f}")
     image = Image.open(io.BytesIO(screenshot)).convert("RGB")

@@ -21,6 +21,8 @@ def result_table(result: Result) -> RenderableType:
         return Group(title, inert(f"  {result.error.code}: {result.error.message}\n", "red"))
     if result.probability is not None:
         title.append(f"  {_verdict(result.probability, result.page_type)}", "not bold dim")
+    if result.items:
+        return Group(title, _item_table(result))
     table = Table("field", "value", "confidence", "found at", box=box.SIMPLE_HEAD)
     table.columns[1].overflow, table.columns[2].justify = "fold", "right"
     table.columns[3].max_width = 28
@@ -36,6 +38,18 @@ def result_table(result: Result) -> RenderableType:
         table.add_row("variants", inert(readable(list(map(_variant, result.variants)))))
     warnings = (inert(f"  Warning: {warning.message}\n", "yellow") for warning in result.warnings)
     return Group(title, table, *warnings)
+
+
+def _item_table(result: Result) -> Table:
+    table = Table("name", "price", "url", box=box.SIMPLE_HEAD, caption_justify="left")
+    table.columns[2].overflow = "fold"
+    for item in result.items:
+        shown = {name: str(field.value) for name, field in item.fields.items() if field}
+        price = " ".join(shown[name] for name in ("price", "currency", "availability") if name in shown)
+        table.add_row(inert(shown.get("name", "-"), "bold"), inert(price or "-"), inert(shown["url"], "dim"))
+    if onward := result.next_page:
+        table.caption = inert(f"Next page: {onward.value or f'the button {onward.selector}'}")
+    return table
 
 
 def readable(value: Any) -> str:

@@ -13,6 +13,7 @@ from pagesight.products.declared_details import (
 from pagesight.tree import RenderTree
 from pagesight.tree.markup import Markup
 from pagesight.values.image import absolute
+from pagesight.values.links import related_address
 
 FROM_MARKUP: dict[str, Callable[[RenderTree], Any]] = {  # by role
     "image": lambda tree: next(iter(marked_pictures(tree)), None),
@@ -23,10 +24,7 @@ FROM_MARKUP: dict[str, Callable[[RenderTree], Any]] = {  # by role
 
 
 def canonical_link(tree: RenderTree) -> str | None:
-    links = (tree.attributes[node] for node in tree.find("link"))
-    return _web_address(
-        tree, next((link.get("href", "") for link in links if "canonical" in link.get("rel", "").lower().split()), "")
-    )
+    return _web_address(tree, related_address(tree, "canonical") or "")
 
 
 def shared_address(tree: RenderTree) -> str | None:

@@ -31,7 +31,7 @@ class PageType(StrEnum):
 class Field:
     """One value. Where it was read from an element, `xpath`, `selector` and `box` say which."""
 
-    value: Annotated[Value, "Money is a decimal string, and a button's value is its label."]
+    value: Annotated[Value | None, "Money is a decimal string, and a button's value is its label."]
     text: Annotated[str | None, "The characters on the page."] = None
     confidence: Annotated[float, "The chance that the value is right."]
     origin: Annotated[Origin, "Where on the page it was read."]
@@ -49,7 +49,7 @@ class Field:
     def to_dict(self) -> dict[str, Any]:
         """Without the keys that do not apply to it."""
         given = {key: entry for key, entry in vars(self).items() if entry is not None or (self.xpath and key in _PLACE)}
-        return as_json(given)
+        return as_json({"value": None} | given)  # a next page that is only a button has no value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +70,14 @@ class Variant:
 
     def to_dict(self) -> dict[str, Any]:
         return as_json(vars(self))
+
+
+@dataclass(frozen=True)
+class Item:
+    """One product in a listing."""
+
+    probability: Annotated[float, "That it belongs to the page's main list."]
+    fields: Annotated[Mapping[str, Field | None], "Its url, name, prices, currency, image and availability."]
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,9 @@ class Record:
     warnings: Annotated[tuple[PageWarning, ...], "Reasons to doubt a value."] = ()
     transferred: Annotated[int | None, "Bytes, for a page that was fetched."] = None
     input: Annotated[Mapping[str, str], "The other columns of the page's row in a list."] = field(default_factory=dict)
+    items: Annotated[tuple[Item, ...], "Of a listing."] = ()
+    next_page: Annotated[Field | None, "Of a listing. Its value is null for a button without an address."] = None
+    read_with: Annotated[Literal["browser", "html"] | None, "Whether the page was rendered, or only parsed."] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "status", "error" if self.error else "ok")

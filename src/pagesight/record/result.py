@@ -1,16 +1,18 @@
 """A page's record as Python sees it, with each of its forms."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
-from pagesight.record.keys import Record, as_json, keys_of
+from pagesight.record.clues import Clues
+from pagesight.record.keys import Item, PageType, Record, as_json, keys_of
+from pagesight.record.parsing import record_keys
 from pagesight.record.row import Columns
 from pagesight.record.schema import Schema
-from pagesight.record.vocabularies import schema_org, zyte_product
+from pagesight.record.vocabularies import schema_org, zyte_item
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,7 @@ class Result(Record):
 
     screenshot: bytes | None = field(default=None, repr=False, compare=False)  # an annotated PNG, if asked for
     _schema: Schema = field(default_factory=Schema, repr=False, compare=False)  # gives a failed page its columns
+    _clues: Clues = field(default_factory=Clues, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `pagesight extract` writes it."""
@@ -31,8 +34,8 @@ class Result(Record):
         return columns.for_csv(row) if for_csv else columns.typed(row)
 
     def to_zyte(self) -> dict[str, Any]:
-        """Zyte's `Product`, as zyte-common-items loads it."""
-        return zyte_product(self._product())
+        """Zyte's `Product`, or for a listing its `ProductList`, as zyte-common-items loads it."""
+        return zyte_item(self._product())
 
     def to_schema_org(self) -> dict[str, Any]:
         """A `Product` in JSON-LD, or a bare `WebPage` where there is none."""
@@ -50,6 +53,27 @@ FORMS: dict[str, Callable[[Result], dict[str, Any]]] = {
     "zyte": Result.to_zyte,
     "schema.org": Result.to_schema_org,
 }
+
+
+def result_from(record: Mapping[str, Any], schema: Schema) -> Result:
+    """The reverse of `to_dict`."""
+    return Result(**record_keys(record, schema), _schema=schema)
+
+
+def item_result(listing: Result, item: Item) -> Result:
+    """A product's record from its card alone. Its `source` is the listing, to which its places refer."""
+    link = item.fields["url"]
+    return replace(
+        listing,
+        url=str(link.value) if link else None,
+        page_type=PageType.PRODUCT,
+        probability=item.probability,
+        fields={name: item.fields.get(name) for name in listing.fields},
+        items=(),
+        next_page=None,
+        transferred=None,
+        screenshot=None,
+    )
 
 
 def to_dataframe(results: Iterable[Result]) -> Any:

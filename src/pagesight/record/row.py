@@ -6,15 +6,17 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from decimal import Context, Decimal
+from itertools import islice
 from typing import Any, NamedTuple, get_args
 
-from pagesight.record.keys import Failure, Record, keys_of
+from pagesight.record.keys import Failure, Field, Record, keys_of
 from pagesight.record.product import DETAILS, FIRST_DETAILS
 from pagesight.record.schema import FieldSpec, FieldType, Schema
 
 _KINDS = {int: "integer", float: "real", ...: "json"}  # by a key's type; anything else is text
 _AFTER_FIELDS = ("variants", "transferred", "version")
 _ADDED_KEYS = ("page_type", "warnings")  # since the first release
+_LAST_KEYS = ("next_page", "read_with")
 _PLACES = Decimal("1e-8")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _LINE_ENDS_AND_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -36,7 +38,13 @@ class Columns(dict[str, Column]):
         self.schema = schema
         of_record = dict(_of_record(schema))
         added = [name for name, spec in schema.items() if spec.role in DETAILS and name not in FIRST_DETAILS]
-        self.update({name: column for name, column in of_record.items() if name not in (*_AFTER_FIELDS, *_ADDED_KEYS)})
+        self.update(
+            {
+                name: column
+                for name, column in of_record.items()
+                if name not in (*_AFTER_FIELDS, *_ADDED_KEYS, *_LAST_KEYS)
+            }
+        )
         self._add_fields(name for name in schema if name not in added)
         self.update({name: of_record[name] for name in _AFTER_FIELDS if name in of_record})
         self.inputs = {name: self._add(name, Column("text", ("input", name)), "input") for name in inputs}
@@ -45,6 +53,14 @@ class Columns(dict[str, Column]):
             for name in (name for name in _ADDED_KEYS if name in of_record):
                 self._add(name, of_record[name], "record")
             self._add("fetched_time", Column("time", ("fetched_at",)), "record")
+            for name in (name for name in _LAST_KEYS if name in of_record):
+                self._add(name, of_record[name], "record")
+
+    def first(self, count: int) -> "Columns":
+        """Those that an earlier release had, which are never fewer than the first one's."""
+        earlier = Columns(self.schema, self.inputs, first_release=True)
+        earlier.update(islice(self.items(), count))
+        return earlier
 
     def row(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """With the values that JSON has."""
@@ -89,11 +105,13 @@ def inert_cell(text: str) -> str:
 
 
 def _of_record(schema: Schema) -> Iterable[tuple[str, Column]]:
-    left_out = ("fields", "input", *(() if schema.is_product else ("variants", *_ADDED_KEYS)))
+    left_out = ("fields", "input", "items", *(() if schema.is_product else ("variants", "next_page", *_ADDED_KEYS)))
     for key in keys_of(Record):
         types = get_args(key.type) or (key.type,)
         if Failure in types:
             yield from ((f"{key.name}_{part.name}", Column("text", (key.name, part.name))) for part in keys_of(Failure))
+        elif key.name not in left_out and Field in types:
+            yield key.name, Column("text", (key.name, "value"))
         elif key.name not in left_out:
             yield key.name, Column(next((_KINDS[kind] for kind in types if kind in _KINDS), "text"), (key.name,))
 

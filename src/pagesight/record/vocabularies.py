@@ -19,8 +19,28 @@ _SCHEMA_ORG_TYPES = {
 }
 
 
-def zyte_product(record: Mapping[str, Any]) -> Item:
-    """Zyte's `Product`, as zyte-common-items loads it."""
+def zyte_item(record: Mapping[str, Any]) -> Item:
+    """As zyte-common-items loads it."""
+    return _zyte_list(record) if record["items"] else _zyte_product(record)
+
+
+def _zyte_list(record: Mapping[str, Any]) -> Item:
+    products = []
+    for item in record["items"]:
+        product = {"url": item["fields"]["url"]["value"], **_zyte(_values(item))}
+        product.pop("availability", None)  # `ProductFromList` has none
+        products.append(product | {"metadata": {"probability": item["probability"]}})
+    onward = record["next_page"] or {}
+    listing = {
+        "url": record["url"] or record["source"],
+        "products": products,
+        "paginationNext": _filled({"url": onward.get("value"), "text": onward.get("text") or None}),
+        "metadata": _filled({"dateDownloaded": record["fetched_at"]}),
+    }
+    return _filled(listing) | _provenance(record)
+
+
+def _zyte_product(record: Mapping[str, Any]) -> Item:
     values = _values(record)
     product = {"url": record["url"] or values.get("canonical_url") or record["source"], **_zyte(values)}
     if rating := _rating(record):
@@ -50,7 +70,7 @@ def schema_org(record: Mapping[str, Any]) -> Item:
 
 VOCABULARIES: dict[str, Callable[[Mapping[str, Any]], Item]] = {
     "pagesight": dict,
-    "zyte": zyte_product,
+    "zyte": zyte_item,
     "schema.org": schema_org,
 }
 

@@ -15,7 +15,23 @@ class Picture(IntEnum):
 
 
 @dataclass(frozen=True)
+class Handling:
+    """What to do with a page in the browser, besides reading it."""
+
+    picture: Picture = Picture.NONE
+    grows: bool = False  # scroll its list, and press its button, until no more comes
+    button: str | None = None  # its label
+
+
+@dataclass(frozen=True)
+class Growth:
+    links: tuple[str, ...] = ()  # all that the page had on the way
+    is_cut_short: bool = False
+
+
+@dataclass(frozen=True)
 class Rendered:
     tree: RenderTree
     screenshot: bytes | None = None
     transferred: int | None = None  # bytes, of a page that was fetched
+    growth: Growth = Growth()

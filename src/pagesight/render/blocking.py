@@ -54,7 +54,7 @@ def refusal(tree: RenderTree) -> str | None:
         if (found := _REFUSAL.search(heading)) and (is_bare or len(heading) - len(found[0]) <= _AROUND):
             return f"it says {found[0]!r}"
     if not is_bare:
-        task = _TASK.search(flow.text) if _length_outside_links(tree) <= _SHORT else None
+        task = _TASK.search(flow.text) if length_outside_menus(tree) <= _SHORT else None
         return task and f"it says {task[0]!r}"
     if found := _REFUSAL.search(flow.text):
         return f"it says {found[0]!r}"
@@ -73,6 +73,6 @@ def refusal(tree: RenderTree) -> str | None:
     return None
 
 
-def _length_outside_links(tree: RenderTree) -> int:
+def length_outside_menus(tree: RenderTree) -> int:
     flow, in_menus = Flow.of(tree), tree.sum_down(has_tag(tree, "a", "header", "nav", "footer"))
     return sum(flow.stop[node] - flow.start[node] for node in flow.pieces if not in_menus[node])

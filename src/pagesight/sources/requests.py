@@ -35,6 +35,10 @@ def as_request(source: Source) -> Request:
     return Request(os.fspath(source), without_credentials(os.fspath(source)))
 
 
+def is_list(name: str) -> bool:
+    return not is_url(name) and bool(_LIST.search(name))
+
+
 def requests_for(
     sources: Iterable[Source], download: Callable[[str], bytes], url_column: str | None = None
 ) -> Iterator[Request]:

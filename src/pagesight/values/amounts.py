@@ -1,6 +1,7 @@
 """Every amount in a page's running text, also where it is split over several elements."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
@@ -40,9 +41,16 @@ def amounts(tree: RenderTree) -> list[Amount]:
     return _Scanner(tree).scan()
 
 
+def amounts_in(tree: RenderTree, span: Span) -> list[Amount]:
+    """Those whose digits overlap a range."""
+    found = amounts(tree)
+    first = bisect_right(found, span[0], key=lambda amount: amount.digits[1])
+    return found[first : bisect_left(found, span[1], key=lambda amount: amount.digits[0])]
+
+
 def amount_in(tree: RenderTree, span: Span) -> Amount | None:
     """Of several amounts in a range, the first that has a currency and is not struck through."""
-    inside = [amount for amount in amounts(tree) if amount.digits[0] < span[1] and amount.digits[1] > span[0]]
+    inside = amounts_in(tree, span)
     return min(inside, key=lambda amount: (not amount.mark, struck_through(tree)[amount.node]), default=None)
 
 

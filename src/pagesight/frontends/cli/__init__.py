@@ -11,10 +11,11 @@ import typer
 
 import pagesight
 from pagesight.common.background import YOUNG_OBJECTS
+from pagesight.frontends.cli.crawl import crawl
 from pagesight.frontends.cli.dataset import dataset
 from pagesight.frontends.cli.eval import evaluate
 from pagesight.frontends.cli.explain import explain
-from pagesight.frontends.cli.extract import LOCAL_RAY, extract
+from pagesight.frontends.cli.extract import extract
 from pagesight.frontends.cli.labels import labels, swde
 from pagesight.frontends.cli.papers import figures, llm_baseline
 from pagesight.frontends.cli.render import render
@@ -24,6 +25,7 @@ from pagesight.frontends.cli.shared import WRONG_USAGE, complain
 from pagesight.frontends.cli.studio import studio
 from pagesight.frontends.cli.table import table
 from pagesight.frontends.cli.train import train
+from pagesight.frontends.cli.writing import LOCAL_RAY
 
 app = typer.Typer(
     add_completion=False,
@@ -33,6 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(extract)
+app.command()(crawl)
 app.command()(explain)
 app.command()(serve)
 app.command()(mcp)

@@ -4,6 +4,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -36,7 +37,17 @@ def reading(
     return {"model": model, "markup": not no_markup, "min_confidence": min_confidence, "fields": fields}
 
 
+class When(StrEnum):
+    ALWAYS = "always"
+    AUTO = "auto"
+    NEVER = "never"
+
+
 def loading(
+    browser: Annotated[
+        When | None,
+        typer.Option(help="When to render. auto does so only where the HTML is not enough, and is crawl's default."),
+    ] = None,
     no_browser: Annotated[bool, _flag("--no-browser", "Only parse HTML, and fetch URLs over plain HTTP.")] = False,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", metavar="N", help="Pages to work on at once. By default, one a core.")
@@ -44,7 +55,12 @@ def loading(
     timeout: shared.Timeout = 30,
     no_sandbox: shared.NoSandbox = False,
 ) -> Options:
-    return {"browser": not no_browser, "jobs": jobs, "timeout": timeout, "sandbox": not no_sandbox}
+    if no_browser and browser not in (None, When.NEVER):
+        raise PagesightError(f"--no-browser and --browser {browser} contradict each other.")
+    choice = {When.ALWAYS: True, When.AUTO: "auto", When.NEVER: False, None: None}[
+        When.NEVER if no_browser else browser
+    ]
+    return {"browser": choice, "jobs": jobs, "timeout": timeout, "sandbox": not no_sandbox}
 
 
 def fetching(

@@ -15,7 +15,7 @@ from pagesight.extraction.loader import Loader
 from pagesight.fetching.responses import now
 from pagesight.frontends.studio.quality import Rules
 from pagesight.frontends.studio.store import Store
-from pagesight.render import Picture, Rendered
+from pagesight.render import Handling, Picture, Rendered
 from pagesight.render.blocking import refusal
 from pagesight.sources.requests import Request
 from pagesight.tree import RenderTree, storage
@@ -53,7 +53,7 @@ class Project:
         """Each page's id, or why it failed. It is rendered this once; the studio shows only its tree and picture."""
 
         def start(request: Request) -> Any:
-            return self._loop.submit(self._loader.load(request.source, screenshot=Picture.UNCOVERED))
+            return self._loop.submit(self._loader.load(request.source, handling=Handling(Picture.UNCOVERED)))
 
         with closing(in_order(start, requests, 2 * self._loader.jobs)) as loadings:
             for request, loading in loadings:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,8 +26,8 @@ class Stream:
     def __init__(self, file: BinaryIO, form: Format):
         self._file, self._format, self._header = file, form, form.header
 
-    def write(self, record: Mapping[str, Any]) -> None:
-        self._file.write(self._header + self._format.line(record))
+    def write(self, *records: Mapping[str, Any]) -> None:
+        self._file.write(self._header + b"".join(map(self._format.line, records)))
         self._file.flush()
         self._header = b""
 
@@ -46,12 +46,19 @@ class LineFile:
         self.has_fewer_columns = False  # than a new file would, since an earlier release began it
         self._is_stale = True  # an earlier run's content goes only once there is a record to put in its place
 
-    def resume(self, backlog: Backlog, *, retry_failed: bool) -> int:
-        """Strikes the pages that the file has from the backlog. Gives how many of those had failed."""
+    def resume(self, backlog: Backlog, *, retry_failed: bool, has_items: bool = False) -> int:
+        """Strikes the pages that the file has from the backlog. Gives how many of those had failed.
+
+        Where a page has a line for each of its items, the last page may lack some, and is read again.
+        """
         if isinstance(self._format, Rows):
             with self._path.open("rb") as file:
                 self.has_fewer_columns |= self._format.continue_with(self._format.names_in(file.readline()))
-        whole = len(self._format.header) + sum(len(line) for line, _, _ in self._lines())
+        whole, size = len(self._format.header), 0
+        for _, of_page in groupby(self._lines(), key=lambda line: line[1]):
+            size = sum(len(line) for line, _, _ in of_page)
+            whole += size
+        whole -= size if has_items else 0
         self._is_stale = self._path.stat().st_size < whole
         if self._is_stale:
             return 0
@@ -69,8 +76,8 @@ class LineFile:
         self._file = self._open()
         return 0
 
-    def write(self, record: Mapping[str, Any]) -> None:
-        self._append(self._format.line(record))
+    def write(self, *records: Mapping[str, Any]) -> None:
+        self._append(b"".join(map(self._format.line, records)))
 
     def finish(self) -> None:
         self._append(b"")
@@ -129,7 +136,7 @@ class ParquetFile(LineFile):
         self._target, self._journal = path, form
         super().__init__(path.with_name(f"{path.name}.journal"), form)
 
-    def resume(self, backlog: Backlog, *, retry_failed: bool) -> int:
+    def resume(self, backlog: Backlog, *, retry_failed: bool, has_items: bool = False) -> int:
         import pyarrow
         from pyarrow import parquet
 
@@ -145,7 +152,7 @@ class ParquetFile(LineFile):
                     raise PagesightError(f"{self._target} cannot be resumed: {error}") from error
                 self._file.close()
             self._file = self._open()
-        return super().resume(backlog, retry_failed=retry_failed)
+        return super().resume(backlog, retry_failed=retry_failed, has_items=has_items)
 
     def finish(self) -> None:
         from pyarrow import parquet

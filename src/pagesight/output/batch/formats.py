@@ -64,9 +64,9 @@ class Rows(Format):
         self.columns = columns
 
     def continue_with(self, names: Sequence[str]) -> bool:
-        """Takes up the columns of the first release, if a file has just those. Gives whether it did."""
-        earlier = Columns(self.columns.schema, self.columns.inputs, first_release=True)
-        if is_earlier := list(names) == list(map(self.spelt, earlier)):
+        """Takes up the columns of an earlier release, if a file has just those. Gives whether it did."""
+        earlier = self.columns.first(len(names))
+        if is_earlier := len(earlier) < len(self.columns) and list(names) == list(map(self.spelt, earlier)):
             self.columns = earlier
         return is_earlier
 

@@ -7,7 +7,7 @@ from playwright.async_api import Error
 
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
-from pagesight.render import Picture, Rendered
+from pagesight.render import Handling, Picture, Rendered
 from pagesight.render.browser.instance import Instance
 from pagesight.render.browser.tab import Tab
 from pagesight.sources.documents import Document, LivePage
@@ -47,29 +47,29 @@ class Renderer:
             assert self._current
             return self._current
 
-    async def render(self, document: Document, base_url: str | None, screenshot: Picture) -> Rendered:
+    async def render(self, document: Document, base_url: str | None, handling: Handling) -> Rendered:
         """A page that was open when the browser failed is tried once more."""
         async with self._turns[isinstance(document, LivePage)]:
             try:
-                return await self._attempt(document, base_url, screenshot)
+                return await self._attempt(document, base_url, handling)
             except PageError as error:
                 if error.code != ErrorCode.BROWSER_CRASHED:
                     raise
-            return await self._attempt(document, base_url, screenshot)
+            return await self._attempt(document, base_url, handling)
 
     async def close(self) -> None:
         self._closed = True
         async with self._starting:
             await asyncio.gather(*(instance.close() for instance in self._instances))
 
-    async def _attempt(self, document: Document, base_url: str | None, screenshot: Picture) -> Rendered:
+    async def _attempt(self, document: Document, base_url: str | None, handling: Handling) -> Rendered:
         try:
             browser = await self.start()
         except Error as error:
             raise _crashed(f"as it started: {error.message.splitlines()[0]}") from error
         browser.users += 1
         try:
-            return await self._read(browser, document, base_url, screenshot)
+            return await self._read(browser, document, base_url, handling)
         except PagesightError:
             raise
         except Exception as error:
@@ -84,13 +84,13 @@ class Renderer:
             browser.users -= 1
             await self._close_if_unused(browser)
 
-    async def _read(self, browser: Instance, document: Document, base_url: str | None, screenshot: Picture) -> Rendered:
+    async def _read(self, browser: Instance, document: Document, base_url: str | None, handling: Handling) -> Rendered:
         try:
             tab = await asyncio.wait_for(browser.tab_for(document), max(self._timeout, _OPENING_SECONDS))
         except TimeoutError:
             await browser.close()
             raise _crashed("or hung while it opened a tab") from None
-        reading = asyncio.ensure_future(self._read_in(tab, document, base_url, screenshot))
+        reading = asyncio.ensure_future(self._read_in(tab, document, base_url, handling))
         reusable = False
         try:
             await asyncio.wait((reading, tab.crashed), timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED)
@@ -109,11 +109,11 @@ class Renderer:
             with suppress(Exception):
                 await browser.release(tab, type(document) if reusable else None)
 
-    async def _read_in(self, tab: Tab, document: Document, base_url: str | None, screenshot: Picture) -> Rendered:
-        tree = await tab.read(document, base_url, self._timeout, for_people=bool(screenshot))
-        if screenshot == Picture.UNCOVERED:
+    async def _read_in(self, tab: Tab, document: Document, base_url: str | None, handling: Handling) -> Rendered:
+        tree = await tab.read(document, base_url, self._timeout, handling)
+        if handling.picture == Picture.UNCOVERED:
             await tab.hide([xpath(tree, node) for node in overlays(tree)])
-        return Rendered(tree, await tab.screenshot() if screenshot else None, tab.transferred)
+        return Rendered(tree, await tab.screenshot() if handling.picture else None, tab.transferred, tab.growth)
 
     async def _close_if_unused(self, browser: Instance) -> None:
         if browser is not self._current and not browser.users:

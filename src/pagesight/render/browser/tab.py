@@ -18,10 +18,12 @@ from pagesight.common.addresses import is_url, origin_of, without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.options import Fetching
 from pagesight.fetching.responses import now
+from pagesight.render import Growth, Handling
 from pagesight.render.blocking import refusal
 from pagesight.render.browser import waste
 from pagesight.render.browser.capture import Snapshots
 from pagesight.render.browser.folder import FolderServer
+from pagesight.render.browser.growing import grow_list
 from pagesight.render.browser.snapshot import build_tree
 from pagesight.render.browser.traffic import Traffic, connection_error
 from pagesight.sources import limits, mhtml
@@ -37,6 +39,7 @@ SCREENSHOT_HEIGHT = 6000
 _MAX_USES = 50  # a tab's memory grows with each page
 _CLOSE_ATTEMPTS = 8
 _POLL_SECONDS = 0.05
+_SOON_SECONDS = 1  # a timer that is due later was hardly set by a press
 _SETTLE_SCRIPT = files("pagesight.render.browser").joinpath("settle.js").read_text(encoding="utf-8")
 _PROBE = f"""(settle => ({{
     began: performance.timeOrigin,
@@ -62,6 +65,7 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, options: Fetching):
         self.page = page
         self.reusable = True
+        self.growth = Growth()
         self.crashed = asyncio.get_running_loop().create_future()
         self._session = session
         self._frame_id = frame_id
@@ -69,7 +73,7 @@ class Tab:
         self._options = options
         self._uses = 0
         self._snapshots = Snapshots(session, frame_id)
-        self._own_headers: tuple[str, dict[str, str]] = ("", {})  # an origin, and what is sent to it alone
+        self._site_headers: tuple[str, dict[str, str]] = ("", {})  # an origin, and what is sent to it alone
         self._skips_waste = False
         self._traffic = Traffic(session, frame_id)
         self._server: FolderServer | None = None
@@ -99,11 +103,9 @@ class Tab:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._session.send("Target.closeTarget", {"targetId": self._frame_id}), 0.2)
 
-    async def read(
-        self, document: Document, base_url: str | None, time_limit: float, *, for_people: bool
-    ) -> RenderTree:
-        """A picture that is `for_people` needs the fonts that a model does not."""
-        self._skips_waste = self._online and not (for_people or self._options.load_everything)
+    async def read(self, document: Document, base_url: str | None, time_limit: float, handling: Handling) -> RenderTree:
+        """A picture needs the fonts that a model does not."""
+        self._skips_waste = self._online and not (handling.picture or self._options.load_everything)
         self._uses += 1
         self.reusable = self._uses < _MAX_USES
         # Leave time for the snapshot, so that a restless page is read and not failed.
@@ -112,7 +114,7 @@ class Tab:
             return await self._read_archive(document, base_url)
         if isinstance(document, SavedHtml):
             return await self._read_saved(document, base_url, deadline)
-        return await self._read_live(document, deadline)
+        return await self._read_live(document, deadline, handling)
 
     async def hide(self, xpaths: list[str]) -> None:
         hiding = "path => document.evaluate(path, document).iterateNext()?.style.setProperty('opacity', 0, 'important')"
@@ -156,9 +158,9 @@ class Tab:
         tree = server.restore_addresses(await self._snapshot())
         return page.fetched.stamp(tree) if page.fetched else tree
 
-    async def _read_live(self, page: LivePage, deadline: float) -> RenderTree:
+    async def _read_live(self, page: LivePage, deadline: float, handling: Handling) -> RenderTree:
         self.reusable = False
-        origin, headers = self._own_headers = self._options.headers_for(page.url)
+        origin, headers = self._site_headers = self._options.headers_for(page.url)
         if patterns := waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers):
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
@@ -169,6 +171,8 @@ class Tab:
                 error.body = await self._traffic.document_body()
             raise
         is_missing = self._options.wait_for and not await self._shows(self._options.wait_for, deadline)
+        if handling.grows:
+            self.growth = await grow_list(self.page, handling.button, deadline, self._comes_to_rest)
         tree = await self._snapshot(charset_known=self._traffic.names_charset)
         self._traffic.check()
         if len(tree) <= 3:
@@ -225,6 +229,15 @@ class Tab:
                     return
             await asyncio.sleep(_POLL_SECONDS if scripted else _POLL_SECONDS / 5)
 
+    async def _comes_to_rest(self, deadline: float) -> None:
+        """After a press or a scroll."""
+        cap = min(deadline, time.monotonic() + SETTLE_CAP_SECONDS)
+        while time.monotonic() < cap:
+            await asyncio.sleep(QUIET_SECONDS)
+            state = await self._probe([1000 * QUIET_SECONDS, 1000 * _SOON_SECONDS])
+            if state.get("settled") and self._traffic.is_quiet(QUIET_SECONDS):
+                return
+
     async def _probe(self, settle: list[float] | None = None) -> dict[str, Any]:
         """How far the page has come. Raises as soon as it is past a limit; empty while it is between documents."""
         try:
@@ -262,7 +275,7 @@ class Tab:
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
             else:
-                origin, added = self._own_headers
+                origin, added = self._site_headers
                 if added and origin_of(request["url"]) == origin:
                     headers = {name.lower(): value for name, value in (*request["headers"].items(), *added.items())}
                     reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]

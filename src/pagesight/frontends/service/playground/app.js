@@ -51,7 +51,11 @@ function show(record, screenshot) {
     : `${probability >= 0.5 ? "A product page" : "Not a product page"} (${probability.toFixed(2)})`;
   if (record.page_type in PAGE_TYPES) $("verdict").textContent += `, but ${PAGE_TYPES[record.page_type]}`;
   $("warnings").replaceChildren(...record.warnings.map(({ message }) => element("p", message)));
-  $("fields").replaceChildren(...Object.entries(record.fields).map(fieldRow));
+  const fields = record.items.length ? { next_page: record.next_page } : record.fields;
+  $("fields").replaceChildren(...Object.entries(fields).map(fieldRow));
+  $("listing").hidden = !record.items.length;
+  $("count").textContent = `${record.items.length} items`;
+  $("items").replaceChildren(...record.items.map(itemRow));
   $("listed").hidden = !variants.length;
   $("variants").replaceChildren(...variants.map(({ name, sku, price, availability, selected }) =>
     element("tr", ...[`${name ?? sku ?? ""}${selected ? " ✓" : ""}`, price, availability].map((cell) => element("td", cell ?? "")))));
@@ -67,11 +71,21 @@ function fieldRow([name, field]) {
     field.covered && "covered",
     field.enabled !== undefined && field.selector,
   ] : [];
-  const value = field ? readable(field.value) : "not found";
+  const value = field ? readable(field.value ?? `the button ${field.selector}`) : "not found";
   const row = element("tr", element("th", name.replaceAll("_", " ")),
     element("td", value, element("small", notes.filter(Boolean).join(" · "))),
     element("td", field ? field.confidence.toFixed(2) : ""));
   row.className = field ? "" : "absent";
+  return pointingAt(field, row);
+}
+
+function itemRow({ probability, fields: { url, name, price, currency, availability } }) {
+  const offer = [price, currency, availability].map((field) => field?.value ?? "").join(" ");
+  return pointingAt(name ?? url, element("tr", element("td", name?.value ?? "", element("small", shortened(url.value))),
+    element("td", offer), element("td", probability.toFixed(2))));
+}
+
+function pointingAt(field, row) {
   row.onmouseenter = () => field?.box && spotlight(field.box);
   row.onmouseleave = () => { $("spot").hidden = true; };
   return row;

@@ -1,0 +1,113 @@
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pagesight.common.databases import remove_database
+from pagesight.common.errors import PagesightError
+from pagesight.frontends.cli import shared
+from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
+from pagesight.frontends.cli.writing import Destination, for_cluster, writing
+
+if TYPE_CHECKING:
+    from pagesight.crawling.course import Course
+
+Shops = Annotated[
+    list[str],
+    typer.Argument(metavar="SHOP", help="A home page, one category's page, or a .txt or .csv list of these."),
+]
+
+
+@takes(writing, reading, loading, fetching)
+def crawl(
+    options: Options,
+    shops: Shops,
+    listings_only: Annotated[
+        bool, typer.Option("--listings-only", help="Take each product from its card, and do not open its page.")
+    ] = False,
+    max_pages: Annotated[int | None, typer.Option(metavar="N", help="The most pages to open in each shop.")] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Only products whose address has this; may be repeated.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Never open an address that has this; may be repeated.")
+    ] = None,
+    url_column: Annotated[str | None, typer.Option(metavar="NAME", help="A CSV's column of shops.")] = None,
+) -> None:
+    """Find all of a shop's products from its home page, and write a record for each.
+
+    Pages are rendered only where their HTML is not enough. The crawl's state is kept in FILE.crawl, for --resume.
+    The exit status is 0 if every shop's crawl is complete, 1 if not, and 2 for wrong usage.
+
+    Example: `pagesight crawl https://shop.example/ -o products.csv`
+    """
+    from pagesight.crawling.scope import Scope
+    from pagesight.extraction.engine import Engine
+
+    destination: Destination = options.pop("destination")
+    starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
+    scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only)
+    with ExitStack() as stack:
+        engine = stack.enter_context(Engine(**options))
+        file = destination.open(stack, engine.schema)
+        course = engine.course(scope, _state_file(destination))
+        if destination.retry_failed:
+            course.retry_failed()
+        if destination.ray:
+            from pagesight.frontends.cluster import crawl_on_cluster
+
+            products = stack.enter_context(crawl_on_cluster(course, destination.ray_address, for_cluster(options)))
+        else:
+            products = engine.crawl_along(course)
+        stack.enter_context(closing(products))
+        with _progress(course):
+            # The state has each product once. The file is written anew from it, so a kill can leave nothing amiss.
+            for product in destination.shown(products):
+                if not destination.is_terminal:
+                    file.write(product.to_dict())
+        file.finish()
+    shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
+    if not all(summary.is_complete for summary in products.summaries):
+        if destination.is_file:
+            shared.messages.print("--resume goes on from here, and --retry-failed also tries failed pages again.")
+        raise typer.Exit(shared.SOME_FAILED)
+
+
+def _listed(shop: str, url_column: str | None, output: Path | None) -> list[str]:
+    from pagesight.sources.lists import read_list
+    from pagesight.sources.requests import is_list
+
+    if not is_list(shop):
+        return [shop]
+    if output and output.exists() and output.samefile(shop):
+        raise PagesightError(f"{output} is one of the sources. Give another file for the output.")
+    return [address for address, _ in read_list(Path(shop), url_column)]
+
+
+def _state_file(destination: Destination) -> Path | None:
+    if not (destination.path and destination.is_file):
+        return None
+    output, state = destination.path, Path(f"{destination.path}.crawl")
+    if not destination.resume:
+        remove_database(state)
+    elif not state.exists() and output.exists() and output.stat().st_size:
+        raise PagesightError(f"{output} cannot be resumed without {state}. Give another file, or leave out --resume.")
+    return state
+
+
+@contextmanager
+def _progress(course: "Course") -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.live import Live
+
+    def counts() -> str:
+        products, pages = sum(shop.products for shop in course.shops), sum(shop.pages for shop in course.shops)
+        return f"{products:,} products found, {pages:,} pages read, {course.waiting:,} waiting"
+
+    with Live(console=shared.messages, get_renderable=counts, transient=True, redirect_stdout=False):
+        yield

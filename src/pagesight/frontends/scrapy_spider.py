@@ -1,0 +1,79 @@
+"""A crawl in which Scrapy fetches, and pagesight chooses the links."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import scrapy
+from scrapy.exceptions import IgnoreRequest
+
+from pagesight.common.errors import ErrorCode, PageError
+from pagesight.crawling.frontier import Task
+from pagesight.crawling.scope import Scope
+from pagesight.frontends.scrapy_reader import Pagesight
+from pagesight.record.result import Result
+
+_A_SHOP = 8  # requests that Scrapy holds at once. The others wait in the frontier, where their order can still change
+
+
+class ShopSpider(scrapy.Spider):
+    """Yields an item for each product of the shops in `start`, which are separated by white space.
+
+    Its other arguments are those of `Extractor.crawl`: `max_pages`, `include`, `exclude` and `listings_only`.
+    """
+
+    name = "shop"
+    custom_settings = {"ROBOTSTXT_OBEY": True}  # noqa: RUF012
+
+    def __init__(
+        self,
+        start: str,
+        max_pages: Any = None,
+        include: Any = (),
+        exclude: Any = (),
+        listings_only: Any = "",
+        **more: Any,
+    ):
+        super().__init__(**more)
+        is_on = str(listings_only).lower() in ("1", "true", "yes")
+        self._scope = Scope.of(start.split(), max_pages and int(max_pages), include, exclude, is_on)
+        self._under_way: Counter[int] = Counter()
+
+    @classmethod
+    def from_crawler(cls, crawler: Any, *arguments: Any, **options: Any) -> "ShopSpider":
+        spider = super().from_crawler(crawler, *arguments, **options)
+        spider.pagesight = Pagesight(crawler)
+        spider._course = spider.pagesight._engine.course(spider._scope)
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        for shop in range(len(self._scope.starts)):
+            for request in self._requests(shop):
+                yield request
+
+    async def parse(self, response: Any, task: Task) -> AsyncIterator[Any]:
+        for output in self._note(task, await self.pagesight._read(response, task)):
+            yield output
+
+    def closed(self, _reason: str) -> None:
+        for summary in self._course.summaries():
+            (self.logger.info if summary.is_complete else self.logger.warning)("%s", summary)
+        self._course.close()
+
+    def _failed(self, failure: Any) -> Iterator[Any]:
+        task = failure.request.cb_kwargs["task"]
+        code = ErrorCode.DISALLOWED if failure.check(IgnoreRequest) else ErrorCode.CONNECTION_FAILED
+        return self._note(task, self.pagesight._engine.failed(task.url, PageError(code, failure.getErrorMessage())))
+
+    def _note(self, task: Task, result: Result) -> Iterator[Any]:
+        self._under_way[task.shop] -= 1
+        yield from map(self.pagesight.item, self._course.note(task, result))
+        yield from self._requests(task.shop)
+
+    def _requests(self, shop: int) -> Iterator[Any]:
+        while self._under_way[shop] < _A_SHOP and (task := self._course.next_task(shop)):
+            self._under_way[shop] += 1
+            statuses = {"handle_httpstatus_list": range(400, 600)}
+            yield scrapy.Request(
+                task.url, errback=self._failed, cb_kwargs={"task": task}, meta=statuses, dont_filter=True
+            )
