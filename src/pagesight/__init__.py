@@ -14,8 +14,10 @@ from pagesight.record.result import Result, to_dataframe
 
 if TYPE_CHECKING:
     from pagesight.extraction.extractor import Extractor, extract
+    from pagesight.history.changes import Change, changes
 
 __all__ = [
+    "Change",
     "ErrorCode",
     "Extractor",
     "Failure",
@@ -26,6 +28,7 @@ __all__ = [
     "PagesightError",
     "Result",
     "Variant",
+    "changes",
     "extract",
     "to_dataframe",
 ]
@@ -35,6 +38,8 @@ def __getattr__(name: str) -> Any:
     """Loads the browser driver and the model only when they are asked for, so that `--help` is quick."""
     if name in ("Extractor", "extract"):
         return getattr(import_module("pagesight.extraction.extractor"), name)
+    if name in ("Change", "changes"):
+        return getattr(import_module("pagesight.history.changes"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("pagesight")
     raise AttributeError(f"module 'pagesight' has no attribute {name!r}")

@@ -13,6 +13,7 @@ _EXTRAS = {  # what users know each by, and the modules that it brings
     "studio": ("FastAPI", ("fastapi", "uvicorn", "python_multipart")),
     "pandas": ("pandas", ("pandas",)),
     "scrapy": ("Scrapy", ("scrapy",)),
+    "alerts": ("Apprise", ("apprise",)),
     "mcp": ("the MCP SDK", ("mcp",)),
 }
 

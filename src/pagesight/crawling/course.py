@@ -37,6 +37,7 @@ class Course:
         }
         self._frontier = Frontier(state, settings)
         self.shops = [self._frontier.shop(number) for number in range(len(scope.starts))]
+        self._shop_at = {site: shop.number for shop in reversed(self.shops) for site in shop.sites}
         self._refusals: Counter[int] = Counter()  # by shop, like the next
         self._under_way: Counter[int] = Counter()
         with self._frontier.step():
@@ -49,6 +50,11 @@ class Course:
 
     def earlier_products(self) -> Iterator[Result]:
         return (result_from(record, self._schema) for record in self._frontier.records())
+
+    def start_of(self, product: Result) -> str | None:
+        """That of the first shop on the product's host."""
+        number = self._shop_at.get(site_name(product.url or product.source))
+        return None if number is None else without_credentials(self._scope.starts[number])
 
     def retry_failed(self) -> None:
         self._frontier.retry_failed()
@@ -140,6 +146,7 @@ class Course:
         """The shop is wherever its start address leads."""
         url = result.url or task.url
         shop.sites = list(dict.fromkeys(map(site_name, (url, task.url))))
+        self._shop_at = dict.fromkeys(shop.sites, shop.number) | self._shop_at
         is_home = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
         shop.section = None if is_home or result.page_type == PageType.PRODUCT else stem_of(url)
         if not self._scope.listings_only and shop.section != "":

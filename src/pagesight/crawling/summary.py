@@ -18,6 +18,7 @@ class ShopSummary:
     errors: Mapping[str, int]  # pages that failed, by their error's code
     gaps: tuple[str, ...]  # why products may be missing
     notes: tuple[str, ...]
+    has_ended: bool  # it got in, and has nothing waiting
 
     @property
     def is_complete(self) -> bool:
@@ -66,7 +67,15 @@ def summarise(
         gaps.append(f"{_count(shop.lists_cut_short, 'list')} still grew at the limit of presses or time")
     if left:
         notes.append(f"{_count(left, 'link')} not followed, since others like them led to nothing new")
-    return ShopSummary(without_credentials(start), shop.pages, shop.products, dict(errors), tuple(gaps), tuple(notes))
+    return ShopSummary(
+        without_credentials(start),
+        shop.pages,
+        shop.products,
+        dict(errors),
+        tuple(gaps),
+        tuple(notes),
+        bool(shop.sites) and not waiting,
+    )
 
 
 def _count(number: int, thing: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pagesight.extraction.answers import Answer, place_of
+from pagesight.corrections.applying import CONFIDENCE, PageCorrections
+from pagesight.extraction.answers import Answer, best_field, place_of
 from pagesight.models import ModelCard
 from pagesight.models.calibration import EVEN, calibrated, curves_for, from_markup
 from pagesight.models.details import facts
@@ -16,6 +17,7 @@ from pagesight.products.availability import announced_state
 from pagesight.products.declared_details import declared_pictures
 from pagesight.products.subject import Subject
 from pagesight.record.keys import Field, PageWarning
+from pagesight.record.schema import FieldType
 from pagesight.tree import Flow, RenderTree
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
@@ -32,24 +34,39 @@ class PageDetails:
     """One page's. Each is worked out only if it is asked for."""
 
     def __init__(
-        self, tree: RenderTree, card: ModelCard, details: Mapping[str, Detail], pointed: Answer, chance: float
+        self,
+        tree: RenderTree,
+        card: ModelCard,
+        details: Mapping[str, Detail],
+        pointed: Answer,
+        chance: float,
+        corrections: PageCorrections | None = None,
     ):
         """`chance` is that the page is of the model's kind."""
         self._tree, self._card, self._details, self._pointed, self._chance = tree, card, details, pointed, chance
         self.subject = Subject(
             tree, {name: found for name, found in pointed.readings.items() if card.schema[name].role}
         )
+        self._corrections = corrections or PageCorrections(tree, ())
         self._fields: dict[str, Field | None] = {}
 
     def field(self, name: str) -> Field | None:
         if name not in self._fields:
-            self._fields[name] = self._read(name)
+            found = self._read(name)
+            is_corrected = found and name in self._corrections.corrected
+            self._fields[name] = (
+                replace(found, corrected=True, confidence=CONFIDENCE) if found and is_corrected else found
+            )
         return self._fields[name]
 
     def warnings(self, names: Collection[str]) -> tuple[PageWarning, ...]:
         """Those about these fields."""
         stock = self.field("availability") if "availability" in self._details.keys() & set(names) else None
-        found = (*self._pointed.warnings, stock and dispute_over(self.subject, "availability", stock.value))
+        found = (
+            *self._pointed.warnings,
+            *self._corrections.warnings,
+            stock and dispute_over(self.subject, "availability", stock.value),
+        )
         return tuple(warning for warning in found if warning and warning.field in names)
 
     def _read(self, name: str) -> Field | None:
@@ -58,7 +75,7 @@ class PageDetails:
         match role:
             case "price":
                 return found and replace(found, variant=self.subject.variants.of_price)
-            case "image" if found and found.confidence < _DOUBTFUL:
+            case "image" if found and found.confidence < _DOUBTFUL and name not in self._corrections.corrected:
                 marked = self._from_markup(role)
                 return marked if marked and picture_key(str(marked.value)) != picture_key(str(found.value)) else found
             case "gtin":
@@ -81,9 +98,13 @@ class PageDetails:
 
     def _learnt(self, name: str) -> Field | None:
         ranking = self.ranking(name)
-        if not (
-            best := next(iter(ranking), None) if self._card.schema[name].has_members else facts.choose(name, ranking)
-        ):
+        best = next(iter(ranking), None) if self._card.schema[name].has_members else facts.choose(name, ranking)
+        if self._corrections.concerns(name):
+            if shown := best_field(self._tree, FieldType.TEXT, self._corrections.elements(name, FieldType.TEXT, [])):
+                return shown
+            option = self._corrections.option(name, [scored.option for scored in ranking], best and best.option)
+            best = Scored(option, best.score if best else 1) if option else None
+        if not best:
             return None
         dispute = dispute_over(self.subject, name, best.option.value)
         curves = curves_for(self._details[name].card.calibration, self._tree)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
 from pathlib import Path
 
+from pagesight.common.background import in_order
 from pagesight.common.errors import PageError
 from pagesight.crawling.course import Course
 from pagesight.crawling.crawl import Crawl
@@ -12,7 +13,7 @@ from pagesight.crawling.frontier import Task
 from pagesight.crawling.scope import Scope
 from pagesight.extraction.extractor import Extractor
 from pagesight.extraction.reader import Order
-from pagesight.extraction.visits import order_for
+from pagesight.extraction.visits import Browser, order_for
 from pagesight.fetching.hosts import Gate
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
@@ -43,6 +44,22 @@ class Engine(Extractor):
     ) -> Result:
         """Like `aextract`, with the fields chosen for this page alone."""
         return await asyncio.wrap_future(self._submit(as_request(page), base_url, screenshot, wanted))
+
+    def read_again(self, sources: list[str]) -> Iterator[Result]:
+        """With the browser, unless there is to be none."""
+        browser = Browser.NEVER if self._browser == Browser.NEVER else Browser.ALWAYS
+        return self._read_each(sources, browser)
+
+    def read_as_crawled(self, sources: list[str]) -> Iterator[Result]:
+        return self._read_each(sources, self._crawl_browser)
+
+    def _read_each(self, sources: list[str], browser: Browser) -> Iterator[Result]:
+        def start(source: str) -> Future[Result]:
+            return self._loop.submit(
+                self._visitor.visit(as_request(source), None, Order(self._wanted), browser, Handling())
+            )
+
+        return (reading.result() for _, reading in in_order(start, sources, self._a_host))
 
     def course(self, scope: Scope, state: Path | None = None) -> Course:
         """A crawl's decisions, for a front end that drives it."""

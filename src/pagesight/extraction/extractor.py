@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import PageError, PagesightError
 from pagesight.common.turns import by_turns
+from pagesight.corrections.file import read_corrections
 from pagesight.crawling.course import Course
 from pagesight.crawling.crawl import Crawl
 from pagesight.crawling.frontier import Task
@@ -56,6 +57,7 @@ class Extractor:
         allow_network: Whether saved HTML may load what it links to.
         sandbox: Whether to keep Chromium's sandbox. It is always off for root.
         screenshots: Whether each result gets a picture of the page with its fields outlined.
+        corrections: A file that `pagesight correct` has written.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class Extractor:
         allow_network: bool = False,
         sandbox: bool = True,
         screenshots: bool = False,
+        corrections: str | os.PathLike[str] | None = None,
     ):
         if not 0 <= min_confidence <= 1:
             raise PagesightError(f"The least confidence must be from 0 to 1, not {min_confidence}.")
@@ -85,7 +88,7 @@ class Extractor:
         self._loader = loader = Loader(
             browser=browser, jobs=jobs, timeout=timeout, allow_network=allow_network, sandbox=sandbox, fetching=fetching
         )
-        self._reader = Reader(model, markup, min_confidence)
+        self._reader = Reader(model, markup, min_confidence, read_corrections(Path(corrections)) if corrections else ())
         self._wanted, card = self._reader.choose_fields(fields), self._reader.model.card
         self._reader.details  # noqa: B018 (so that a damaged model is reported now, and not for each page)
         if not (browser or card.architecture == BOOSTED or card.settings.get("without_browser")):

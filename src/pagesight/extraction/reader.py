@@ -2,13 +2,15 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.corrections.applying import PageCorrections
+from pagesight.corrections.file import Correction
 from pagesight.crawling.identity import page_identities
 from pagesight.crawling.leads import find_leads
 from pagesight.extraction.answers import answer, chance_of_its_kind, page_type
@@ -36,6 +38,7 @@ _log = logging.getLogger("pagesight")
 VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnings"  # may be asked for like fields
 
 _PLAINLY = 0.9
+_CORRECTED_PRIOR = 5.0  # log odds, for a page that has its name and price where a corrected product had them
 _IN_EVERY_RECORD = ("page_type", WARNINGS)
 
 
@@ -53,6 +56,7 @@ class Reader:
     model_name: str | os.PathLike[str]
     markup: bool
     min_confidence: float
+    corrections: Sequence[Correction] = ()
 
     @cached_property
     def model(self) -> Model:
@@ -63,7 +67,7 @@ class Reader:
         return load_details(self.model_name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Reader, (self.model_name, self.markup, self.min_confidence)
+        return Reader, (self.model_name, self.markup, self.min_confidence, self.corrections)
 
     def choose_fields(self, names: Iterable[str] | None) -> tuple[str, ...]:
         """All of the model's, unless some are named. A string is split at its commas."""
@@ -102,7 +106,10 @@ class Reader:
 
     def _read(self, name: str, page: Rendered, order: Order) -> Result:
         tree, card = page.tree if self.markup else without_markup(page.tree), self.model.card
-        prediction = _with_prior(self.model.predict(tree), order.prior)
+        corrections = PageCorrections(tree, self.corrections)
+        prediction = corrections.on_prediction(card.fields, self.model.predict(tree))
+        is_known_layout = {"name", "price"} <= corrections.corrected
+        prediction = _with_prior(prediction, order.prior + _CORRECTED_PRIOR * is_known_layout)
         pointed, schema = answer(tree, card, prediction), self.schema(order.fields)
         result = Result(
             source=name,
@@ -122,7 +129,9 @@ class Reader:
         fields = {field: pointed.fields.get(field) for field in schema}
         result = replace(result, page_type=page_type(card, prediction), probability=probability, fields=fields)
         if (chance := chance_of_its_kind(prediction)) >= MIN_PROBABILITY:
-            result = self._with_details(result, PageDetails(tree, card, self.details, pointed, chance), order)
+            result = self._with_details(
+                result, PageDetails(tree, card, self.details, pointed, chance, corrections), order
+            )
         elif result.page_type == PageType.LISTING:
             result = self._with_listing(result, tree, order)
         if order.is_gauged or order.is_crawled:

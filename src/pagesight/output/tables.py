@@ -1,11 +1,11 @@
 """Results and scores as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 
 from pagesight.output.text import inert
 from pagesight.record.keys import MIN_PROBABILITY, Field, Variant
@@ -60,6 +60,16 @@ def readable(value: Any) -> str:
     lines = [f"{member['name']}: {member['value']}" if isinstance(member, dict) else str(member) for member in members]
     shown = [line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}…" for line in lines[:_LINES]]
     return "\n".join([*shown, *([f"… and {len(lines) - _LINES} more"] if len(lines) > _LINES else [])])
+
+
+def plain_table(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> RenderableType:
+    """Without the columns that are empty throughout."""
+    rows = list(rows)
+    filled = [name for name in columns if any(row[name] for row in rows)]
+    table = Table(*(Column(name.replace("_", " "), overflow="fold") for name in filled), box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(inert(row[name] or "") for name in filled))
+    return table if rows else "Nothing to show."
 
 
 def score_table(report: Mapping[str, Any], title: str | None = None) -> Table:
@@ -145,5 +155,6 @@ def _notes(field: Field) -> str:
         field.variant,
         field.enabled is False and "disabled",
         field.covered and "covered",
+        field.corrected and "corrected",
     )
     return "".join(f"  ({note})" for note in notes if note)

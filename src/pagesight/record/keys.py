@@ -15,6 +15,7 @@ VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
 
 Origin = Literal["page", "markup", "script", "form", "address"]
+ReadWith = Literal["browser", "html", "card"]
 Value = str | Decimal | int | list[Any]
 
 _PLACE = ("text", "xpath", "selector", "box")
@@ -45,6 +46,7 @@ class Field:
     enabled: Annotated[bool | None, "Whether a control is switched on."] = None
     covered: Annotated[bool | None, "Whether something such as a cookie wall would take a click on a control."] = None
     best: Annotated[Decimal | None, "The top of a rating's scale."] = None
+    corrected: Annotated[bool | None, "True where one of the user's corrections chose it."] = None
 
     def to_dict(self) -> dict[str, Any]:
         """Without the keys that do not apply to it."""
@@ -92,7 +94,7 @@ class Failure:
 class PageWarning:
     """A reason to doubt a value."""
 
-    code: Annotated[str, "`markup_disagrees`: the display and the markup say different things."]
+    code: Annotated[str, "`markup_disagrees` with the display, or `correction_does_not_fit` the page."]
     field: Annotated[str, "The field that it is about."]
     message: Annotated[str, "For people."]
 
@@ -118,7 +120,7 @@ class Record:
     input: Annotated[Mapping[str, str], "The other columns of the page's row in a list."] = field(default_factory=dict)
     items: Annotated[tuple[Item, ...], "Of a listing."] = ()
     next_page: Annotated[Field | None, "Of a listing. Its value is null for a button without an address."] = None
-    read_with: Annotated[Literal["browser", "html"] | None, "Whether the page was rendered, or only parsed."] = None
+    read_with: Annotated[ReadWith | None, "Whether it was rendered, only parsed, or taken from a listing."] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "status", "error" if self.error else "ok")

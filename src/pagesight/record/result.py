@@ -72,6 +72,7 @@ def item_result(listing: Result, item: Item) -> Result:
         items=(),
         next_page=None,
         transferred=None,
+        read_with="card",
         screenshot=None,
     )
 

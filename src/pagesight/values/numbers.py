@@ -48,3 +48,13 @@ def parse_machine_number(text: str) -> Decimal | None:
     if not found or text[: found.start()].strip() == "-" or re.match(r"\d|[eE][-+]?\d", text[found.end() :]):
         return None
     return parse_number(found[0], ".")
+
+
+def parse_typed_amount(text: str) -> Decimal | None:
+    """As a person types one, perhaps with its currency.
+
+    >>> parse_typed_amount("1.299,50 €"), parse_typed_amount("$19.99"), parse_typed_amount("cheap")
+    (Decimal('1299.50'), Decimal('19.99'), None)
+    """
+    found = re.fullmatch(r"[^\d-]{0,5}?(\d(?:[\d.,' \xa0\u202f]*\d)?)\D{0,5}", text.strip())
+    return parse_number(found[1]) if found else None

@@ -2,21 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import date
-from decimal import Decimal
+from collections.abc import Iterable
 
 from pagesight.candidates.displayed import find_candidates
 from pagesight.tree import RenderTree
-from pagesight.values import FieldType, Reading, plain, read_value
+from pagesight.values import FieldType, Reading, read_value
 from pagesight.values.currency_marks import MARK
 from pagesight.values.dates import find_dates
-from pagesight.values.image import absolute
-from pagesight.values.numbers import parse_number
+from pagesight.values.spellings import NUMBER, shows
 
 _LONGEST_TEXT = 20_000
-_NUMBER = re.compile(r"[-−]?\d(?:[\d.,' \xa0\u202f]*\d)?")
 
 
 def readings(tree: RenderTree, kind: FieldType, inside: int = 0, longest: int = _LONGEST_TEXT) -> list[Reading]:
@@ -32,11 +27,7 @@ def readings(tree: RenderTree, kind: FieldType, inside: int = 0, longest: int = 
 
 def find_value(tree: RenderTree, kind: FieldType, value: str) -> list[Reading]:
     """One reading for each element that shows the value, however it is spelt there."""
-    wanted = _meanings(tree, kind, value)
-    same = (
-        plain if kind in (FieldType.TEXT, FieldType.ELEMENT) else _bare_address if kind == FieldType.IMAGE else _itself
-    )
-    found = [reading for reading in readings(tree, kind, longest=2 * len(value) + 20) if same(reading.value) in wanted]
+    found = list(filter(shows(tree, kind, value), readings(tree, kind, longest=2 * len(value) + 20)))
     if kind == FieldType.TEXT:  # the innermost element stands for those around it
         found = [
             reading
@@ -70,34 +61,6 @@ def _type_of(value: str) -> FieldType:
     if any(2 * (stop - start) >= min(len(value), 20) for _, (start, stop) in find_dates(value)):
         return FieldType.DATE
     bare = MARK.sub("", value).strip()
-    if _NUMBER.fullmatch(bare) and not re.match(r"0\d", bare):
+    if NUMBER.fullmatch(bare) and not re.match(r"0\d", bare):
         return FieldType.NUMBER if bare == value else FieldType.MONEY
     return FieldType.TEXT
-
-
-def _meanings(tree: RenderTree, kind: FieldType, value: str) -> Sequence[object]:
-    """Where a spelling is ambiguous, as 1.299 and 03/04/2027 are, all its meanings. The page shows which is meant."""
-    if kind in (FieldType.MONEY, FieldType.NUMBER):
-        written = found[0] if (found := _NUMBER.search(value)) else ""
-        sign = -1 if written.startswith(("-", "−")) else 1
-        numbers = (parse_number(written.lstrip("-−"), mark) for mark in (None, ".", ","))
-        return [sign * number for number in numbers if isinstance(number, Decimal)]
-    if kind == FieldType.DATE:
-        days = [day for language in (tree.language, "", "en-GB") for day, _ in find_dates(value, language)]
-        if value.isdecimal() and len(value) == 5:  # as a spreadsheet counts days
-            with suppress(ValueError):
-                days.append(date.fromordinal(date(1899, 12, 30).toordinal() + int(value)))
-        return [day.isoformat() for day in days]
-    if kind in (FieldType.IMAGE, FieldType.LINK):
-        address = absolute(tree, value) or value
-        return [_bare_address(address) if kind == FieldType.IMAGE else address]
-    return [plain(value)] if plain(value) else []
-
-
-def _bare_address(address: object) -> str:
-    """Shops serve one picture in many sizes."""
-    return re.sub(r"^https?:|\?.*", "", str(address))
-
-
-def _itself(value: object) -> object:
-    return value

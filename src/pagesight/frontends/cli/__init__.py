@@ -4,6 +4,7 @@ import gc
 import os
 import re
 import signal
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -11,11 +12,13 @@ import typer
 
 import pagesight
 from pagesight.common.background import YOUNG_OBJECTS
+from pagesight.frontends.cli.correct import correct, list_corrections
 from pagesight.frontends.cli.crawl import crawl
 from pagesight.frontends.cli.dataset import dataset
 from pagesight.frontends.cli.eval import evaluate
 from pagesight.frontends.cli.explain import explain
 from pagesight.frontends.cli.extract import extract
+from pagesight.frontends.cli.history import changes, compare, import_, report
 from pagesight.frontends.cli.labels import labels, swde
 from pagesight.frontends.cli.papers import figures, llm_baseline
 from pagesight.frontends.cli.render import render
@@ -36,6 +39,12 @@ app = typer.Typer(
 )
 app.command()(extract)
 app.command()(crawl)
+app.command()(changes)
+app.command()(report)
+app.command()(compare)
+app.command("import")(import_)
+app.command()(correct)
+app.command("corrections")(list_corrections)
 app.command()(explain)
 app.command()(serve)
 app.command()(mcp)
@@ -89,6 +98,9 @@ def main() -> None:
         app(with_ray_address(sys.argv[1:]), prog_name="pagesight")
     except pagesight.PagesightError as error:
         complain(str(error))
+        sys.exit(WRONG_USAGE)
+    except sqlite3.OperationalError as error:
+        complain(f"A database cannot be written: {error}. Is its disk, or that of the temporary folder, full?")
         sys.exit(WRONG_USAGE)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -10,6 +10,7 @@ from pagesight.common.databases import remove_database
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
+from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Shops = Annotated[
 ]
 
 
-@takes(writing, reading, loading, fetching)
+@takes(writing, watching, reading, loading, fetching)
 def crawl(
     options: Options,
     shops: Shops,
@@ -47,12 +48,15 @@ def crawl(
     from pagesight.crawling.scope import Scope
     from pagesight.extraction.engine import Engine
 
-    destination: Destination = options.pop("destination")
+    destination: Destination = options.pop("destination").beside(options["watch"])
     starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
     scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only)
+    if watch := options.pop("watch"):
+        options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
         engine = stack.enter_context(Engine(**options))
         file = destination.open(stack, engine.schema)
+        recording = watch and watch.begin(stack, engine, resume=False)  # a resumed crawl gives all its products again
         course = engine.course(scope, _state_file(destination))
         if destination.retry_failed:
             course.retry_failed()
@@ -66,10 +70,16 @@ def crawl(
         with _progress(course):
             # The state has each product once. The file is written anew from it, so a kill can leave nothing amiss.
             for product in destination.shown(products):
-                if not destination.is_terminal:
+                if recording:
+                    recording.add(product, found_from=course.start_of(product))
+                if destination.takes_records:
                     file.write(product.to_dict())
         file.finish()
-    shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
+        shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
+        if recording:
+            for summary in (summary for summary in products.summaries if summary.has_ended):
+                recording.revisit(summary.start, scope.wants_product, engine.read_as_crawled)
+            watch.finish(recording, engine)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file:
             shared.messages.print("--resume goes on from here, and --retry-failed also tries failed pages again.")

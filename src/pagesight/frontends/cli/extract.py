@@ -9,10 +9,11 @@ import typer
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
+from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 
 
-@takes(writing, reading, loading, fetching)
+@takes(writing, watching, reading, loading, fetching)
 def extract(
     options: Options,
     sources: shared.Sources,
@@ -41,15 +42,18 @@ def extract(
     from pagesight.sources.documents import check_base_url
 
     check_base_url(base_url)
-    destination: Destination = options.pop("destination")
+    destination: Destination = options.pop("destination").beside(options["watch"])
     options["allow_network"] = allow_network
     if items and options["fields"]:
         options["fields"] += ",items"
+    if watch := options.pop("watch"):
+        options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
         engine = stack.enter_context(Engine(**options))
         requests = _unless_output(engine.requests(sources, url_column), sources, destination.path)
         backlog = stack.enter_context(closing(Backlog(requests)))
         file, pages = destination.open(stack, engine.schema, backlog.columns), len(backlog)
+        recording = watch and watch.begin(stack, engine, backlog, resume=destination.resume)
         failed_earlier = 0
         if destination.resume:
             failed_earlier = file.resume(backlog, retry_failed=destination.retry_failed, has_items=items)
@@ -68,11 +72,15 @@ def extract(
             results = engine.extract_many(backlog, base_url=base_url, ordered=not unordered)
         stack.enter_context(closing(results))  # type: ignore[type-var]
         for result in stack.enter_context(closing(shared.track(destination.shown(results), len(backlog), "Reading"))):
-            summary.add(record := result.to_dict())
-            of_items = [item_result(result, item).to_dict() for item in result.items] if items else []
-            if not destination.is_terminal:
-                file.write(*of_items or [record])
+            summary.add(result)
+            written = [item_result(result, item) for item in result.items] if items and result.items else [result]
+            for found in written if recording else ():
+                recording.add(found)
+            if destination.takes_records:
+                file.write(*(found.to_dict() for found in written))
         file.finish()
+        if recording:
+            watch.finish(recording, engine)
     if pages > 1 or destination.resume or summary.has_failures:
         shared.messages.print(*map(shared.inert, summary.lines()), sep="\n")
     if summary.has_failures:

@@ -33,8 +33,10 @@ def reading(
         str | None,
         _value("NAME,...", "Give only these fields, such as price,variants, and skip the work for the others."),
     ] = None,
+    corrections: Annotated[Path | None, _value("FILE", "Apply what `pagesight correct` has saved there.")] = None,
 ) -> Options:
-    return {"model": model, "markup": not no_markup, "min_confidence": min_confidence, "fields": fields}
+    options = {"model": model, "markup": not no_markup, "min_confidence": min_confidence, "fields": fields}
+    return options | {"corrections": corrections and corrections.absolute()}
 
 
 class When(StrEnum):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,6 +44,16 @@ class Destination:
     retry_failed: bool
     ray: str | None
     screenshots: Path | None
+    is_asked_for: bool  # by -o, --format or --schema
+    takes_records: bool = True
+
+    def beside(self, watch: Any) -> "Destination":
+        """A run with a history writes records only where they are asked for, since cron mails what is printed."""
+        if watch and self.path and self.path.resolve() == watch.history.resolve():
+            raise PagesightError(f"{self.path} is the history. Give another file for the output.")
+        if watch and not self.is_asked_for:
+            return replace(self, is_terminal=False, takes_records=False)
+        return replace(self, takes_records=not self.is_terminal)
 
     @property
     def is_file(self) -> bool:
@@ -103,12 +113,15 @@ def writing(
         Path | None, typer.Option(metavar="DIR", help="Save a picture of each page with its fields outlined.")
     ] = None,
 ) -> Options:
+    is_asked_for = bool(output or kind) or schema != Schema.PAGESIGHT
     output = None if str(output) == "-" else output
     is_terminal = not (output or kind or ray) and schema == Schema.PAGESIGHT and sys.stdout.isatty()
     if not kind and output and output.suffix.lower() in (".tsv", ".xlsx", ".xls", ".gz", ".zip", ".xml"):
         raise PagesightError(f"pagesight does not write {output.suffix} files. Give a .jsonl, .csv or .parquet file.")
     kind = kind or {".csv": Kind.CSV, ".parquet": Kind.PARQUET}.get(output.suffix.lower() if output else "", Kind.JSONL)
-    destination = Destination(output, kind, schema, is_terminal, resume or retry_failed, retry_failed, ray, screenshot)
+    destination = Destination(
+        output, kind, schema, is_terminal, resume or retry_failed, retry_failed, ray, screenshot, is_asked_for
+    )
     if (destination.resume or kind == Kind.PARQUET) and not destination.is_file:
         raise PagesightError("--resume and Parquet need a file: give -o FILE.")
     if schema != Schema.PAGESIGHT and kind != Kind.JSONL:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby, islice
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pagesight.common.errors import PagesightError
-from pagesight.common.files import replacing
+from pagesight.common.files import hold, replacing
 from pagesight.output.batch.formats import Format, Journal, Rows
 from pagesight.output.jsonl import json_line
 from pagesight.sources.backlog import Backlog
@@ -87,16 +86,7 @@ class LineFile:
         self._file.close()
 
     def _open(self) -> BinaryIO:
-        file = self._path.open("ab", buffering=0)
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                file.close()
-                raise PagesightError(f"Another run is writing {self._path}.") from None
-        return file
+        return hold(self._path.open("ab", buffering=0), f"Another run is writing {self._path}.")
 
     def _append(self, line: bytes) -> None:
         if self._is_stale:

@@ -5,7 +5,7 @@ import hashlib
 import io
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -123,6 +123,13 @@ class Journal(Rows):
 
     def spelt(self, text: str) -> str:
         return text.encode(errors="replace").decode()
+
+
+def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+    """Any table, written as results are."""
+    yield "\ufeff".encode() + _csv_line(list(columns))
+    for row in rows:
+        yield _csv_line([inert_cell("" if row[name] is None else str(row[name])) for name in columns])
 
 
 def _csv_line(cells: list[str]) -> bytes:

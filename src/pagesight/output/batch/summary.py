@@ -2,10 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 from pagesight.common.addresses import host_of
+from pagesight.record.keys import Record
 
 _HOSTS = 5
 
@@ -24,15 +23,15 @@ class Summary:
     def has_failures(self) -> bool:
         return bool(self.errors or self._failed_earlier)
 
-    def add(self, record: Mapping[str, Any]) -> None:
+    def add(self, record: Record) -> None:
         self.pages += 1
-        if record["transferred"] is not None:
-            self._fetched, self._transferred = self._fetched + 1, self._transferred + record["transferred"]
-        if record["error"]:
-            self.errors[record["error"]["code"]] += 1
-        elif host := host_of(record["source"]) or host_of(record["url"] or ""):
+        if record.transferred is not None:
+            self._fetched, self._transferred = self._fetched + 1, self._transferred + record.transferred
+        if record.error:
+            self.errors[record.error.code] += 1
+        elif (host := host_of(record.source) or host_of(record.url or "")) and not record.items:
             self._read[host] += 1
-            self._without_price[host] += record["fields"].get("price", True) is None
+            self._without_price[host] += record.fields.get("price", True) is None
 
     def lines(self) -> list[str]:
         seconds, failed = time.monotonic() - self._began, self.errors.total()

@@ -69,6 +69,7 @@ function fieldRow([name, field]) {
     field.range && (field.range[1] ? `up to ${field.range[1]}` : "or more"),
     field.enabled === false && "disabled",
     field.covered && "covered",
+    field.corrected && "corrected",
     field.enabled !== undefined && field.selector,
   ] : [];
   const value = field ? readable(field.value ?? `the button ${field.selector}`) : "not found";

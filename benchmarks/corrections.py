@@ -1,0 +1,97 @@
+"""What one correction does for a shop where a cross-validated model gets a field wrong on several pages.
+
+Usage: python benchmarks/corrections.py LABELS.jsonl DIR CACHE. It uses the train and dev splits. The folds' rankings
+take some minutes, and are kept in the file CACHE.
+"""
+
+import json
+import sys
+from collections import Counter, defaultdict
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from pagesight.common.errors import PagesightError
+from pagesight.common.progress import untracked
+from pagesight.corrections.applying import PageCorrections
+from pagesight.corrections.file import Correction
+from pagesight.datasets.labels import read_labels
+from pagesight.datasets.scoring import agreement
+from pagesight.extraction.answers import answer
+from pagesight.extraction.correcting import element_correction
+from pagesight.models import Candidate, ModelCard, Prediction
+from pagesight.record.product import POINTED_AT, PRODUCT
+from pagesight.training.boosted.train import train_boosted
+from pagesight.training.examples import make_examples
+from pagesight.training.runs import workers
+from pagesight.tree.address import find_xpath
+from pagesight.values import read_value
+
+HOST = "shop.example"
+
+
+def cross_validated(examples, cache):
+    if not cache.exists():
+        with workers(len(examples), untracked) as run:
+            model, predictions = train_boosted(run, examples, POINTED_AT, name="folds", seed=0)
+        rankings = [
+            {name: list(map(astuple, ranked)) for name, ranked in one.candidates.items()} for one in predictions
+        ]
+        cache.write_text(json.dumps([model.card.thresholds, rankings]))
+    thresholds, rankings = json.loads(cache.read_text())
+    predictions = [
+        Prediction(
+            {
+                name: [Candidate(node, score, tuple(span)) for node, score, span in ranked]
+                for name, ranked in page.items()
+            }
+        )
+        for page in rankings
+    ]
+    return ModelCard("folds", "boosted", dict(POINTED_AT), thresholds, schema=PRODUCT), predictions
+
+
+def is_right(page, field, corrections=()):
+    example, tree, prediction = page
+    prediction = PageCorrections(tree, corrections).on_prediction(card.fields, prediction)
+    found, truth = answer(tree, card, prediction).fields[field], example.page.fields[field]
+    return bool(agreement(POINTED_AT[field], found, truth)) if found and truth else not (found or truth)
+
+
+def corrected_from(page, field):
+    """As a user would: with the value that the page shows, or with none."""
+    example, tree, prediction = page
+    truth, kind = example.page.fields[field], POINTED_AT[field]
+    reading = truth and read_value(tree, kind, find_xpath(tree, truth.xpaths[0]))
+    value = truth and (truth.values[0] if truth.values and kind != "image" else str(reading.value if reading else ""))
+    return element_correction(Correction(HOST, field, value, "", {}), tree, kind, prediction)
+
+
+if __name__ == "__main__":
+    labels, folder, cache = map(Path, sys.argv[1:4])
+    examples = make_examples(read_labels(labels, folder, skip=["test"]))
+    card, predictions = cross_validated(examples, cache)
+    shops, counts = defaultdict(list), defaultdict(Counter)
+    for example, prediction in zip(examples, predictions, strict=True):
+        shops[example.page.shop] += [(example, prediction)] * example.page.is_wanted
+    for shop, labelled in ((shop, labelled) for shop, labelled in shops.items() if len(labelled) > 1):
+        pages = [(example, replace(example.tree(), url=f"https://{HOST}/"), found) for example, found in labelled]
+        for field in POINTED_AT:
+            known = [page for page in pages if field in page[0].page.fields]
+            wrong = [page for page in known if not is_right(page, field)]
+            for taught in wrong if len(wrong) > 1 else ():  # each wrong page in turn is the corrected one
+                try:
+                    corrections = [corrected_from(taught, field)]
+                except PagesightError:
+                    counts[field]["refused"] += 1
+                    continue
+                outcomes = Counter(
+                    ("fixed" if right else "still wrong") if page in wrong else ("kept" if right else "broken")
+                    for page in known
+                    if page is not taught
+                    for right in [is_right(page, field, corrections)]
+                )
+                counts[field] += outcomes + Counter(corrections=1)
+                if sys.argv[4:] and (outcomes["broken"] or outcomes["still wrong"]):
+                    print(shop, field, taught[0].page.file, repr(corrections[0].value)[:40], dict(outcomes))
+    for field, counted in (*counts.items(), ("all", sum(counts.values(), Counter()))):
+        print(field, dict(counted))

@@ -1,0 +1,73 @@
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from pagesight.common.errors import PageError, PagesightError
+from pagesight.frontends.cli import shared
+from pagesight.frontends.cli.options import Options, fetching, loading, takes
+
+_NONE = ("", "none", "null")
+
+
+@takes(loading, fetching)
+def correct(
+    options: Options,
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A URL, or a saved page.")],
+    values: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE", help="The right value, or FIELD=none.")],
+    corrections: Annotated[Path, typer.Option(metavar="FILE", help="The file to add them to.")],
+    model: shared.ModelName = "default",
+    base_url: shared.BaseUrl = None,
+) -> None:
+    """Give a page's right value. With --corrections, its like is then preferred on the shop's other pages.
+
+    Example: `pagesight correct https://shop.example/jug price=459 --corrections shops.json`
+    """
+    from pagesight.corrections.file import read_corrections, write_corrections
+    from pagesight.extraction.correcting import learn_correction
+    from pagesight.extraction.loader import Loader, render_all
+    from pagesight.extraction.reader import Order, Reader
+    from pagesight.output.tables import result_table
+    from pagesight.render import Rendered
+    from pagesight.sources.documents import check_base_url
+    from pagesight.sources.requests import as_request
+
+    check_base_url(base_url)
+    given, known = shared.parse_pairs(values, "correct"), read_corrections(corrections) if corrections.exists() else []
+    with closing(render_all(Loader(**options), [source], base_url)) as trees:
+        tree, name = next(trees), as_request(source).name
+    if isinstance(tree, PageError):
+        raise PagesightError(f"{name}: {tree.code}: {tree}")
+    for field, value in given.items():
+        known = [one for one in known if (one.page, one.field) != (name, field)]
+        reader = Reader(model, True, 0, known)
+        known.append(learn_correction(reader, tree, name, field, None if value.lower() in _NONE else value))
+    write_corrections(corrections, known)
+    result = Reader(model, True, 0, known).read(name, Rendered(tree), Order(tuple(given)))
+    Console().print(result_table(result))
+    if result.page_type not in (None, "product"):
+        shared.warn("The page is still not taken for a product's. Correct both its name and its price.")
+    shared.messages.print(shared.inert(f"Saved for {known[-1].host}. Give --corrections {corrections} to use it."))
+
+
+def list_corrections(
+    corrections: Annotated[Path, typer.Argument(metavar="FILE", help="The file of corrections.")],
+    remove: Annotated[str | None, typer.Option(metavar="HOST", help="Remove this shop's corrections.")] = None,
+    field: Annotated[str | None, typer.Option(metavar="NAME", help="With --remove: only this field's.")] = None,
+) -> None:
+    """List the corrections in a file, or remove some."""
+    from pagesight.corrections.file import read_corrections, write_corrections
+    from pagesight.crawling.addresses import site_name
+    from pagesight.output.tables import plain_table
+
+    known = read_corrections(corrections)
+    if remove:
+        host = site_name(remove) or site_name(f"https://{remove}")
+        kept = [one for one in known if one.host != host or field not in (None, one.field)]
+        if len(kept) == len(known):
+            raise PagesightError(f"{corrections} has no correction {f'of {field} ' if field else ''}for {remove}.")
+        write_corrections(corrections, known := kept)
+    rows = (vars(one) | {"value": one.value or "none"} for one in known)
+    Console().print(plain_table(rows, ("host", "field", "value", "page")))

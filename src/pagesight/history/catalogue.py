@@ -1,0 +1,56 @@
+"""The history's products with their whole series, for the report and for comparing shops."""
+
+import sqlite3
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+
+@dataclass
+class Series:
+    """Of one variant, or of a product that has none. Each entry starts with its time."""
+
+    variant: str | None
+    prices: list[tuple[str, str, str | None]] = field(default_factory=list)  # with the currency
+    stock: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Product:
+    id: int
+    shop: str
+    url: str
+    name: str | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    brand: str | None = None
+    mpn: str | None = None
+    seen_at: str = ""
+    is_gone: bool = False
+    series: list[Series] = field(default_factory=list)
+
+    @property
+    def price(self) -> tuple[str | None, str | None]:
+        """The lowest of its variants' last prices in the currency seen last, and that currency."""
+        last = [series.prices[-1] for series in self.series if series.prices]
+        currency = max(last, key=lambda entry: entry[0])[2] if last else None
+        return min((price for _, price, unit in last if unit == currency), key=Decimal, default=None), currency
+
+    @property
+    def availability(self) -> str | None:
+        """In stock if any variant is."""
+        return min((series.stock[-1][1] for series in self.series if series.stock), default=None)
+
+
+def read_catalogue(database: sqlite3.Connection) -> list[Product]:
+    rows = database.execute("SELECT id, shop, url, name, sku, gtin, brand, mpn, seen_at, is_gone FROM products")
+    products, offers = {row[0]: Product(*row) for row in rows}, {}
+    for offer, product, variant in database.execute("SELECT id, product, variant FROM offers"):
+        offers[offer] = Series(variant)
+        products[product].series.append(offers[offer])
+    for offer, since, price, currency in database.execute(
+        "SELECT offer, since, price, currency FROM prices ORDER BY id"
+    ):
+        offers[offer].prices.append((since, price, currency))
+    for offer, since, state in database.execute("SELECT offer, since, availability FROM stock ORDER BY id"):
+        offers[offer].stock.append((since, state))
+    return list(products.values())
