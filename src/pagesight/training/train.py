@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from pagesight.training.plan import Plan
 from pagesight.values import FieldType
 
 _AT_LEAST_ONE = ("epochs", "batch", "accumulation", "visits", "experts", "projector", "hidden", "lstm", "channels")
-_CHOICES = {"precision": ("auto", "no", "bf16", "fp16")}
+_CHOICES = {"precision": ("auto", "no", "bf16", "fp16"), "encoding_version": (1, 2)}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ class Recipe:
         if unknown := self.changes.keys() - kinds.keys():
             raise PagesightError(f"{self.architecture} has no setting {min(unknown)!r}. It has: {', '.join(kinds)}.")
         changes = {name: _parse(name, kinds[name], str(value)) for name, value in self.changes.items()}
-        return replace(presets[self.preset], **{"seed": self.seed, **changes})
+        settings = replace(presets[self.preset], **{"seed": self.seed, **changes})
+        if "layers" in changes:  # a preset's number is only the most that it wants
+            import_module("pagesight.papers.neural.encoder").check_depth(settings)
+        return settings
 
 
 def train(
@@ -98,8 +102,8 @@ def _parse(name: str, kind: Any, text: str) -> Any:
     lowest = 1 if name in _AT_LEAST_ONE else -1 if name == "negatives" else 0
     if kind in (int, float) and not lowest <= value < float("inf"):
         raise PagesightError(f"The setting {name} must be at least {lowest}, not {text}.")
-    if name == "dropout" and value >= 1:
-        raise PagesightError(f"The setting dropout must be below 1, not {text}.")
+    if name.endswith("dropout") and value >= 1:
+        raise PagesightError(f"The setting {name} must be below 1, not {text}.")
     if value not in _CHOICES.get(name, [value]):
-        raise PagesightError(f"The setting {name} must be one of {', '.join(_CHOICES[name])}, not {text!r}.")
+        raise PagesightError(f"The setting {name} must be one of {', '.join(map(str, _CHOICES[name]))}, not {text!r}.")
     return value

@@ -58,7 +58,9 @@ Types = Annotated[
         " pair and named_link; may be repeated. Otherwise it is inferred.",
     ),
 ]
-Preset = Annotated[str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU, or paper.")]
+Preset = Annotated[
+    str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU; shipped; or paper.")
+]
 Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change one of the preset's settings; may be repeated."),

@@ -23,7 +23,7 @@ def write_report(name: str, table: Table, out: Path, budget: Mapping[str, Any]) 
     rows = []
     for row in (row for row in table.rows if row.name in finished):
         training = finished[row.name]["training"]
-        converged = training["ended_by"] != "minutes" and training["best_epoch"] < training["epochs"]
+        converged = training["ended_by"] not in ("minutes", "steps") and training["best_epoch"] < training["epochs"]
         measures = kind.measure(
             bootstrap, finished[row.name]["pages"], [] if row == table.reference else reference, table
         )

@@ -32,14 +32,18 @@ def row_recipe(row: Row, shared: Recipe) -> Recipe:
 
 def claim_rows(rows: Iterable[Row], shared: Recipe, pages: str, out: Path) -> None:
     """Ties each row's folder to these settings and pages, so that one table never mixes budgets."""
-    wanted: dict[Path, dict[str, Any]] = {
-        out / row.name: {"settings": asdict(row_recipe(row, shared).settings()), "pages": pages} for row in rows
+    settings = {out / row.name: row_recipe(row, shared).settings() for row in rows}
+    defaults = {folder: asdict(type(of_row)()) for folder, of_row in settings.items()}
+    wanted: dict[Path, Any] = {
+        folder: {"settings": asdict(of_row), "pages": pages} for folder, of_row in settings.items()
     }
     # A run that was refused before it trained anything, as for a mistyped setting, binds nothing.
     if any(path.name != _RECIPE for folder in wanted for path in folder.glob("*")):
         for folder, claim in wanted.items():
-            if (folder / _RECIPE).exists() and (before := json.loads((folder / _RECIPE).read_bytes())) != claim:
-                changed = [name for name, value in claim["settings"].items() if before["settings"].get(name) != value]
+            before = json.loads((folder / _RECIPE).read_bytes()) if (folder / _RECIPE).exists() else claim
+            earlier = defaults[folder] | before["settings"]  # an earlier release had fewer
+            changed = [name for name, value in claim["settings"].items() if earlier[name] != value]
+            if changed or before["pages"] != pages:
                 cause = f"other settings ({', '.join(changed)})" if changed else "other pages or labels"
                 raise PagesightError(f"{out} was run with {cause}. Give another --out, or delete it.")
     for folder, claim in wanted.items():

@@ -29,12 +29,12 @@ class Table:
 
 def _wiert(name: str, title: str, paper: float | None = None, **changes: Any) -> Row:
     """The tables test the paper's claims, so their WIERT has none of the inputs that pagesight adds."""
-    return Row(name, title, "wiert", {"hints": False, **changes}, paper)
+    return Row(name, title, "wiert", {"hints": False, "cues": False, **changes}, paper)
 
 
 def _tagger(name: str, title: str, paper: float | None, architecture: str = "moeef", **changes: Any) -> Row:
     """Likewise, the taggers get the paper's 20 features alone."""
-    return Row(name, title, architecture, {"context": False, **changes}, paper, HEED_FIELDS)
+    return Row(name, title, architecture, {"context": False, "cues": False, **changes}, paper, HEED_FIELDS)
 
 
 def _without(setting: str, **papers: float) -> list[Row]:

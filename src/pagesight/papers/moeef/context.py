@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from pagesight.datasets.hypertext import FEATURES, Hypertext
 from pagesight.values.currency_marks import MARK
+from pagesight.values.numbers import parse_number
+from pagesight.values.spellings import NUMBER
 
 _RANKS = (-12, -7, -4, -3, -2, -1, 0, 1, 2, 3, 5, 8, 14)
 BOUNDS = (
@@ -32,8 +34,8 @@ _SIZE = re.compile(r"(?<![\da-f])\d{2,4}(?=x\d|x[._]|px)|(?:width|wid|[\W_]w|_s[
 _NEAR = 8  # tokens
 
 
-def page_context(text: Hypertext) -> NDArray[np.float64]:
-    """(tokens, len(BOUNDS))"""
+def page_context(text: Hypertext, *, reads_decimals: bool = True) -> NDArray[np.float64]:
+    """(tokens, len(BOUNDS)). Models of the first encoding learnt from an amount's digits alone."""
     columns, index = np.zeros((len(BOUNDS), len(text))), np.arange(len(text))
     if not len(text):
         return columns.T
@@ -57,7 +59,7 @@ def page_context(text: Hypertext) -> NDArray[np.float64]:
     amounts = np.array(
         [at for at in np.flatnonzero(text.is_word).tolist() if _is_amount(text.tokens, at)], dtype=np.intp
     )
-    values = np.array([float(re.sub(r"\D", "", text.tokens[at])[:12]) or 1 for at in amounts])
+    values = np.array([_value(text.tokens[at], reads_decimals) or 1 for at in amounts])
     is_near = np.diff(amounts) <= _NEAR
     columns[7, amounts] = _ranks(amounts, headline[0])
     columns[8, amounts[1:]] = is_near * values[1:] / values[:-1]
@@ -83,6 +85,15 @@ def _ranks(places: NDArray[Any], origin: int) -> NDArray[Any]:
     """..., -2, -1 before the origin, and 1, 2, ... after it."""
     ranks = np.arange(len(places)) - np.searchsorted(places, origin)
     return ranks + (ranks >= 0)
+
+
+def _value(token: str, reads_decimals: bool) -> float:
+    """
+    >>> _value("$38.99", True), _value("1.299,50€", True)
+    (38.99, 1299.5)
+    """
+    number = parse_number(found[0]) if reads_decimals and (found := NUMBER.search(token[:30].lstrip("-−"))) else None
+    return float(re.sub(r"\D", "", token)[:12] if number is None else number)
 
 
 def _is_amount(tokens: list[str], at: int) -> bool:

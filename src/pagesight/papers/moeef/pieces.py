@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from pagesight.datasets.hypertext import Hypertext
 
 _PIECES = 64  # of one token, at most
-_PRUNED_PIECES = 3
 _PRUNED_IMAGE_PIECES = 6
 _PRUNED_PAGE = 2048  # pieces; in the corpus's dev split, 99% of names, prices and images start before the 1,750th
 _LINE_WORDS = 14
@@ -20,14 +19,14 @@ _PATH_WORD = re.compile(r"[^\W\d_]{3,}|(?<!\d)\d{2,4}(?![\da-w])")
 
 
 def word_pieces(
-    text: Hypertext, tokenise: Callable[[Sequence[str]], list[list[int]]], *, prune: bool
+    text: Hypertext, tokenise: Callable[[Sequence[str]], list[list[int]]], *, prune: bool, of_a_word: int = 3
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
     """Each piece's id and token, and for each token the one whose prediction it shares: itself, or -1 for none."""
     voices = _prune(text) if prune else np.arange(len(text))
     kept = np.flatnonzero(voices == np.arange(len(text)))[: _PRUNED_PAGE if prune else None].tolist()
     is_word, is_image = text.is_word, text.flag("is_image")
     spelt = [text.tokens[token] if is_word[token] or not prune else _path_words(text.tokens[token]) for token in kept]
-    limits = np.where(is_image[kept], _PRUNED_IMAGE_PIECES, _PRUNED_PIECES) if prune else [_PIECES] * len(kept)
+    limits = np.where(is_image[kept], _PRUNED_IMAGE_PIECES, of_a_word) if prune else [_PIECES] * len(kept)
     (unspelt, *_), *found = tokenise(["?", *spelt])
     pieces = [token_pieces[:limit] or [unspelt] for token_pieces, limit in zip(found, limits, strict=True)]
     ids = np.array([piece for token_pieces in pieces for piece in token_pieces], dtype=np.int32)

@@ -16,9 +16,20 @@ from pagesight.models.protocol import Prediction
 from pagesight.papers.moeef import context, spans
 from pagesight.papers.moeef.embedding import BOUNDS, SummedEmbedding, buckets
 from pagesight.papers.moeef.pieces import word_pieces
-from pagesight.papers.neural import tagging
+from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
-from pagesight.papers.neural.network import CANDIDATES, COMPACT_SCHEDULE, Batch, Encoded, Network, Settings, Targets
+from pagesight.papers.neural.network import (
+    CANDIDATES,
+    COMPACT_SCHEDULE,
+    SHIPPED_INPUTS,
+    AidedSettings,
+    Batch,
+    Encoded,
+    Guidance,
+    Network,
+    Targets,
+    later_setting,
+)
 from pagesight.tree import RenderTree, Span
 from pagesight.values import FieldType
 
@@ -29,7 +40,7 @@ RARITY = 4.0  # an entity's logit starts this far below that of "no entity"
 
 
 @dataclass(frozen=True)
-class TokenSettings(Settings):
+class TokenSettings(AidedSettings):
     window: int = 512  # word pieces
     features: str = ",".join(GROUPS)  # the groups of hypertext features that are used
     # Departures from the paper.
@@ -37,6 +48,7 @@ class TokenSettings(Settings):
     context: bool = False
     negatives: int = -1  # windows without a label, a page and visit; -1 for all
     visits: int = 1  # to each page in an epoch
+    pruned_pieces: int = later_setting(3)  # of one word, with `prune`
 
 
 PAPER: dict[str, Any] = {
@@ -62,6 +74,9 @@ COMPACT: dict[str, Any] = COMPACT_SCHEDULE | {
     "batch": 8,
     "half_weights": True,
 }
+SHIPPED = (
+    COMPACT | SHIPPED_INPUTS | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
+)
 
 
 class TokenNetwork(Network):
@@ -77,6 +92,8 @@ class TokenNetwork(Network):
         self.hypertext = SummedEmbedding(BOUNDS, used, self.width, scale)
         everything = range(len(context.BOUNDS))
         self.context = SummedEmbedding(context.BOUNDS, everything, self.width, scale) if settings.context else None
+        self.cues = cues.CueEmbedding(self.width, settings.input_dropout) if settings.cues else None
+        self.input_dropout = nn.Dropout(settings.input_dropout)
 
     @abstractmethod
     def probabilities(self, batch: Batch) -> Tensor:
@@ -86,10 +103,12 @@ class TokenNetwork(Network):
         """H_t, H_m and H_v, as (modalities, windows, pieces, width)."""
         e, r = self.encoder.get_input_embeddings()(batch["ids"]), self.hypertext(batch["buckets"])
         r = r + self.context(batch["context"]) if self.context else r
+        c = self.cues(batch["cues"]) if self.cues else torch.zeros_like(r)
+        e, r = self.input_dropout(e), self.input_dropout(r) + cues.INPUT_SCALE * c
         inputs = torch.cat([{"text": e, "mixed": e + r, "hypertext": r}[name].to(e.dtype) for name in modalities])
         mask = batch["present"].long().repeat(len(modalities), 1)
         states = self.encoder(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
-        return states.unflatten(0, (len(modalities), -1))
+        return states.unflatten(0, (len(modalities), -1)) + torch.stack([c * (name != "text") for name in modalities])
 
     def classify(self, page: Encoded) -> tuple[NDArray[Any], NDArray[Any]]:
         """By HEED token. One that was skipped has no chance, unless another speaks for it."""
@@ -111,15 +130,30 @@ class TokenNetwork(Network):
 
     @property
     def encoding(self) -> tuple[object, ...]:
-        return "taggers", self.settings.prune
+        return "taggers", self.settings.prune, self.settings.pruned_pieces, self.settings.cues
 
     def encode(self, tree: RenderTree, targets: Targets) -> Encoded:
-        """For reading. Labels are spans, and go through `encode_text`."""
-        return self.encode_text(Hypertext.of(tree), [None] * len(targets))
+        """For reading. Labels are spans, and go through `encode_entities`."""
+        return self.encode_entities(tree, [None] * len(targets))
+
+    def encode_entities(self, tree: RenderTree, entities: Entities) -> Encoded:
+        page = self.encode_text(Hypertext.of(tree), entities)
+        return page | {"cues": cues.cues_of(tree, page["nodes"][page["rows"]])} if self.cues else page
+
+    def guide(self, page: Encoded, tree: RenderTree, guidance: Guidance) -> None:
+        def inside(elements: list[int]) -> NDArray[np.bool_]:
+            return tree.sum_down(np.isin(np.arange(len(tree)), elements))[page["nodes"]] > 0
+
+        for column, elements in zip(page["labels"].T, guidance.harmless, strict=True):
+            column[inside(elements) & (column == 0)] = UNKNOWN
+        is_rival = inside(guidance.rivals)[page["rows"]]
+        page["rivals"] = np.flatnonzero(is_rival & (np.diff(page["nodes"][page["rows"]], prepend=-1) != 0))
 
     def encode_text(self, text: Hypertext, entities: Entities) -> Encoded:
         """`ids`, `first` and `rows` are by piece, and the rest by token. A token is read at its first piece."""
-        ids, rows, voices = word_pieces(text, self.pretrained.token_ids, prune=self.settings.prune)
+        ids, rows, voices = word_pieces(
+            text, self.pretrained.token_ids, prune=self.settings.prune, of_a_word=self.settings.pruned_pieces
+        )
         labels = np.zeros((len(text), len(entities)), dtype=np.int8)
         for column, ranges in zip(labels.T, entities, strict=True):
             column[:] = UNKNOWN if ranges is None else 0
@@ -132,7 +166,9 @@ class TokenNetwork(Network):
             "voices": voices,
             "nodes": text.nodes,
             "buckets": buckets(text.features, BOUNDS),
-            "context": buckets(context.page_context(text), context.BOUNDS),
+            "context": buckets(
+                context.page_context(text, reads_decimals=self.settings.encoding_version > 1), context.BOUNDS
+            ),
             "labels": labels,
         }
 
@@ -142,12 +178,18 @@ class TokenNetwork(Network):
             window
             for _ in range(settings.visits)
             for window in tagging.sample_segments(
-                labelled, len(page["ids"]), settings.window, settings.negatives, random
+                labelled,
+                len(page["ids"]),
+                settings.window,
+                settings.negatives,
+                random,
+                tagging.some_rivals(page, settings.rivals, random),
             )
         ]
 
     def collate(self, parts: Sequence[tuple[Encoded, Any]]) -> Batch:
-        return self.tensors(tagging.stack_segments(parts, ("ids", "first"), ("buckets", "context", "labels")))
+        by_piece = ("ids", "first", "cues") if self.cues else ("ids", "first")
+        return self.tensors(tagging.stack_segments(parts, by_piece, ("buckets", "context", "labels")))
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
         return list(self.encoder.parameters())

@@ -82,6 +82,13 @@ def load_pretrained(
     return Pretrained(model, tokenizer, revision)
 
 
+def check_depth(settings: Any) -> None:
+    name = settings.encoder
+    folder = Path(name) if Path(name).is_dir() else _download(name, settings.revision)
+    if settings.layers > (depth := transformers.AutoConfig.from_pretrained(folder).num_hidden_layers):
+        raise PagesightError(f"The setting layers must be at most the encoder's {depth}, not {settings.layers}.")
+
+
 def _download(name: str, revision: str) -> Path:
     """The cache first, so that a model that has been used once needs no network."""
     if name.startswith((".", "/", "~")):

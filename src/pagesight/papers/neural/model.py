@@ -13,10 +13,9 @@ from pagesight.models.architectures import network_class
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.models.store import WEIGHTS
 from pagesight.papers.neural.encoder import load_pretrained
-from pagesight.papers.neural.network import Encoded, Network, Settings
+from pagesight.papers.neural.network import ENCODING_VERSION, Encoded, Network, Settings
+from pagesight.papers.neural.page_decision import page_probability, signs
 from pagesight.tree import RenderTree
-
-ENCODING_VERSION = 1  # of how networks turn a tree into arrays; saved models and the cache count on it
 
 
 @dataclass
@@ -29,7 +28,9 @@ class NeuralModel:
 
     def predict_encoded(self, tree: RenderTree, page: Encoded) -> Prediction:
         with torch.inference_mode():
-            return self.network.predict(tree, page, self.card.fields)
+            prediction = self.network.predict(tree, page, self.card.fields)
+        weights = self.card.settings.get("page_decision", ())
+        return replace(prediction, probability=page_probability(weights, signs(prediction.candidates)))
 
     def save_weights(self, folder: Path) -> None:
         if not self.network.settings.freeze_words:
@@ -57,11 +58,12 @@ def build_network(architecture: str, settings: Settings, fields: Sequence[str], 
 
 
 def load(folder: Path, card: ModelCard) -> NeuralModel:
-    if card.settings["encoding_version"] != ENCODING_VERSION:
+    if (version := card.settings["encoding_version"]) > ENCODING_VERSION:
         raise PagesightError(
             f"The model in {folder} reads pages as a later pagesight does. Upgrade pagesight to use it."
         )
-    settings = replace(network_class(card.architecture).presets["compact"], **card.settings["network"])
+    stored = card.settings["network"] | {"encoding_version": version}
+    settings = replace(network_class(card.architecture).presets["compact"], **stored)
     network = build_network(card.architecture, settings, list(card.fields), saved=folder)
     try:
         network.load_learnt_state(safetensors.torch.load_file(folder / WEIGHTS))

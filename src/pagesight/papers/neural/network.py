@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -29,7 +29,14 @@ COMPACT_SCHEDULE: dict[str, Any] = {
     "epochs": 12,
     "patience": 0,
 }
+SHIPPED_INPUTS: dict[str, Any] = {"cues": True, "guided": True, "input_dropout": 0.1, "half_weights": True}
 CANDIDATES = 10  # for each field
+ENCODING_VERSION = 2  # of how networks turn a tree into arrays; saved models and the cache count on it
+
+
+def later_setting(default: Any) -> Any:
+    """One that the first release lacked. At its default, it leaves the identity of a begun run as it was."""
+    return field(default=default, repr=False)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,30 @@ class Settings:
     anneal: bool = False  # also warm up, then fall to zero as the minutes or epochs run out
     precision: str = "auto"  # or no, bf16, fp16
     seed: int = 0
+    steps: int = later_setting(0)  # of training; 0 for no limit
+    encoding_version: int = later_setting(ENCODING_VERSION)
+
+    def changed_later_settings(self) -> dict[str, Any]:
+        later = (setting for setting in fields(self) if not setting.repr)
+        return {one.name: getattr(self, one.name) for one in later if getattr(self, one.name) != one.default}
+
+
+@dataclass(frozen=True)
+class AidedSettings(Settings):
+    """Departures from their papers that WIERT and the taggers share."""
+
+    cues: bool = later_setting(False)
+    guided: bool = later_setting(False)
+    rivals: int = later_setting(0)  # with `guided`, further segments a page that hold a likely wrong answer
+    input_dropout: float = later_setting(0.0)
+
+
+class Guidance(NamedTuple):
+    """Elements. The first two have a list for each field."""
+
+    targets: list[list[int] | None]
+    harmless: list[list[int]]  # they show the right value too, so neither answer is wrong
+    rivals: list[int]  # the likeliest wrong answers
 
 
 class Network(nn.Module, ABC):
@@ -79,6 +110,10 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def encode(self, tree: RenderTree, targets: Targets) -> Encoded: ...
+
+    def guide(self, page: Encoded, tree: RenderTree, guidance: Guidance) -> None:
+        """Adds to a page's labels, for a network with the setting `guided`."""
+        raise NotImplementedError
 
     @abstractmethod
     def parts(self, page: Encoded, random: np.random.Generator) -> list[Any]:

@@ -57,9 +57,14 @@ def reading_batches(network: Network, page: Encoded, length: int, size: int) -> 
 
 
 def sample_segments(
-    labelled: Sequence[int], length: int, size: int, negatives: int, random: np.random.Generator
+    labelled: Sequence[int],
+    length: int,
+    size: int,
+    negatives: int,
+    random: np.random.Generator,
+    rivals: Sequence[int] = (),
 ) -> list[tuple[int, int]]:
-    """Each segment with a labelled token and `negatives` others, cut at new places each time.
+    """Each segment with a labelled token or a rival, and `negatives` others, cut at new places each time.
 
     Below zero: all, as cut for reading.
     """
@@ -68,9 +73,13 @@ def sample_segments(
     found = segments(length, size, first=int(random.integers(size)) if length > size else 0)
     # A short segment at either end is filled up from its neighbour, since padding would cost as much.
     found = [(max(0, min(start, length - size)), min(length, start + size)) for start, _ in found]
-    has_label = [any(start <= place < stop for place in labelled) for start, stop in found]
+    has_label = [any(start <= place < stop for place in (*labelled, *rivals)) for start, stop in found]
     others = random.permutation(np.flatnonzero(np.logical_not(has_label)))[:negatives]
     return [found[index] for index in (*np.flatnonzero(has_label), *others)]
+
+
+def some_rivals(page: Encoded, count: int, random: np.random.Generator) -> list[int]:
+    return random.permutation(page["rivals"])[:count].tolist() if "rivals" in page else []
 
 
 def stack_segments(

@@ -8,24 +8,27 @@ import safetensors.numpy
 from pagesight.common.files import write_atomically
 from pagesight.datasets.cache import cache_folder
 from pagesight.datasets.entities import entity_spans
-from pagesight.datasets.hypertext import Hypertext
 from pagesight.papers.moeef.tokens import TokenNetwork
-from pagesight.papers.neural.model import ENCODING_VERSION
 from pagesight.papers.neural.network import Encoded, Network
+from pagesight.papers.training.guidance import guidance_for
 from pagesight.training.examples import Example, digest, fingerprint
 from pagesight.values import FieldType
 
 
 def encode_example(network: Network, example: Example, kinds: Mapping[str, FieldType]) -> Encoded:
-    kind = digest(ENCODING_VERSION, network.encoding, network.settings.encoder, network.settings.revision, kinds)
+    settings, is_guided = network.settings, getattr(network.settings, "guided", False)
+    kind = digest(settings.encoding_version, network.encoding, is_guided, settings.encoder, settings.revision, kinds)
     path = cache_folder() / "encoded" / kind / f"{fingerprint([example], network.fields)}.safetensors"
     if path.exists():
         return safetensors.numpy.load(path.read_bytes())
     tree = example.tree()
+    guidance = guidance_for(example, tree, kinds) if is_guided else None
     if isinstance(network, TokenNetwork):
         entities = [entity_spans(example.page, tree, name, kind) for name, kind in kinds.items()]
-        page = network.encode_text(Hypertext.of(tree), entities)
+        page = network.encode_entities(tree, entities)
     else:
-        page = network.encode(tree, [example.targets(tree, name) for name in kinds])
+        page = network.encode(tree, guidance.targets if guidance else [example.targets(tree, name) for name in kinds])
+    if guidance:
+        network.guide(page, tree, guidance)
     write_atomically(path, safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in page.items()}))
     return page

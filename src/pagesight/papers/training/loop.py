@@ -23,7 +23,7 @@ from pagesight.common.progress import Track, untracked
 from pagesight.datasets.cache import View
 from pagesight.models import ModelCard
 from pagesight.models.store import LOG, save_model
-from pagesight.papers.neural.model import ENCODING_VERSION, NeuralModel, build_network
+from pagesight.papers.neural.model import NeuralModel, build_network
 from pagesight.papers.neural.network import Encoded, Settings
 from pagesight.papers.training import checkpoint, validation
 from pagesight.papers.training.encoding import encode_example
@@ -32,7 +32,7 @@ from pagesight.values import FieldType
 
 _CHECKPOINT_SECONDS = 60
 _WARM_UP_SHARE = 0.04
-_FIRST_STAGE_SHARE = 0.5  # of the minutes, at most
+_FIRST_STAGE_SHARE = 0.5  # of the minutes or steps, at most
 _MAX_GRADIENT_NORM = 1.0
 _LARGEST_WEIGHT = torch.finfo(torch.float16).max
 
@@ -68,7 +68,9 @@ class _Run:
             raise PagesightError(
                 f"The batch of {settings.batch} must be a multiple of processes times accumulation, {self.shares}."
             )
-        learn, self.held_out = validation.hold_out(examples, settings.seed)
+        # A network reads no markup, so a copy without it is the same page.
+        distinct = [example for example in examples if not example.is_copy or example.view != View.AS_SAVED]
+        learn, self.held_out = validation.hold_out(distinct, settings.seed)
 
         torch.manual_seed(settings.seed)
         self.network = network = build_network(architecture, settings, list(fields))
@@ -94,7 +96,8 @@ class _Run:
             for is_pretrained, factor in ((True, 1), (False, settings.new_rate_factor))
         ]
         optimizer = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
-        run = digest(architecture, self.settings, fingerprint(examples, network.fields))
+        later = self.settings.changed_later_settings().items()
+        run = digest(architecture, self.settings, fingerprint(examples, network.fields), *later)
         self.progress, self.best_state = checkpoint.resume(out, run, network, optimizer)
         self.parallel, self.optimizer = accelerator.prepare(network, optimizer)
 
@@ -115,7 +118,8 @@ class _Run:
         card = self.model.card
         card.thresholds, card.scores = progress.best["thresholds"], {"validation": progress.best["scores"]}
         card.settings = {
-            "encoding_version": ENCODING_VERSION,
+            "encoding_version": self.settings.encoding_version,
+            "page_decision": progress.best.get("page_decision", []),
             "network": asdict(self.settings),
             "pages": self.page_count,
             "without_browser": self.without_browser,
@@ -146,7 +150,7 @@ class _Run:
         totals: Counter[str] = Counter()
         first_step, saved = progress.step, time.monotonic()
         for step in self.track(range(first_step, steps), steps - first_step, f"Epoch {progress.epoch + 1}"):
-            if self._time_share() >= 1:
+            if self._budget_share() >= 1:
                 break
             began = self._clock()
             totals.update(self._step([parts[index] for index in order[step]], self._rate(step / steps)))
@@ -183,7 +187,7 @@ class _Run:
         rate = settings.learning_rate * settings.decay**epochs
         if not settings.anneal:
             return rate
-        done = max(self._time_share(), (epochs + epoch_share) / self._stage_epochs())
+        done = max(self._budget_share(), (epochs + epoch_share) / self._stage_epochs())
         return rate * min(0.1 + done / _WARM_UP_SHARE, 1 - done)
 
     def _validate(self, losses: dict[str, float]) -> None:
@@ -216,16 +220,26 @@ class _Run:
         progress = self.progress
         if 0 < self.settings.patience <= progress.epoch - progress.best["epoch"]:
             return "patience"
-        if self._time_share() >= 1:
-            return "minutes"
+        if self._budget_share() >= 1:
+            return (
+                "steps"
+                if self.settings.steps and self._steps_taken() >= self._limit(self.settings.steps)
+                else "minutes"
+            )
         return "epochs" if progress.epoch - progress.stage_began >= self._stage_epochs() else ""
 
     def _stage_epochs(self) -> int:
         return self.settings.first_stage_epochs if self.network.stage == 1 else self.settings.epochs
 
-    def _time_share(self) -> float:
-        limit = 60 * self.settings.minutes * (_FIRST_STAGE_SHARE if self.network.stage == 1 else 1)
-        return self.progress.seconds / limit if limit else 0
+    def _budget_share(self) -> float:
+        spent = ((self.progress.seconds / 60, self.settings.minutes), (self._steps_taken(), self.settings.steps))
+        return max((used / self._limit(budget) for used, budget in spent if budget), default=0)
+
+    def _limit(self, budget: float) -> float:
+        return budget * (_FIRST_STAGE_SHARE if self.network.stage == 1 else 1)
+
+    def _steps_taken(self) -> int:
+        return sum(epoch["steps"] for epoch in self.progress.log) + self.progress.step
 
     def _clock(self) -> float:
         """On a CPU, processor time for each thread, so that other work on the machine does not eat into the budget."""

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
 
 from pagesight.common.errors import PagesightError
 from pagesight.datasets import scoring
@@ -11,16 +13,23 @@ from pagesight.extraction.answers import best_field
 from pagesight.papers.experiments.entity_scores import precision_recall_f1, tally_page
 from pagesight.papers.neural.model import NeuralModel
 from pagesight.papers.neural.network import Encoded
+from pagesight.papers.neural.page_decision import page_probability, signs
+from pagesight.record.keys import MIN_PROBABILITY
+from pagesight.record.product import SHOP_FIELDS
 from pagesight.training.examples import Example
 
 VALIDATION_SPLITS = ("dev", "validation", "val")
 
-_THRESHOLDS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5)
+_THRESHOLDS = (0.001, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5)
+_FEWEST_OTHERS = 10  # held-out pages of other kinds, to learn the decision from
+_PENALTY = 3.0  # on its weights
 
 
 class Outcome(NamedTuple):
     answers: dict[str, tuple[float, bool, bool]]  # by field: the score, whether it is right, and whether one is due
     tokens: list[list[int]] | None  # of a tagger: each field's hits, found and present
+    signs: NDArray[np.float64]  # for the decision about the page
+    is_wanted: bool
 
 
 def hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
@@ -49,16 +58,18 @@ def outcome(model: NeuralModel, example: Example, page: Encoded) -> Outcome:
                 bool(field and truth and scoring.is_right(kind, field, truth)),
                 bool(truth),
             )
-    if prediction.entities is None:
-        return Outcome(found, None)
-    return Outcome(found, list(tally_page(example.page, tree, prediction.entities, fields)["token"].values()))
+    tokens = None
+    if prediction.entities is not None:
+        tokens = list(tally_page(example.page, tree, prediction.entities, fields)["token"].values())
+    return Outcome(found, tokens, signs(prediction.candidates), example.page.is_wanted)
 
 
 def summarise(outcomes: Iterable[Outcome], fields: Iterable[str]) -> dict[str, Any]:
-    """Scores with each field at its best threshold."""
+    """Scores with each field at its best threshold, after the decision about the page."""
     outcomes, counts, thresholds = list(outcomes), {}, {}
+    decision = _fit_decision(outcomes)
     for name in fields:
-        pages = [page.answers[name] for page in outcomes if name in page.answers]
+        pages = [_decided(page, name, decision) for page in outcomes if name in page.answers]
         options = {
             threshold: sum(
                 (
@@ -72,9 +83,30 @@ def summarise(outcomes: Iterable[Outcome], fields: Iterable[str]) -> dict[str, A
         thresholds[name] = max(options, key=lambda threshold: options[threshold].right)
         if pages:
             counts[name] = options[thresholds[name]]
-    summary = {"thresholds": thresholds, "scores": scoring.report(counts)}
+    summary = {"thresholds": thresholds, "scores": scoring.report(counts), "page_decision": decision}
     tallies = [tally for page in outcomes for tally in page.tokens or ()]
     return summary | {"f1": float(precision_recall_f1(np.sum(tallies, axis=0))["f1"])} if tallies else summary
+
+
+def _fit_decision(outcomes: Sequence[Outcome]) -> list[float]:
+    """A logistic regression's weights, or none if too few pages are of either kind."""
+    sides = np.array([1 if page.is_wanted else -1 for page in outcomes])
+    if min((sides > 0).sum(), (sides < 0).sum()) < _FEWEST_OTHERS:
+        return []
+    signed = np.array([page.signs for page in outcomes]) * sides[:, None]
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        return -special.log_expit(signed @ weights).sum() + _PENALTY * (weights[:-1] ** 2).sum()
+
+    return optimize.minimize(loss, np.zeros(signed.shape[1])).x.round(4).tolist()
+
+
+def _decided(page: Outcome, field: str, decision: Sequence[float]) -> tuple[float, bool, bool]:
+    score, is_right, is_due = page.answers[field]
+    is_rejected = (
+        decision and field not in SHOP_FIELDS and (page_probability(decision, page.signs) or 0) < MIN_PROBABILITY
+    )
+    return 0 if is_rejected else score, is_right, is_due
 
 
 def merit(summary: Mapping[str, Any]) -> float:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.tree import RenderTree
+from pagesight.values.image import image_address
 
 _PIECES = 16  # word pieces an element
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -33,9 +34,13 @@ def attribute_pieces(
     elements: NDArray[Any],
     merged: Mapping[int, int],
     tokenise: Callable[[Sequence[str]], list[list[int]]],
+    *,
+    of_pictures: bool = True,
 ) -> NDArray[np.int32]:
     """(elements, _PIECES): word-piece ids plus one, padded with zeros. Pruned elements lend theirs, innermost first."""
     words = {element: _words(tree, element) for element in elements.tolist()}
+    for picture in words.keys() & tree.find("img") if of_pictures else ():
+        words[picture] = _picture_words(tree, picture) + words[picture]
     for pruned in sorted(merged, reverse=True):
         if tree.is_element[pruned] and len(element_words := words.get(merged[pruned], [""] * _PIECES)) < _PIECES:
             element_words += _words(tree, pruned)
@@ -62,6 +67,14 @@ def _words(tree: RenderTree, element: int) -> list[str]:
     link = (attributes.get("href") or attributes.get("xlink:href", "")).partition("?")[0].rstrip("/").rpartition("/")[2]
     texts = (link if len(link) < 20 else "", *(attributes.get(name, "")[:100] for name in _NAMING))
     return [word.lower() for text in texts if text for word in _WORD.findall(text)]
+
+
+def _picture_words(tree: RenderTree, picture: int) -> list[str]:
+    """The end of its address, such as `large` or `logo`, and the start of its `alt`."""
+    address = image_address(tree, picture) or ""
+    path = "" if address.startswith("data:") else address.partition("?")[0][-60:]
+    said = [*_WORD.findall(path)[:-5:-1], *tree.attributes[picture].get("alt", "").split()[:3]]
+    return [word.lower() for word in said]
 
 
 class HintEmbedding(nn.Module):

@@ -1,7 +1,7 @@
 """Paper: "Render Tree Encoder" (Figure 3), and the weighted loss of "Model Training"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,9 +10,19 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.common.errors import PagesightError
-from pagesight.papers.neural import tagging
+from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
-from pagesight.papers.neural.network import COMPACT_SCHEDULE, Batch, Encoded, Network, Settings, Targets, mlp
+from pagesight.papers.neural.network import (
+    COMPACT_SCHEDULE,
+    SHIPPED_INPUTS,
+    AidedSettings,
+    Batch,
+    Encoded,
+    Guidance,
+    Network,
+    Targets,
+    mlp,
+)
 from pagesight.papers.neural.tags import TAGS
 from pagesight.papers.wiert import hints, objectives
 from pagesight.papers.wiert.serialise import TokenType, serialise
@@ -24,7 +34,7 @@ _HEAD_WIDTH = 256
 
 
 @dataclass(frozen=True)
-class WiertSettings(Settings):
+class WiertSettings(AidedSettings):
     segment: int = 4096
     styles: bool = True
     int_weight: float = 1.0  # lambda_1
@@ -41,10 +51,11 @@ PAPER = WiertSettings(
     encoder="google/bigbird-roberta-base", layers=0, freeze_words=False, dropout=0.1, first_stage_epochs=2, patience=0
 )
 COMPACT = WiertSettings(**COMPACT_SCHEDULE, segment=192, prune=True, text_limit=24, negatives=3, hints=True)
+SHIPPED = replace(COMPACT, **SHIPPED_INPUTS, layers=2, feed_forward=384, segment=96, negatives=1, rivals=4, epochs=7)
 
 
 class Wiert(Network):
-    presets: ClassVar = {"paper": PAPER, "compact": COMPACT}
+    presets: ClassVar = {"paper": PAPER, "compact": COMPACT, "shipped": SHIPPED}
     settings: WiertSettings
 
     def __init__(self, settings: WiertSettings, fields: Sequence[str], pretrained: Pretrained):
@@ -56,6 +67,8 @@ class Wiert(Network):
         self.tags = self._tag_embedding()
         self.styles = StyleEmbedding(_STYLE_WIDTH) if settings.styles else None
         self.hints = hints.HintEmbedding(config.hidden_size) if settings.hints else None
+        self.cues = cues.CueEmbedding(config.hidden_size, settings.input_dropout) if settings.cues else None
+        self.input_dropout = nn.Dropout(settings.input_dropout)
         width = config.hidden_size + (self.styles.size if self.styles else 0)
         self.int_head = tagging.tagger(width, _HEAD_WIDTH, len(fields))
         self.rinp_head = mlp(width, _HEAD_WIDTH, len(fields) * len(objectives.Relation))
@@ -74,7 +87,9 @@ class Wiert(Network):
         if self.hints:
             opens = _opens(batch["types"])[..., None]
             w = w + self.hints(words, batch["attributes"] * opens, batch["places"])
-        h = self.encoder(inputs_embeds=w, attention_mask=batch["present"].long()).last_hidden_state
+        c = self.cues(batch["cues"]) if self.cues else 0
+        w = self.input_dropout(w) + cues.INPUT_SCALE * c
+        h = self.encoder(inputs_embeds=w, attention_mask=batch["present"].long()).last_hidden_state + c
         return torch.cat([h, self.styles(batch["styles"]).to(h.dtype)], dim=-1) if self.styles else h
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
@@ -101,7 +116,7 @@ class Wiert(Network):
 
     @property
     def encoding(self) -> tuple[object, ...]:
-        return "wiert", self.settings.prune, self.settings.text_limit, self.settings.hints
+        return "wiert", self.settings.prune, self.settings.text_limit, self.settings.hints, self.settings.cues
 
     def encode(self, tree: RenderTree, targets: Targets) -> Encoded:
         """`types`, `ids` and `rows` are by token; the rest is by element, and `rows` points into it."""
@@ -110,30 +125,43 @@ class Wiert(Network):
         )
         nodes = tokens.elements[_opens(tokens.types)]
         targets = [labelled and [tokens.merged.get(node, node) for node in labelled] for labelled in targets]
+        is_first_encoding = self.settings.encoding_version == 1
         page = {
             "types": tokens.types,
             "ids": tokens.ids,
             "rows": np.searchsorted(nodes, tokens.elements).astype(np.int32),
             "nodes": nodes,
-            "styles": style_values(tree)[nodes],
+            "styles": style_values(tree, passes_strike_down=self.settings.prune and not is_first_encoding)[nodes],
             "allowed": tagging.allowed_classes(nodes, targets),
             "relations": objectives.relation_labels(tree, nodes, targets),
         }
         if self.hints:
-            page["attributes"] = hints.attribute_pieces(tree, nodes, tokens.merged, self.pretrained.token_ids)
+            page["attributes"] = hints.attribute_pieces(
+                tree, nodes, tokens.merged, self.pretrained.token_ids, of_pictures=not is_first_encoding
+            )
             page["places"] = hints.places(tree, nodes)
+        if self.cues:
+            page["cues"] = cues.cues_of(tree, nodes)
         return page
+
+    def guide(self, page: Encoded, tree: RenderTree, guidance: Guidance) -> None:
+        for column, elements in enumerate(guidance.harmless):
+            page["allowed"][np.isin(page["nodes"], elements), column] = True
+        page["rivals"] = np.flatnonzero(_opens(page["types"]))[np.isin(page["nodes"], guidance.rivals)]
 
     def parts(self, page: Encoded, random: np.random.Generator) -> list[Any]:
         labelled = np.flatnonzero(_opens(page["types"]))[~page["allowed"][:, -1]]
+        rivals = tagging.some_rivals(page, self.settings.rivals, random)
         return tagging.sample_segments(
-            labelled.tolist(), len(page["types"]), self.settings.segment, self.settings.negatives, random
+            labelled.tolist(), len(page["types"]), self.settings.segment, self.settings.negatives, random, rivals
         )
 
     def collate(self, parts: Sequence[tuple[Encoded, Any]]) -> Batch:
         # Given one short batch, BigBird would give up its sparse attention for good.
         is_sparse = getattr(self.encoder.config, "attention_type", "") == "block_sparse"
-        by_row = ("styles", "allowed", "relations", *(("attributes", "places") if self.hints else ()))
+        by_row = [
+            name for name in ("styles", "allowed", "relations", "attributes", "places", "cues") if name in parts[0][0]
+        ]
         return self.tensors(
             tagging.stack_segments(parts, ("types", "ids"), by_row, self.settings.segment if is_sparse else 0)
         )

@@ -67,9 +67,15 @@ def _properties(style: str) -> list[_Property]:
 PROPERTIES = [found for style in WIERT_STYLES for found in _properties(style)]
 
 
-def style_values(tree: RenderTree) -> NDArray[np.uint8]:
-    """(nodes, properties): v_1 ... v_m of each node, as indices."""
+def style_values(tree: RenderTree, *, passes_strike_down: bool = False) -> NDArray[np.uint8]:
+    """(nodes, properties): v_1 ... v_m of each node, as indices.
+
+    A line is drawn through all that an element holds, but is the style of that element alone, which pruning may remove.
+    """
     columns = [tree.map_style(css_property.style, css_property.place) for css_property in PROPERTIES]
+    for column, css_property in zip(columns, PROPERTIES, strict=True):
+        if passes_strike_down and css_property.style == "text-decoration-line":
+            column[css.struck_through(tree)] = css_property.place("line-through")
     return np.column_stack(columns).astype(np.uint8)
 
 
