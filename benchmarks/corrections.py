@@ -27,6 +27,7 @@ from pagesight.tree.address import find_xpath
 from pagesight.values import read_value
 
 HOST = "shop.example"
+answers = {}
 
 
 def cross_validated(examples, cache):
@@ -53,7 +54,11 @@ def cross_validated(examples, cache):
 def is_right(page, field, corrections=()):
     example, tree, prediction = page
     prediction = PageCorrections(tree, corrections).on_prediction(card.fields, prediction)
-    found, truth = answer(tree, card, prediction).fields[field], example.page.fields[field]
+    if (key := (example.page.file, field, repr(prediction.candidates[field]))) not in answers:
+        names = ["price", field] if field == "regular_price" else [field]
+        narrowed = replace(card, fields={name: card.fields[name] for name in names}, schema=PRODUCT.only(names))
+        answers[key] = answer(tree, narrowed, prediction).fields[field]
+    found, truth = answers[key], example.page.fields[field]
     return bool(agreement(POINTED_AT[field], found, truth)) if found and truth else not (found or truth)
 
 
@@ -70,7 +75,7 @@ if __name__ == "__main__":
     labels, folder, cache = map(Path, sys.argv[1:4])
     examples = make_examples(read_labels(labels, folder, skip=["test"]))
     card, predictions = cross_validated(examples, cache)
-    shops, counts = defaultdict(list), defaultdict(Counter)
+    shops, counts, by_shop = defaultdict(list), defaultdict(Counter), defaultdict(Counter)
     for example, prediction in zip(examples, predictions, strict=True):
         shops[example.page.shop] += [(example, prediction)] * example.page.is_wanted
     for shop, labelled in ((shop, labelled) for shop, labelled in shops.items() if len(labelled) > 1):
@@ -91,7 +96,11 @@ if __name__ == "__main__":
                     for right in [is_right(page, field, corrections)]
                 )
                 counts[field] += outcomes + Counter(corrections=1)
-                if sys.argv[4:] and (outcomes["broken"] or outcomes["still wrong"]):
-                    print(shop, field, taught[0].page.file, repr(corrections[0].value)[:40], dict(outcomes))
+                by_shop[shop, field] += outcomes
     for field, counted in (*counts.items(), ("all", sum(counts.values(), Counter()))):
         print(field, dict(counted))
+    # A marketplace's pages come from many countries and years, so a few shops have most of the pages.
+    shares = {key: seen["fixed"] / max(1, seen["fixed"] + seen["still wrong"]) for key, seen in by_shop.items()}
+    short = {key: dict(seen) for key, seen in by_shop.items() if shares[key] < 0.9 or seen["broken"]}
+    print(f"{len(by_shop) - len(short)} of {len(by_shop)} fields of shops: 90% fixed and none broken. Others: {short}")
+    print(f"mean share fixed: {sum(shares.values()) / len(shares):.2f}")

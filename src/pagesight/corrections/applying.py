@@ -13,17 +13,31 @@ from pagesight.record.schema import FieldType
 from pagesight.tree import RenderTree
 from pagesight.tree.css import struck_through
 from pagesight.tree.markup import site_of
+from pagesight.tree.tree import per_tree
 from pagesight.values import read_value
 
 CONFIDENCE = 0.95  # an estimate
 BY_VALUE = ("currency", "availability")  # their value is the same from page to page
 
 _FITS, _FITS_CLOSELY = 0.5, 0.8  # the share of a correction's traits
+_SAME_MISTAKE = 0.65  # likewise, of the wrong choice's
+_SURE = 0.5  # the model's score
 _AS_GOOD = 0.12  # a fit this near the best is one too, and the model decides between them
 _OPTIONAL = ("regular_price", "gtin", "mpn", "rating", "review_count", "availability")  # many pages have none
 
 
 def described_candidates(tree: RenderTree, kind: FieldType) -> list[tuple[Candidate, Traits]]:
+    if kind not in (known := _described(tree)):
+        known[kind] = _describe(tree, kind)
+    return known[kind]
+
+
+@per_tree
+def _described(_: RenderTree) -> dict[FieldType, list[tuple[Candidate, Traits]]]:
+    return {}
+
+
+def _describe(tree: RenderTree, kind: FieldType) -> list[tuple[Candidate, Traits]]:
     found = find_candidates(tree, kind, LONGEST_TEXT)
     candidates = [Candidate(node, CONFIDENCE, found.span(place)) for place, node in enumerate(found.nodes.tolist())]
     return [(candidate, traits_of(tree, kind, candidate)) for candidate in candidates]
@@ -89,7 +103,8 @@ class PageCorrections:
         if kind in NUMERIC and field != "regular_price":  # in a sale, the usual place may hold the former price
             described = [pair for pair in described if not struck_through(tree)[pair[0].node]]
         likeness = self._fit(wanted, [traits for _, traits in described])
-        needed = max(_FITS_CLOSELY if field in _OPTIONAL else _FITS, max(likeness, default=0) - _AS_GOOD)
+        is_needed_closely = field in _OPTIONAL or self._is_sure_of_something_else(kind, wanted, ranking)
+        needed = max(_FITS_CLOSELY if is_needed_closely else _FITS, max(likeness, default=0) - _AS_GOOD)
         scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
         alike = [
             (fit + _AS_GOOD / 2 * scores.get((candidate.node, candidate.span), 0), -place, candidate)
@@ -97,6 +112,15 @@ class PageCorrections:
             if fit >= needed and read_value(tree, kind, candidate.node, candidate.span)
         ]
         return max(alike)[2] if alike else None
+
+    def _is_sure_of_something_else(
+        self, kind: FieldType, wanted: Sequence[Correction], ranking: Sequence[Candidate]
+    ) -> bool:
+        """Then the model is not making the corrected mistake, and this page may have another layout."""
+        if not ranking or ranking[0].score < _SURE:
+            return False
+        chosen = [traits_of(self._tree, kind, ranking[0])]
+        return all(fits(self._tree, one.instead_of, chosen)[0] < _SAME_MISTAKE for one in wanted)
 
     def _of(self, field: str, *, is_element: bool, has_value: bool) -> list[Correction]:
         kind = (field, is_element, has_value)

@@ -1,5 +1,6 @@
 """The file of corrections: JSON that people may read and keep under version control."""
 
+import dataclasses
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -21,6 +22,9 @@ class Correction:
     page: str
     traits: dict[str, float]  # each with its weight
     is_element: bool = True  # or else it is one of a fact's options
+    instead_of: dict[str, float] = dataclasses.field(
+        default_factory=dict
+    )  # the traits of the element that the model had chosen
 
 
 def read_corrections(path: Path) -> list[Correction]:
@@ -31,7 +35,9 @@ def read_corrections(path: Path) -> list[Correction]:
         if stored["version"] > VERSION:
             raise PagesightError(f"{path} was written by a later pagesight. Upgrade pagesight to use it.")
         corrections = [Correction(**entry) for entry in stored["corrections"]]
-        if not all(weight >= 0 for correction in corrections for weight in correction.traits.values()):
+        if not all(
+            weight >= 0 for correction in corrections for weight in (correction.traits | correction.instead_of).values()
+        ):
             raise ValueError("a weight is below zero")
         return corrections
     except OSError as error:

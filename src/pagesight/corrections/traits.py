@@ -7,8 +7,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from pagesight.candidates.options import Option, key_words
+from pagesight.models.boosted.features.measures import count_alike
 from pagesight.models.boosted.features.view import PageView
 from pagesight.tree import RenderTree, Span
 from pagesight.tree.cards import in_linked_cards
@@ -18,8 +22,17 @@ Traits = frozenset[str]
 
 _NAMING = ("class", "id", "itemprop", "name", "role", "type", "data-testid", "data-test", "data-hook")
 _LEVELS = 7
-_WEIGHTS = {"is": 2.0, "in": 1.0, "path": 1.0, "place": 0.7, "beside": 0.7, "says": 0.7, "option": 1.0}  # by kind
-_OF_NAMES = ("is", "in")
+_WEIGHTS = {
+    "called": 8.0,
+    "is": 2.0,
+    "in": 1.0,
+    "path": 1.0,
+    "place": 0.7,
+    "beside": 0.7,
+    "says": 0.7,
+    "option": 1.0,
+}  # by kind
+_OF_NAMES = ("called", "is", "in")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -32,6 +45,7 @@ def element_traits(tree: RenderTree, node: int, span: Span, *, is_labelled: bool
     lines_before = text[max(0, span[0] - 40) : span[0]].split("\n")
     before = lines_before[-1] if _WORD.search(lines_before[-1]) else " ".join(lines_before[-2:])
     traits = {
+        *(f"called {name}" for name in _whole_name(tree, element)),
         *(f"is {name}" for name in _names(tree, element)),
         *(f"in {name}" for step in chain[:_LEVELS] if tree.depth[step] > 1 for name in _names(tree, step)),
         *(f"path {'<'.join(tags[:length])}" for length in (1, 2, 3, 5, len(tags))),
@@ -72,18 +86,33 @@ def fits(tree: RenderTree, weights: Mapping[str, float], candidates: Iterable[Tr
     return [sum(weights.get(trait, 0) for trait in traits) / total for traits in candidates]
 
 
-def _names(tree: RenderTree, node: int) -> set[str]:
+def _names(tree: RenderTree, node: int) -> frozenset[str]:
+    return _names_in(tuple(map(tree.attributes[node].get, _NAMING)))
+
+
+@lru_cache(maxsize=20_000)
+def _names_in(values: tuple[str | None, ...]) -> frozenset[str]:
     """Without numbers, which mostly name the product."""
-    given = tree.attributes[node]
-    names = (name for key in _NAMING for name in given.get(key, "").split()[:6])
-    return {"-".join(key_words(name)) for name in names} - {""}
+    return frozenset("-".join(key_words(name)) for value in values if value for name in value.split()[:6]) - {""}
 
 
 @per_tree
 def _all_names(tree: RenderTree) -> set[str]:
-    return {name for node, given in enumerate(tree.attributes) if given for name in _names(tree, node)}
+    named = (node for node, given in enumerate(tree.attributes) if given)
+    return {name for node in named for name in (*_names(tree, node), *_whole_name(tree, node))}
+
+
+def _whole_name(tree: RenderTree, node: int) -> list[str]:
+    """Its id, or else all its names together, if it has any."""
+    names = _names_in((tree.attributes[node].get("id"),)) or _names(tree, node)
+    return [f"{tree.tag[node]} {'+'.join(sorted(names))}"] if names else []
 
 
 def _position(tree: RenderTree, node: int) -> str:
-    earlier = (child for child in tree.children(tree.parents[node]) if child < node)
-    return f"{tree.tag[node]} {sum(tree.tag[child] == tree.tag[node] for child in earlier)}"
+    return f"{tree.tag[node]} {_earlier_namesakes(tree)[node]}"
+
+
+@per_tree
+def _earlier_namesakes(tree: RenderTree) -> list[int]:
+    """By node: how many earlier siblings have its tag."""
+    return count_alike(np.array(list(map(hash, zip(tree.parents, tree.tag, strict=True)))))[1].tolist()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pagesight.candidates.displayed import CONTROLS
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import PagesightError
 from pagesight.corrections.applying import BY_VALUE, PageCorrections, described_candidates, traits_of
@@ -18,6 +19,7 @@ from pagesight.tree import RenderTree
 from pagesight.tree.markup import site_of
 from pagesight.values import plain, read_value
 from pagesight.values.currency_marks import CODES
+from pagesight.values.image import image_address
 from pagesight.values.spellings import shows
 
 
@@ -48,15 +50,20 @@ def element_correction(begun: Correction, tree: RenderTree, kind: FieldType, pre
         scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
         order = {key: -place for place, key in enumerate(scores)}
 
-        def merit(candidate: Candidate) -> tuple[float, float]:
+        def merit(candidate: Candidate) -> tuple[float, ...]:
+            is_pressed = kind == FieldType.ELEMENT and tree.tag[candidate.node] in (*CONTROLS, "input")
+            is_as_typed = kind == FieldType.IMAGE and image_address(tree, candidate.node) == begun.value
+            area = tree.box[candidate.node, 2:].prod() if kind == FieldType.IMAGE else 0  # not its thumbnail
             distance = abs(page.flow.start[candidate.node] - page.flow.start[page.heading])
-            return order.get((candidate.node, candidate.span), -99), -distance
+            return is_pressed or is_as_typed, area, order.get((candidate.node, candidate.span), -99), -distance
 
         readings = ((candidate, read_value(tree, kind, candidate.node, candidate.span)) for candidate, _ in described)
         if not (places := [candidate for candidate, reading in readings if reading and is_it(reading)]):
             raise _not_shown(begun)
         meant = max(places, key=merit)
-    return replace(begun, traits=weighed(traits_of(tree, kind, meant), [traits for _, traits in described]))
+    rivals = [traits for _, traits in described]
+    instead_of = weighed(traits_of(tree, kind, ranking[0]), rivals) if ranking and begun.value else {}
+    return replace(begun, traits=weighed(traits_of(tree, kind, meant), rivals), instead_of=instead_of)
 
 
 def _fact_correction(begun: Correction, tree: RenderTree, details: PageDetails) -> Correction:
