@@ -36,7 +36,7 @@ class Candidates:
 
 def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Candidates:
     flow = Flow.of(tree)
-    spans = np.array([flow.start, flow.stop], dtype=np.intp).T
+    spans = flow.spans
     if kind in NUMERIC:
         found = [
             amount

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,11 @@ _LONGEST_STEP = 250
 _MOST = 6000
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     value: Any
     node: int  # the element that holds it
     span: Span  # in the whole text
-    features: Mapping[str, float] = field(default_factory=dict)
+    features: Mapping[str, float] = MappingProxyType({})
 
 
 def find_members(tree: RenderTree, kind: FieldType) -> list[Member]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -67,9 +68,8 @@ def after_captions(tree: RenderTree, caption: re.Pattern[str]) -> Iterator[Menti
 def in_named_elements(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
     """The short texts of elements whose class or id has the name."""
     flow = Flow.whole(tree)
-    nodes = sorted(
-        (node, names) for names, nodes in _nodes_by_names(tree).items() if name.search(names) for node in nodes
-    )
+    by_names = _nodes_by_names(tree)
+    nodes = sorted((node, names) for names in by_names if _has(name, names) for node in by_names[names])
     found = (Mention("named element", names, flow.text_of(node), node) for node, names in nodes[: 5 * _MOST])
     return islice((mention for mention in found if len(mention.text) <= 80), _MOST)
 
@@ -100,8 +100,8 @@ def in_forms(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
 
 
 def in_attributes(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
-    by_name = _nodes_by_attribute(tree)
-    found = sorted((node, key) for key in by_name if name.search(key) for node in by_name[key][:_MOST])
+    by_name = tree.by_attribute
+    found = sorted((node, key) for key in by_name if name.search(key) for node in islice(by_name[key], _MOST))
     return _with_rivals([Mention("attribute", key, tree.attributes[node][key], node) for node, key in found])
 
 
@@ -161,19 +161,16 @@ def _scripts(tree: RenderTree) -> tuple[str, str]:
     return text, _lower(text)
 
 
-@per_tree
-def _nodes_by_attribute(tree: RenderTree) -> dict[str, list[int]]:
-    nodes: dict[str, list[int]] = {}
-    for node, attributes in enumerate(tree.attributes):
-        for name in attributes:
-            nodes.setdefault(name, []).append(node)
-    return nodes
+@lru_cache(maxsize=50_000)
+def _has(pattern: re.Pattern[str], names: str) -> bool:
+    """A shop's pages share their class names."""
+    return bool(pattern.search(names))
 
 
 @per_tree
 def _nodes_by_names(tree: RenderTree) -> dict[str, list[int]]:
     nodes: dict[str, list[int]] = {}
     for attribute in _NAMING:
-        for node in _nodes_by_attribute(tree).get(attribute, ()):
-            nodes.setdefault(tree.attributes[node][attribute][:120].lower(), []).append(node)
+        for node, names in tree.by_attribute.get(attribute, {}).items():
+            nodes.setdefault(names[:120].lower(), []).append(node)
     return nodes

@@ -16,6 +16,7 @@ from pagesight.sources import mhtml
 from pagesight.tree import storage
 
 PHONE_VIEWPORT = (412, 900)
+_SECONDS = 120  # for one page, since one that fails stops the training
 
 
 class View(StrEnum):
@@ -47,7 +48,7 @@ def render_pages(
         for page, _ in missing
     )
     window = Fetching(viewport=PHONE_VIEWPORT if view == View.PHONE else VIEWPORT)
-    loader = Loader(browser=view != View.PLAIN, sandbox=sandbox, fetching=window)
+    loader = Loader(browser=view != View.PLAIN, timeout=_SECONDS, sandbox=sandbox, fetching=window)
     problems = []
     with closing(render_all(loader, sources)) as trees:
         for (page, path), tree in zip(missing, track(trees, len(missing), f"Rendering, {view}"), strict=True):

@@ -1,15 +1,15 @@
 """The learnt functions, as plain arrays: reading a page needs NumPy alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.common.errors import PagesightError
+from pagesight.models.leaf_sieve import LeafSieve
 
 WORD_SCORE = "words' score"
 
@@ -31,8 +31,8 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> "Table":
         """From an array, or a single number, for each name."""
-        rows = np.moveaxis(np.array(list(columns.values()), dtype=np.float32), 0, -1)
-        return cls(_shared(tuple(columns)), np.ascontiguousarray(rows))
+        # In memory it stays column by column, which is how a forest reads it.
+        return cls(_shared(tuple(columns)), np.moveaxis(np.array(list(columns.values()), dtype=np.float32), 0, -1))
 
     @classmethod
     def joined(cls, tables: Sequence["Table"]) -> "Table":
@@ -66,51 +66,32 @@ class Forest:
     _places: dict[tuple[str, ...], NDArray[np.intp]] = field(default_factory=dict, init=False, compare=False)
 
     def __call__(self, table: Table) -> NDArray[np.float32]:
-        flat, feature = table.flat.rows, self._features_in(table.columns)
-        blocks = [self._predict(flat[start : start + _BLOCK], feature) for start in range(0, len(flat), _BLOCK)]
+        flat, places = table.flat.rows, self._places_in(table.columns)
+        blocks = [self._sieve(flat[start : start + _BLOCK].T[places]) for start in range(0, len(flat), _BLOCK)]
         return np.concatenate([np.zeros(0, dtype=np.float32), *blocks]).reshape(table.rows.shape[:-1])
 
     def contributions(self, row: Table) -> NDArray[np.float64]:
         """For each of the row's columns, how much the splits on it moved the output on the way down to the leaves."""
-        moved, feature = np.zeros(len(row.columns)), self._features_in(row.columns)
-        for above, below in pairwise(self._descend(row.rows[None], feature)):
-            np.add.at(moved, feature[above], self.value[below] - self.value[above])
+        moved, feature = np.zeros(len(row.columns)), self._places_in(row.columns)[self.feature]
+        nodes = self.roots
+        while len(above := nodes[self.left[nodes] > nodes]):
+            nodes = self.left[above] + (row.rows[feature[above]] > self.threshold[above])
+            np.add.at(moved, feature[above], self.value[nodes] - self.value[above])
         return moved
 
-    def _features_in(self, columns: tuple[str, ...]) -> NDArray[np.intp]:
-        """Each node's feature, as a place among these columns."""
+    def _places_in(self, columns: tuple[str, ...]) -> NDArray[np.intp]:
+        """Of each of its features among these columns."""
         if columns not in self._places:
             places = {name: place for place, name in enumerate(columns)}
             if missing := set(self.columns) - places.keys():
                 cause = f"The model uses the feature {min(missing)!r} of a later pagesight"
                 raise PagesightError(f"{cause}. Upgrade pagesight to use it.")
-            self._places[columns] = np.array([places[name] for name in self.columns], dtype=np.intp)[self.feature]
+            self._places[columns] = np.array([places[name] for name in self.columns], dtype=np.intp)
         return self._places[columns]
 
-    def _predict(self, rows: NDArray[np.float32], feature: NDArray[np.intp]) -> NDArray[np.float32]:
-        *_, leaves = self._descend(rows, feature)
-        return self.value.take(leaves).sum(axis=1)
-
-    def _descend(self, rows: NDArray[np.float32], feature: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
-        """Each row's node in each tree, level by level."""
-        left, depth = self._compiled
-        cells, row_starts = rows.ravel(), np.arange(len(rows))[:, None] * rows.shape[1]
-        yield (nodes := np.broadcast_to(self.roots.astype(np.intp), (len(rows), len(self.roots))))
-        for level in range(depth):
-            if level:
-                values = cells.take(row_starts + feature.take(nodes, mode="wrap"), mode="wrap")
-                nodes = left.take(nodes, mode="wrap") + (values > self.threshold.take(nodes, mode="wrap"))
-            else:  # all rows start alike
-                nodes = left[self.roots] + (rows[:, feature[self.roots]] > self.threshold[self.roots])
-            yield nodes
-
     @cached_property
-    def _compiled(self) -> tuple[NDArray[np.intp], int]:
-        """Indices in the width that NumPy would otherwise convert them to at each step, and the greatest depth."""
-        level, depth = self.roots, 0
-        while len(inner := level[self.left[level] > level]):
-            level, depth = np.concatenate([self.left[inner], self.left[inner] + 1]), depth + 1
-        return self.left.astype(np.intp), depth
+    def _sieve(self) -> LeafSieve:
+        return LeafSieve(self.roots, self.left, self.feature, self.threshold, self.value)
 
     @classmethod
     def from_lightgbm(cls, trees: Sequence[dict[str, Any]], columns: Sequence[str], scale: float = 1.0) -> Self:
@@ -141,9 +122,12 @@ class WordWeights:
     hashes: NDArray[np.uint32]  # sorted, and never empty
     weights: NDArray[np.float32]
 
-    def __call__(self, words: NDArray[np.uint32]) -> float:
-        places = np.searchsorted(self.hashes, words).clip(max=len(self.hashes) - 1)
-        return float(self.weights[places][self.hashes[places] == words].sum())
+    def __call__(self, rows: Sequence[NDArray[np.uint32]]) -> NDArray[np.float64]:
+        """The summed weight of each row's words."""
+        words = np.concatenate([self.hashes[:0], *rows])
+        places = self.hashes[:-1].searchsorted(words)
+        weights = self.weights.take(places) * (self.hashes.take(places) == words)
+        return np.bincount(np.arange(len(rows)).repeat([len(row) for row in rows]), weights, len(rows))
 
 
 @dataclass(frozen=True)
@@ -157,7 +141,7 @@ class Scorer:
         return self.forest(self.inputs(table, words))
 
     def inputs(self, table: Table, words: Sequence[NDArray[np.uint32]]) -> Table:
-        return with_word_scores(table, np.array(list(map(self.words, words))))
+        return with_word_scores(table, self.words(words))
 
 
 def with_word_scores(table: Table, scores: NDArray[Any]) -> Table:

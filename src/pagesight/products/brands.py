@@ -98,8 +98,10 @@ def _beside_the_name(subject: Subject) -> Iterator[Mention]:
             node = tree.element_of(flow.node_at(span[0]))
             yield Mention("label", tree.attributes[node].get("class", ""), flow.read(span), node)
     for link in tree.find("a"):
+        if not -150 < (distance := flow.start[link] - flow.start[name]) < 1500:
+            continue
         leads_to_a_brand = bool(_BRAND_PAGE.search(tree.attributes[link].get("href", "")[:200]))
-        if -150 < flow.start[link] - flow.start[name] < (1500 if leads_to_a_brand else 250):
+        if leads_to_a_brand or distance < 250:
             features = {"is a link": True, "leads to a brand": leads_to_a_brand, "is a logo": not flow.text_of(link)}
             text = flow.text_of(link) or _logo_text(tree, link)
             yield Mention("label", tree.attributes[link].get("class", ""), text, link, features)

@@ -175,8 +175,9 @@ def _read_short_texts(subject: Subject) -> list[Mention]:
 
 def _labels(tree: RenderTree) -> Iterator[Mention]:
     """What stars that are only drawn say to a screen reader."""
-    for node, attributes in enumerate(tree.attributes):
-        label = attributes and (attributes.get("aria-label") or attributes.get("title") or attributes.get("alt"))
+    for node in tree.having("aria-label", "title", "alt"):
+        attributes = tree.attributes[node]
+        label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt")
         if label and len(label) <= 100 and re.search(r"\d", label) and _TELLING.search(label.lower()):
             yield Mention("label", attributes.get("class", ""), label.lower(), node)
 

@@ -74,7 +74,9 @@ def _standard_name(label: str) -> str | None:
 
 
 def _declared_encoding(content: bytes) -> str | None:
-    document = turbohtml.parse(content[:_SAMPLE], positions=False)
+    if not re.search(rb"(?i)charset|encoding=", sample := content[:_SAMPLE]):
+        return None
+    document = turbohtml.parse(sample, positions=False)
     return _standard_name(document.encoding or "") if document.encoding_confidence == "certain" else None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections import Counter
 
 from pagesight.tree.tree import RenderTree, Shadow, per_tree
@@ -20,7 +21,7 @@ def xpath(tree: RenderTree, node: int) -> str:
         tag = tree.tag[element]
         foreign = foreign or tag in ("svg", "math")
         name = "*" if foreign or not _PLAIN_NAME.fullmatch(tag) else tag
-        steps.append(f"/{name}[{_elements(tree, tree.parents[element], name).index(element) + 1}]")
+        steps.append(f"/{name}[{bisect_left(_elements(tree, tree.parents[element], name), element) + 1}]")
         foreign = foreign and tag != "foreignobject"
     return "".join(steps)
 
@@ -52,8 +53,16 @@ def selector(tree: RenderTree, node: int) -> str | None:
 
 
 def _elements(tree: RenderTree, parent: int, name: str) -> list[int]:
-    children = tree.children(parent) if parent >= 0 else [0]
-    return [child for child in children if tree.is_element[child] and name in ("*", tree.tag[child])]
+    """Remembered, since each item of a long list would go through all its siblings again."""
+    if (parent, name) not in (known := _known_elements(tree)):
+        children = tree.children(parent) if parent >= 0 else [0]
+        known[parent, name] = [child for child in children if name in ("*", tree.tag[child]) and tree.is_element[child]]
+    return known[parent, name]
+
+
+@per_tree
+def _known_elements(_: RenderTree) -> dict[tuple[int, str], list[int]]:
+    return {}
 
 
 def _names(tree: RenderTree, node: int) -> list[str]:
@@ -71,13 +80,14 @@ def _names(tree: RenderTree, node: int) -> list[str]:
 @per_tree
 def _name_counts(tree: RenderTree) -> Counter[str]:
     """In lower case, since a page in quirks mode matches ids and classes in any case."""
-    names = list(tree.tag)
-    for tag, attributes in zip(tree.tag, tree.attributes, strict=True):
-        if "id" in attributes:
-            names.append("#" + attributes["id"].lower())
-        if "class" in attributes:
-            names += (f"{tag}.{name}" for name in attributes["class"].lower().split())
-    return Counter(names)
+    counts = Counter(tree.tag)
+    counts.update(f"#{name.lower()}" for name in tree.by_attribute.get("id", {}).values())
+    classes = tree.by_attribute.get("class", {})
+    for (tag, names), count in Counter(zip(map(tree.tag.__getitem__, classes), classes.values(), strict=True)).items():
+        for name in names.lower().split():
+            name = f"{tag}.{name}"
+            counts[name] = counts.get(name, 0) + count
+    return counts
 
 
 def _step(tree: RenderTree, node: int) -> tuple[str, int]:
@@ -88,7 +98,7 @@ def _step(tree: RenderTree, node: int) -> tuple[str, int]:
     """
     parent, tag = tree.parents[node], tree.tag[node]
     name = tag if _PLAIN_NAME.fullmatch(tag) and not _in_svg(tree, node) else "*"
-    position = _elements(tree, parent, name).index(node) + 1
+    position = bisect_left(_elements(tree, parent, name), node) + 1
     if _is_slotted(tree, node):
         slot = tree.attributes[node].get("slot")
         assigned = f"[slot={json.dumps(slot, ensure_ascii=False)}]" if slot else ':is(:not([slot]), [slot=""])'

@@ -24,7 +24,7 @@ def leads_away(tree: RenderTree) -> NDArray[np.bool_]:
 def are_linked_cards(tree: RenderTree) -> NDArray[np.bool_]:
     """By node: whether it is a short text with a picture and a link to another page, and without a main heading."""
     flow = Flow.of(tree)
-    length = np.array(flow.stop) - np.array(flow.start)
+    length = flow.lengths
     holds = [
         tree.sum_up(tree.displayed & wanted) > 0
         for wanted in (has_tag(tree, "img"), leads_away(tree), has_tag(tree, "h1"))

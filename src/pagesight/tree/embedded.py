@@ -19,13 +19,11 @@ _MOST = 40  # lists from one script
 def embedded_texts(tree: RenderTree) -> list[str]:
     """Each script but JSON-LD, and each attribute that holds JSON."""
     scripts = (node for node in tree.find("script") if "ld+json" not in tree.attributes[node].get("type", ""))
-    in_attributes = (
-        f"{name}={value}"
-        for attributes in tree.attributes
-        if attributes
-        for name, value in attributes.items()
-        if value[:1] in "[{" and len(value) > 40
-    )
+    holders = {
+        node for values in tree.by_attribute.values() for node, value in values.items() if value.startswith(("[", "{"))
+    }
+    pairs = (pair for node in sorted(holders) for pair in tree.attributes[node].items())
+    in_attributes = (f"{name}={value}" for name, value in pairs if len(value) > 40 and value[0] in "[{")
     return list(filter(None, [*map(tree.raw_text, scripts), *in_attributes]))
 
 

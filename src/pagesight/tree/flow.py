@@ -27,10 +27,10 @@ _NOT_TEXT = "head script style template noscript select textarea svg iframe vide
 
 
 def readable(text: str) -> str:
-    return _UNREAD.sub("", text)
+    return text if text.isascii() and text.isprintable() else _UNREAD.sub("", text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Flow:
     """Displayed text in document order, white space collapsed, with a line break at each block's edge."""
 
@@ -39,6 +39,7 @@ class Flow:
     stop: list[int]
     pieces: list[int]  # the nodes that gave text, in order
     piece_starts: list[int]
+    spans: NDArray[np.intp]  # (nodes, 2): `start` and `stop` for NumPy
 
     @staticmethod
     def of(tree: RenderTree) -> "Flow":
@@ -57,6 +58,10 @@ class Flow:
 
     def text_of(self, node: int) -> str:
         return self.read(self.span(node))
+
+    @property
+    def lengths(self) -> NDArray[np.intp]:
+        return self.spans[:, 1] - self.spans[:, 0]
 
     def node_at(self, offset: int) -> int:
         """The node that gave the character at `offset`."""
@@ -78,10 +83,17 @@ def _whole(tree: RenderTree) -> Flow:
 
 
 def has_tag(tree: RenderTree, *tags: str) -> NDArray[np.bool_]:
-    found = np.zeros(len(tree), dtype=bool)
-    for tag in tags:
-        found[tree.find(tag)] = True
+    found, known = np.zeros(len(tree), dtype=bool), _tag_arrays(tree)
+    for tag in filter(tree.find, tags):
+        if tag not in known:
+            known[tag] = np.array(tree.find(tag))
+        found[known[tag]] = True
     return found
+
+
+@per_tree
+def _tag_arrays(_: RenderTree) -> dict[str, NDArray[np.intp]]:
+    return {}
 
 
 def _has_block_style(tree: RenderTree) -> NDArray[np.bool_]:
@@ -90,20 +102,19 @@ def _has_block_style(tree: RenderTree) -> NDArray[np.bool_]:
 
 
 def _read(tree: RenderTree, included: NDArray[np.bool_], blocks: NDArray[np.bool_], silent: NDArray[np.bool_]) -> Flow:
-    breaks, hidden, ends, displayed = blocks.tolist(), silent.tolist(), tree.end.tolist(), tree.displayed.tolist()
+    blocks, displayed = blocks | has_tag(tree, "br"), tree.displayed.tolist()
+    speakers = np.flatnonzero(included & ~silent & list(map(bool, tree.text)))
+    edges = np.bincount(tree.end[included & blocks], minlength=len(tree) + 1)[:-1] + (included & blocks)
+    follows_an_edge = np.diff(edges.cumsum()[speakers], prepend=0) > 0
     parts: list[str] = []
     pieces: list[int] = []
     starts: list[int] = []
     stops: list[int] = []
-    length, gap, block_ends = 0, "", [len(tree)]
-    for node in included.nonzero()[0].tolist():
-        while block_ends[-1] <= node:
-            block_ends.pop()
+    length, gap = 0, ""
+    for node, starts_a_line in zip(speakers.tolist(), follows_an_edge.tolist(), strict=True):
+        if starts_a_line:
             gap = "\n"
-        if breaks[node] or tree.tag[node] == "br":
-            block_ends.append(ends[node])
-            gap = "\n"
-        if not (raw := tree.text[node]) or hidden[node] or not (raw := readable(raw)):
+        if not (raw := tree.text[node]).isspace() and not (raw := readable(raw)):
             continue
         # A snapshot has no white space between two hidden elements, so a word there is taken to stand apart.
         if raw[0].isspace() or (not displayed[node] and raw[0].isalnum()):
@@ -121,4 +132,4 @@ def _read(tree: RenderTree, included: NDArray[np.bool_], blocks: NDArray[np.bool
     first, after = np.searchsorted(pieces, np.arange(len(tree))), np.searchsorted(pieces, tree.end)
     start = np.array([*starts, length])[first]
     stop = np.where(after > first, np.array([0, *stops])[after], start)
-    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts)
+    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts, np.column_stack([start, stop]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from pagesight.common.addresses import host_of, is_url
@@ -69,6 +70,7 @@ class Markup:
                 stack += reversed(value.items())
 
 
+@lru_cache(maxsize=4096)
 def local_name(term: str) -> str:
     """A type or property without its vocabulary.
 
@@ -164,7 +166,7 @@ def _normalise(value: Any, depth: int = 0) -> Any:
 
 def _attribute_items(tree: RenderTree, *, scope: str, kind: str, name: str) -> list[Item]:
     """Microdata and RDFa Lite differ only in the names of their attributes."""
-    marked = [node for node, found in enumerate(tree.attributes) if scope in found or kind in found or name in found]
+    marked = tree.having(scope, kind, name)
     items: dict[int, Item] = {}
     for node in marked:
         if scope in (attributes := tree.attributes[node]) or kind in attributes:

@@ -1,9 +1,11 @@
 """`RenderTree`: an immutable, column-wise snapshot of one page."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property, wraps
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -109,7 +111,10 @@ class RenderTree:
 
     @cached_property
     def is_element(self) -> NDArray[np.bool_]:
-        return np.array([tag[0] not in "#:" for tag in self.tag], dtype=bool)
+        found = np.ones(len(self), dtype=bool)
+        for tag in (tag for tag in self._by_tag if tag[0] in "#:"):
+            found[self._by_tag[tag]] = False
+        return found
 
     @cached_property
     def end(self) -> NDArray[np.int32]:
@@ -121,24 +126,47 @@ class RenderTree:
         return np.array(end, dtype=np.int32)
 
     @cached_property
+    def ends(self) -> list[int]:
+        """`end` as a list."""
+        return self.end.tolist()
+
+    @cached_property
+    def _wide_end(self) -> NDArray[np.intp]:
+        """In the width that NumPy would convert it to at each use."""
+        return self.end.astype(np.intp)
+
+    @cached_property
     def depth(self) -> NDArray[np.int32]:
         return self.sum_down(np.ones(len(self), dtype=np.int32)).astype(np.int32) - 1
 
     @cached_property
     def _by_tag(self) -> dict[str, list[int]]:
-        nodes: dict[str, list[int]] = {}
+        nodes = defaultdict(list)
         for node, tag in enumerate(self.tag):
-            nodes.setdefault(tag, []).append(node)
-        return nodes
+            nodes[tag].append(node)
+        return dict(nodes)
+
+    @cached_property
+    def by_attribute(self) -> dict[str, dict[int, str]]:
+        """For each attribute's name, its value by node. One pass serves all who look for attributes."""
+        values: dict[str, dict[int, str]] = defaultdict(dict)
+        for node, attributes in compress(enumerate(self.attributes), self.attributes):
+            for name, value in attributes.items():
+                values[name][node] = value
+        return dict(values)
+
+    def having(self, *names: str) -> list[int]:
+        """The nodes with any of these attributes."""
+        return sorted({node for name in names for node in self.by_attribute.get(name, ())})
 
     def find(self, tag: str) -> list[int]:
         return self._by_tag.get(tag, [])
 
     def children(self, node: int) -> Iterator[int]:
-        child, end = node + 1, self.end
+        child, end = node + 1, self.ends
         while child < end[node]:
             yield child
-            child = int(end[child])
+            child = end[child]
 
     def ancestors(self, node: int) -> Iterator[int]:
         """From the parent up to the root."""
@@ -146,7 +174,7 @@ class RenderTree:
             yield node
 
     def contains(self, outer: int, inner: int) -> bool:
-        return bool(outer <= inner < self.end[outer])
+        return bool(outer <= inner < self.ends[outer])
 
     def element_of(self, node: int) -> int:
         """The node itself, or the element that holds a text or pseudo-element."""
@@ -159,13 +187,14 @@ class RenderTree:
 
     def sum_down(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """For each node, the sum of `values` over itself and its ancestors."""
-        leaving = np.bincount(self.end, weights=values, minlength=len(self) + 1)
-        return np.cumsum(values - leaving[:-1])
+        leaving = np.bincount(self._wide_end, weights=values, minlength=len(self) + 1)
+        return (values - leaving[:-1]).cumsum()
 
     def sum_up(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """For each node, the sum of `values` over its subtree."""
-        running = np.concatenate(([0.0], np.cumsum(values, dtype=np.float64)))
-        return running[self.end] - running[:-1]
+        running = np.zeros(len(values) + 1)
+        running[1:] = values
+        return running.cumsum(out=running).take(self._wide_end) - running[:-1]
 
     def style(self, node: int, name: str) -> str:
         return self.style_values[self.style_ids[node, self.style_names.index(name)]]
@@ -174,8 +203,13 @@ class RenderTree:
         """`read` of one style of every node. A node that was not drawn, or a tree saved without it, has ""."""
         if name not in self.style_names:
             return np.array([read("")] * len(self))
-        used, places = np.unique(self.style_ids[:, self.style_names.index(name)], return_inverse=True)
-        return np.array([read(self.style_values[value]) for value in used])[places]
+        if name not in self._derived:
+            ids = self.style_ids[:, self.style_names.index(name)]
+            is_used = np.bincount(ids) > 0
+            used = [self.style_values[value] for value in is_used.nonzero()[0].tolist()]
+            self._derived[name] = used, (is_used.cumsum() - 1).take(ids)
+        used, places = self._derived[name]
+        return np.array(list(map(read, used))).take(places, axis=0)
 
     def raw_text(self, node: int) -> str:
         """The subtree's text as the source has it, displayed or not."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote, urljoin
 
 from pagesight.tree import CURRENT_SOURCE, RenderTree
@@ -20,6 +21,7 @@ _PLACEHOLDER = re.compile(
 _SRCSET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|\s+([^,]*))?")
 _CSS_URL = re.compile(r'url\("(.+?)"\)')
 _NO_FILE = ("data:", "blob:", "about:", "cid:", "javascript:", "#")
+_NEEDS_NO_CHANGE = re.compile(r"https?://[\w.-]+(?:/(?!\.)[\w.%,=+~@-]+)+/?(?:\?[\w.%,=&+-]+)?", re.ASCII)
 _LONGEST_BLANK = 130  # characters of a `data:` address; blank stand-ins are shorter
 _TEMPLATE_WIDTH = re.compile(r"\{width\}|%7Bwidth%7D", re.IGNORECASE)
 
@@ -32,6 +34,15 @@ def image_address(tree: RenderTree, element: int) -> str | None:
 
 
 @per_tree
+def _noscripts(tree: RenderTree) -> dict[int, list[int]]:
+    """By their parent."""
+    found: dict[int, list[int]] = {}
+    for node in tree.find("noscript"):
+        found.setdefault(tree.parents[node], []).append(node)
+    return found
+
+
+@per_tree
 def _known_addresses(_: RenderTree) -> dict[int, str | None]:
     return {}
 
@@ -40,15 +51,20 @@ def _image_address(tree: RenderTree, element: int) -> str | None:
     image = next((node for node in range(element, tree.end[element]) if tree.tag[node] == "img"), element)
     if background_address(tree, element):
         image = element
-    addresses = [address.strip() for address in _addresses(tree, image) if address.strip()]
-    addresses = [address for address in addresses if not address.lower().startswith(_NO_FILE)]
-    best = min(addresses, key=is_placeholder, default=None)
+    best = None
+    for address in filter(None, map(str.strip, _addresses(tree, image))):
+        if not address[:11].lower().startswith(_NO_FILE):
+            if not is_placeholder(address):
+                best = address
+                break
+            best = best or address
     if best:
         return absolute(tree, _TEMPLATE_WIDTH.sub("1024", best))
     embedded = tree.attributes[image].get("src", "").strip()
     return embedded if embedded.startswith("data:image/") and len(embedded) > _LONGEST_BLANK else None
 
 
+@lru_cache(maxsize=4096)
 def is_placeholder(address: str) -> bool:
     return bool(_PLACEHOLDER.search(address[:2000]))
 
@@ -66,6 +82,8 @@ def background_address(tree: RenderTree, element: int) -> str | None:
 
 
 def absolute(tree: RenderTree, address: str) -> str | None:
+    if _NEEDS_NO_CHANGE.fullmatch(address):
+        return address
     base = tree.base_url or ""
     try:
         joined = (
@@ -85,13 +103,18 @@ def largest_in_srcset(srcset: str) -> str:
     return max(entries, key=lambda entry: number(entry[1], 1))[0] if entries else ""
 
 
+@lru_cache(maxsize=1024)
+def _is_lazy(attribute: str) -> bool:
+    return bool(_LAZY.fullmatch(attribute))
+
+
 def _addresses(tree: RenderTree, image: int) -> Iterator[str]:
     """Best first. `src` is often a stand-in while a lazy attribute is present."""
     attributes, parent = tree.attributes[image], tree.parents[image]
     sources = [tree.attributes[node] for node in tree.children(parent)] if tree.tag[parent] == "picture" else []
     yield from (largest_in_srcset(value) for name, value in attributes.items() if name.endswith("-srcset"))
     yield from (
-        value for name, value in attributes.items() if _LAZY.fullmatch(name) and re.search(r"^[^{\[]*[/.]", value[:300])
+        value for name, value in attributes.items() if _is_lazy(name) and re.search(r"^[^{\[]*[/.]", value[:300])
     )
     yield largest_in_srcset(attributes.get("srcset", ""))
     yield attributes.get(CURRENT_SOURCE, "")
@@ -101,6 +124,5 @@ def _addresses(tree: RenderTree, image: int) -> Iterator[str]:
     yield from (
         value for name, value in attributes.items() if re.search("zoom|large|full|hires|bg", name) and "/" in value
     )
-    for sibling in tree.find("noscript"):
-        if tree.parents[sibling] == parent:
-            yield from re.findall(r"""<img[^>]*\ssrc=["']([^"']+)""", tree.raw_text(sibling).replace("&amp;", "&"))
+    for sibling in _noscripts(tree).get(parent, ()):
+        yield from re.findall(r"""<img[^>]*\ssrc=["']([^"']+)""", tree.raw_text(sibling).replace("&amp;", "&"))

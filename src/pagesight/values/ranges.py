@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from pagesight.tree import SEAM, Flow, RenderTree
 from pagesight.tree.css import struck_through
-from pagesight.values.amounts import Amount, amounts
+from pagesight.values.amounts import Amount, amounts_in
 
+_REACH = 40  # characters
 _TO = re.compile(rf"[\s{SEAM}]*(?:[-–—~〜～]|to|bis|à|a|até|tot|till?|do|до|至)[\s{SEAM}]*", re.IGNORECASE)
 _FROM = re.compile(
     rf"(?<!\w)(?:from|starting at|as low as|ab|dès|[aà] partir d[ea]|a partire da|desde|vanaf|från|fra|od|от|від)"
@@ -23,7 +24,7 @@ def joins_a_range(between: str) -> bool:
 def range_from(tree: RenderTree, amount: Amount) -> tuple[Decimal, Decimal | None] | None:
     """The high end is None for "from $20"."""
     text, (start, stop) = Flow.of(tree).text, amount.span
-    following = next((other for other in amounts(tree) if other.span[0] >= stop), None)
+    following = next((other for other in amounts_in(tree, (stop, stop + _REACH)) if other.span[0] >= stop), None)
     if following and following.value > amount.value and joins_a_range(text[stop : following.span[0]]):
         return None if struck_through(tree)[following.node] else (amount.value, following.value)
     is_open = _FROM.search(text, max(0, start - 20), start) or _UPWARDS.match(text, stop)

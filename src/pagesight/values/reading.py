@@ -7,9 +7,11 @@ from decimal import Decimal
 
 from pagesight.record.schema import FieldType
 from pagesight.tree import Flow, RenderTree, Span
-from pagesight.values.amounts import amount_in, amounts
+from pagesight.values.amounts import amount_in, amounts_in
 from pagesight.values.dates import date_in
 from pagesight.values.image import absolute, image_address
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,7 @@ def read_value(tree: RenderTree, kind: FieldType, node: int, span: Span | None =
 
 def _number(tree: RenderTree, element: int, span: Span) -> Reading | None:
     flow = Flow.of(tree)
-    found = next(
-        (amount for amount in amounts(tree) if amount.digits[0] < span[1] and span[0] < amount.digits[1]), None
-    )
-    if not found:
+    if not (found := next(iter(amounts_in(tree, span)), None)):
         return None
     is_negative = re.search(r"(?:^|[\n(:] ?|[^\W\d] )[-−]$", flow.text[max(0, found.span[0] - 4) : found.span[0]])
     return Reading(-found.value if is_negative else found.value, flow.read(found.span), element, found.span)
@@ -80,4 +79,4 @@ def plain(text: object) -> str:
     >>> plain("Ｓtoneware  Jug, 1 l")
     'stonewarejug1l'
     """
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(text)).casefold()))
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", str(text)).casefold())

@@ -58,7 +58,7 @@ class BoostedModel:
         """With each field's input to the second round, which holds that of the first."""
         lists = make_shortlists(tree, self.card, self.shortlisters)
         by_words = np.reshape(
-            [list(map(self.words[name], lists.words[row])) for row, name in enumerate(lists.fields)],
+            [self.words[name](lists.words[row]) for row, name in enumerate(lists.fields)],
             lists.present.shape,
         )
         worded = standing("words'", by_words, lists.present).beside(contrasts(lists))

@@ -72,7 +72,8 @@ def make_shortlists(tree: RenderTree, card: ModelCard, shortlisters: Mapping[str
         if kind == FieldType.IMAGE and card.settings["feature_version"] > 1:  # any size of a picture is one answer
             answers = [_picture(tree, node) for node in candidates.nodes[best].tolist()]
         groups[row, :count] = [answers.index(answer) for answer in answers]
-        features.append(Table(table.columns, np.pad(table.rows[best], ((0, LENGTH - count), (0, 0)))))
+        features.append(Table(table.columns, np.zeros((LENGTH, len(table.columns)), dtype=np.float32)))
+        features[-1].rows[:count] = table.rows[best]
         elements = [tree.element_of(node) for node in candidates.nodes[best].tolist()]
         contexts = hashed_contexts(tree, elements, candidates.spans[best])
         words.append(contexts + [_NO_WORDS] * (LENGTH - count))

@@ -1,7 +1,8 @@
 """The words of a page: those it shows, and those in its elements' attributes."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import chain, islice
@@ -27,7 +28,8 @@ _NAMING = frozenset(
 )
 _ADDRESSES = ("href", "xlink:href")
 _NEAR_ANCESTORS, _NEAR_WORDS, _MOST_WORDS = 4, 4, 16
-_VIEW_MARKS = np.array([crc32(b"view %d" % view) for view in range(11)], dtype=np.uint32)
+_NAMED_MARKS = [crc32(b"view %d" % view) for view in range(6)]
+_SHOWN_MARKS = [crc32(b"view %d" % view) for view in range(6, 11)]
 
 
 @dataclass(frozen=True)
@@ -59,39 +61,46 @@ def hashed_contexts(tree: RenderTree, elements: Sequence[int], spans: NDArray[np
     """For each candidate, its words and its neighbours', each marked with where it stands."""
     words, contexts = Words.of(tree), []
     for element, reach in zip(elements, words.reach(spans).T.tolist(), strict=True):
-        views = [
-            *_named_views(tree, element),
-            *(set(map(word_hash, view)) for view in _shown_views(words.shown, *reach)),
-        ]
-        hashes = np.fromiter(chain.from_iterable(views), dtype=np.uint32)
-        contexts.append(hashes ^ _VIEW_MARKS.repeat(list(map(len, views))))
+        views = zip(_SHOWN_MARKS, _shown_views(words.shown, *reach), strict=True)
+        shown = [word ^ mark for mark, view in views for word in set(map(word_hash, view))]
+        contexts.append(np.concatenate([hashed_names(tree, element), np.array(shown, dtype=np.uint32)]))
     return contexts
 
 
 def hashed_names(tree: RenderTree, element: int) -> NDArray[np.uint32]:
-    """The attribute words in and around an element, without the text."""
-    views = _named_views(tree, element)
-    return np.fromiter(chain.from_iterable(views), dtype=np.uint32) ^ _VIEW_MARKS[: len(views)].repeat(
-        list(map(len, views))
-    )
-
-
-def _named_views(tree: RenderTree, element: int) -> list[Collection[int]]:
     """The attribute words of the element, its parent, its near and far ancestors, its inside and the one before it."""
-    known, is_element = _node_words(tree), tree.is_element
+    names, is_element, ends = _node_names(tree), tree.is_element, tree.ends
+    if element not in names.hashed:
+        ancestors = list(tree.ancestors(element))
+        inside = [node for node in range(element + 1, min(element + 12, ends[element])) if is_element[node]]
+        before = (node for node in range(element - 1, max(0, element - 8), -1) if ends[node] <= element)
+        near, far = [element, *ancestors[:_NEAR_ANCESTORS]], ancestors[_NEAR_ANCESTORS:-2]
+        views = ([element], ancestors[:1], near, far, inside, islice(filter(is_element.item, before), 1))
+        marked = (_marked(mark, *map(names.__getitem__, view)) for mark, view in zip(_NAMED_MARKS, views, strict=True))
+        names.hashed[element] = np.frombuffer(b"".join(marked), dtype=np.uint32)
+    return names.hashed[element]
 
-    def of(nodes: Iterable[int]) -> frozenset[int]:
-        return frozenset().union(
-            *(known.get(node) or known.setdefault(node, _attribute_words(tree, node)) for node in nodes)
-        )
 
-    ancestors = list(tree.ancestors(element))
-    inside = (node for node in range(element + 1, min(element + 12, tree.end[element])) if is_element[node])
-    before = (
-        node for node in range(element - 1, max(0, element - 8), -1) if is_element[node] and tree.end[node] <= element
-    )
-    near, far = [element, *ancestors[:_NEAR_ANCESTORS]], ancestors[_NEAR_ANCESTORS:-2]
-    return list(map(of, ([element], ancestors[:1], near, far, inside, islice(before, 1))))
+class _NodeNames(dict[int, frozenset[int]]):
+    """Each node's attribute words, worked out when they are first asked for."""
+
+    def __init__(self, tree: RenderTree):
+        self._tags, self._attributes = tree.tag, tree.attributes
+        self.hashed: dict[int, NDArray[np.uint32]] = {}
+
+    def __missing__(self, node: int) -> frozenset[int]:
+        found = [_attribute(name, _telling_part(name, value))[0] for name, value in self._attributes[node].items()]
+        self[node] = frozenset((word_hash(f"<{self._tags[node]}>"), *chain.from_iterable(found)))
+        return self[node]
+
+
+_node_names = per_tree(_NodeNames)
+
+
+@lru_cache(maxsize=10_000)
+def _marked(mark: int, *words: frozenset[int]) -> bytes:
+    """Most views repeat: siblings share their ancestors, and a shop's pages their templates."""
+    return array("I", [word ^ mark for word in frozenset().union(*words)]).tobytes()
 
 
 def _shown_views(
@@ -105,16 +114,6 @@ def _shown_views(
         shown[max(line_start, first - 2) : first],
         shown[last : min(line_stop, last + 2)],
     ]
-
-
-@per_tree
-def _node_words(_: RenderTree) -> dict[int, frozenset[int]]:
-    return {}
-
-
-def _attribute_words(tree: RenderTree, node: int) -> frozenset[int]:
-    found = (_attribute(name, _telling_part(name, value))[0] for name, value in tree.attributes[node].items())
-    return frozenset((word_hash(f"<{tree.tag[node]}>"), *chain.from_iterable(found)))
 
 
 def _telling_part(name: str, value: str) -> str:
@@ -139,12 +138,11 @@ def _read(tree: RenderTree) -> Words:
     shown = list(map(_spelling, parts[1::2]))
     offsets = np.cumsum(np.fromiter(map(len, parts), dtype=np.intp))[:-1:2]
     named = [0] * len(tree)
-    seen: dict[tuple[str, str], int] = {}
-    for node in np.flatnonzero(tree.is_element & (tree.displayed | tree.displayed[tree.parent])).tolist():
-        for pair in tree.attributes[node].items():
-            if (concepts := seen.get(pair)) is None:
-                concepts = seen[pair] = _attribute(pair[0], _telling_part(*pair))[1]
-            named[node] |= concepts
+    is_read = (tree.is_element & (tree.displayed | tree.displayed[tree.parent])).tolist()
+    for name, values in tree.by_attribute.items():
+        if name in _NAMING or name in _ADDRESSES or _attribute(name, "")[1]:
+            for node in filter(is_read.__getitem__, values):
+                named[node] |= _attribute(name, _telling_part(name, values[node]))[1]
     running = np.cumsum(as_bits([0, *map(concepts_of, shown)], len(CONCEPTS)), axis=0, dtype=np.int32)
     lines = text.split("\n")
     line_starts = np.cumsum([0, *(len(line) + 1 for line in lines)])
@@ -154,7 +152,7 @@ def _read(tree: RenderTree) -> Words:
         running,
         as_bits(named, len(CONCEPTS)),
         line_starts,
-        np.array([bool(_DIGIT.search(line)) for line in lines]),
+        np.array(list(map(bool, map(_DIGIT.search, lines)))),
     )
 
 

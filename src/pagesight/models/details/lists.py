@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,12 +56,16 @@ class Survey:
 
     def container_table(self) -> Table:
         flow = Flow.whole(self.tree)
-        spans = np.array([flow.start, flow.stop], dtype=np.intp).T[self.containers]
+        spans = flow.spans[self.containers]
         count, lengths = self.held(None), self.spans[:, 1] - self.spans[:, 0]
         columns = section_features(self.tree, self.containers, spans, self.anchors)
         columns |= {"members": count, "share in members": self.held(lengths) / np.maximum(1, spans[:, 1] - spans[:, 0])}
         return Table.of(
-            columns | {f"members': {name}": self.held(column) / count for name, column in self._traits.items()}
+            columns
+            | {
+                f"members': {name}": self.held(column) / count if column.any() else 0 * count
+                for name, column in self._traits.items()
+            }
         )
 
     def shortlist(self, shortlister: Forest) -> tuple[NDArray[np.intp], Table, Words]:
@@ -74,7 +79,7 @@ class Survey:
             "shortlisted around": ((nodes[:, None] > nodes) & (nodes[:, None] < self.tree.end[nodes])).sum(axis=1),
             "length against the longest": lengths / max(1, lengths.max(initial=0)),
         }
-        words = [self._words(node, flow.span(node)) for node in nodes.tolist()]
+        words = self._words(nodes.tolist(), flow.spans[nodes])
         return best, table.take(best).beside(Table.of(among)), words
 
     def likely_members(
@@ -89,7 +94,7 @@ class Survey:
         columns = section_features(self.tree, self.nodes[chosen], self.spans[chosen], self.anchors)
         columns |= {name: column[chosen] for name, column in self._traits.items()}
         columns |= _support(holds[:, chosen], chances) | self._among(chosen)
-        words = [self._words(self.members[place].node, self.members[place].span) for place in chosen.tolist()]
+        words = self._words(self.nodes[chosen].tolist(), self.spans[chosen])
         return chosen, Table.of(columns), words
 
     def _member_traits(self) -> Columns:
@@ -120,18 +125,18 @@ class Survey:
             "length of the previous": np.append(0, stop - start)[:-1],
         }
 
-    def _words(self, node: int, span: tuple[int, int]) -> NDArray[np.uint32]:
-        """Of its attributes and its ancestors', of its text, and of the heading and the line above it."""
-        lines, text = lines_of(self.tree), Flow.whole(self.tree).text
-        line = int(lines.holding(np.array(span[0])))
-        views = {
-            "starts": text[span[0] : min(span[1], span[0] + 30)],
-            "has": text[span[0] : min(span[1], span[0] + 200)],
-            "under": lines.texts[lines.heading[line]][:50],
-            "after": lines.texts[max(0, line - 1)][-30:],
-        }
-        shown = hashed(f"{view} {word}" for view, part in views.items() for word in word_set(part))
-        return np.concatenate([hashed_names(self.tree, node), shown])
+    def _words(self, nodes: list[int], spans: NDArray[np.intp]) -> Words:
+        """Of each one's attributes and its ancestors', of its text, and of the heading and the line above it."""
+        lines, text, words = lines_of(self.tree), Flow.whole(self.tree).text, []
+        for node, (start, stop), line in zip(nodes, spans.tolist(), lines.holding(spans[:, 0]).tolist(), strict=True):
+            views = (
+                _hashed_text("starts", text[start : min(stop, start + 30)]),
+                _hashed_text("has", text[start : min(stop, start + 200)]),
+                _hashed_text("under", lines.texts[lines.heading[line]][:50]),
+                _hashed_text("after", lines.texts[max(0, line - 1)][-30:]),
+            )
+            words.append(np.concatenate([hashed_names(self.tree, node), *views]))
+        return words
 
 
 @dataclass(frozen=True)
@@ -153,6 +158,11 @@ def anchors_of(card: ModelCard, readings: Mapping[str, Reading]) -> Anchors:
     """A former price and the shop's cart say nothing of where a product's parts are."""
     names = [name for name in card.fields if card.schema[name].role not in ("regular_price", "cart")]
     return {name: readings[name].node if name in readings else None for name in names}
+
+
+@lru_cache(maxsize=4096)
+def _hashed_text(view: str, text: str) -> NDArray[np.uint32]:
+    return hashed([f"{view} {word}" for word in word_set(text)])
 
 
 def _support(holds: NDArray[np.bool_], chances: NDArray[Any]) -> Columns:

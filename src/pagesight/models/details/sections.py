@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.boosted.features.measures import Columns, word_set
+from pagesight.models.boosted.features.measures import Columns, each, word_set
 from pagesight.models.boosted.features.nodes import node_features
 from pagesight.models.details.topics import TOPICS, named_topics, topics_of
-from pagesight.models.lexicon import as_bits
+from pagesight.models.lexicon import as_bits, nearest_above
 from pagesight.products.declared import declared
 from pagesight.products.declared_details import declared_description
 from pagesight.tree import Flow, RenderTree, has_tag
@@ -67,7 +67,7 @@ def lines_of(tree: RenderTree) -> Lines:
     flow = Flow.whole(tree)
     texts = flow.text.split("\n")
     lengths = np.array(list(map(len, texts)))
-    starts = np.cumsum([0, *(lengths + 1)])
+    starts = np.append(0, lengths + 1).cumsum()
     topics = as_bits([topics_of(text) if len(text) <= _LONGEST_HEADING else 0 for text in texts], len(TOPICS))
     first_nodes = np.array([*flow.pieces, 0])[np.searchsorted(flow.piece_starts, starts[:-1])]
     is_heading = (tree.sum_down(has_tag(tree, *_HEADINGS)) > 0)[first_nodes]
@@ -75,11 +75,15 @@ def lines_of(tree: RenderTree) -> Lines:
     heading = np.maximum.accumulate(np.where(is_heading | names_a_section, np.arange(len(texts)), 0))
 
     words = list(map(word_set, texts))
+    word_counts = np.maximum(1, each(len, words))
     title, summary = word_set(tree.title), word_set(" ".join(declared(tree).meta.get("description", ())))
     described = word_set(declared_description(tree))
 
     def shares(reference: frozenset[str]) -> Any:
-        return np.array([len(line & reference) / max(1, len(line)) for line in words]) if reference else -1
+        return each(len, map(reference.intersection, words)) / word_counts if reference else -1
+
+    def having(pattern: str) -> list[bool]:
+        return list(map(bool, map(re.compile(pattern).search, texts)))
 
     measures = {
         "long lines": lengths > 100,
@@ -87,9 +91,9 @@ def lines_of(tree: RenderTree) -> Lines:
         "sentences": [text.endswith((".", "!", "。")) for text in texts],
         "questions": ["?" in text for text in texts],
         "colons": [":" in text or "：" in text for text in texts],
-        "numbers": [bool(re.search(r"\d", text)) for text in texts],
-        "prices": [bool(re.search(r"[$€£¥₹₽]|\d[.,]\d\d\b", text)) for text in texts],
-        "separators": [bool(re.search(r"[>›»/]", text)) for text in texts],
+        "numbers": having(r"\d"),
+        "prices": having(r"[$€£¥₹₽]|\d[.,]\d\d\b"),
+        "separators": having("[>›»/]"),
         "code": ['":' in text or "</" in text for text in texts],
         "headings": is_heading,
         "repeated lines": np.array([*map(Counter(texts).get, texts)]) > 1,
@@ -97,14 +101,14 @@ def lines_of(tree: RenderTree) -> Lines:
         "words of the summary": shares(summary),
         "words of the declared description": shares(described),
     }
-    running = {name: np.cumsum([0, *(np.asarray(values) * (lengths + 1))]) for name, values in measures.items()}
+    running = {name: np.append(0, np.asarray(values) * (lengths + 1)).cumsum() for name, values in measures.items()}
     return Lines(starts, texts, topics, heading, running)
 
 
 @per_tree
 def _of_nodes(tree: RenderTree) -> Columns:
     flow = Flow.whole(tree)
-    length = np.array(flow.stop) - np.array(flow.start)
+    length = flow.lengths
     text = np.where(tree.is_element, 0, length)
 
     def share(inside: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -151,11 +155,7 @@ def _of_text(tree: RenderTree, spans: NDArray[np.intp]) -> Columns:
 
 
 def _topics(tree: RenderTree, nodes: NDArray[np.intp], spans: NDArray[np.intp]) -> Columns:
-    named, lines, up = named_topics(tree), lines_of(tree), np.maximum(tree.parent, 0)
-    above, outer = np.zeros((len(nodes), len(TOPICS)), dtype=np.uint8), nodes
-    for nearness in range(_LEVELS, 0, -1):
-        above = np.maximum(above, named[outer] * np.where(tree.depth[outer] > 1, nearness, 0).astype(np.uint8)[:, None])
-        outer = up[outer]
+    lines, above = lines_of(tree), nearest_above(named_topics(tree), tree, nodes, _LEVELS)
     first, last = lines.covering(spans)
     in_attributes, in_lines = _running_topics(tree)
     views = {

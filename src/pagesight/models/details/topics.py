@@ -65,7 +65,7 @@ def topics_of(text: str) -> int:
 def named_topics(tree: RenderTree) -> NDArray[np.uint8]:
     """(nodes, topics): those in each node's attributes."""
     masks = [0] * len(tree)
-    for node, attributes in enumerate(tree.attributes):
-        for name in attributes.keys() & _NAMING if attributes else ():
-            masks[node] |= topics_of(attributes[name][:160])
+    for name in _NAMING:
+        for node, value in tree.by_attribute.get(name, {}).items():
+            masks[node] |= topics_of(value[:160])
     return as_bits(masks, len(TOPICS))

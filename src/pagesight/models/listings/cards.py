@@ -120,7 +120,7 @@ class Cards:
 
     def _beside_landmarks(self) -> Columns:
         """The main list lies between the control that sorts it and the one that turns its pages."""
-        tree, nodes, starts, columns = self._tree, self.nodes, np.array(self._page.flow.start), {}
+        tree, nodes, starts, columns = self._tree, self.nodes, self._page.flow.spans[:, 0], {}
         names = [f"{given.get('class', '')} {given.get('id', '')}" if given else "" for given in tree.attributes]
         for landmark, pattern in _LANDMARKS.items():
             matching = {name for name in set(names) if pattern.search(name)}

@@ -126,7 +126,7 @@ def _options(
         "length": length,
         "length against the card's longest": against_the_largest(card, length),
         "font size against the card's largest": against_the_largest(card, by_node["font size"][candidates.nodes]),
-        "text before it in the card": starts - np.array(page.flow.start)[cards[card]],
+        "text before it in the card": starts - page.flow.spans[:, 0][cards[card]],
         "earlier in the card": count_alike(card)[1],
         "rivals": sum_within(card, 1),
         "copies in the card": copies,

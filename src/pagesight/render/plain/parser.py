@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.options import VIEWPORT
-from pagesight.render.plain.styles import NAMES, Look, embedded_rules, look_of
+from pagesight.render.plain.styles import LONGEST_STYLE, NAMES, Look, embedded_rules, look_of
 from pagesight.sources import limits, mhtml
 from pagesight.sources.documents import Archive, SavedHtml
 from pagesight.tree import BUTTON_TYPES, CHECKED, STYLES, TEXT, RenderTree, Shadow
@@ -135,7 +135,7 @@ class _Builder:
             declarations = f"{self.rules.get(node.mem_id, '')};{declarations}"
         if "dir" in attributes:
             declarations = f"direction:{attributes['dir'].lower()};{declarations}"
-        look = look_of(tag, declarations[-3000:], outer)
+        look = look_of(tag, declarations[-LONGEST_STYLE:], outer)
         return None if look.display == "none" else look
 
 

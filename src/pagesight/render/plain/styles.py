@@ -1,6 +1,7 @@
 """The styles that need no layout: a browser's defaults, `style` attributes, and the simplest rules of `<style>`."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -34,7 +35,17 @@ _BOLD = frozenset("b strong th h1 h2 h3 h4 h5 h6".split())
 _USED = ("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight")
 _SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+")  # one of a list
 _MOST_RULES = 300  # each is one search of the document
-_LONGEST_SHEET = 50_000  # characters
+_LONGEST_SHEET, LONGEST_STYLE = 50_000, 3000  # characters
+_OF_SIBLINGS = re.compile(r"~(?!=)|:nth-|-of-type|:has\(")  # each takes time by the square of an element's children
+_WIDEST = 300  # children of one element, for such selectors to be applied
+
+
+class _Selector(NamedTuple):
+    text: str
+    declarations: str
+    specificity: Any
+    names: frozenset[str]  # classes and ids that a page must have for it to match
+    counts_siblings: bool
 
 
 class Look(NamedTuple):
@@ -81,15 +92,38 @@ def look_of(tag: str, declarations: str, parent: Look) -> Look:
 def embedded_rules(document: Any) -> dict[int, str]:
     """Declarations by element, the weakest first, as the cascade orders them. Rules inside `@media` are left out."""
     sheets = (style for style in document.tags("style") if style.attributes.get("media") in (None, "all", "screen"))
-    rules = (rule for style in sheets for rule in StyleSheet(style.text()[:_LONGEST_SHEET]).rules)
-    used = (rule for rule in rules if any(name in rule.style for name in _USED))
-    matched = []
-    for order, rule in enumerate(islice(used, _MOST_RULES)):
-        for selector in _SELECTOR.findall(rule.selector_text):
-            with suppress(SelectolaxError, ValueError):
-                matched.append((max(css_specificity(selector)), order, document.css(selector), rule.style.text))
+    rules = list(islice((rule for style in sheets for rule in _rules(style.text()[:_LONGEST_SHEET])), _MOST_RULES))
+    selectors = [selector for rule in rules for selector in rule]
+    present = _names_in(document) if any(selector.names for selector in selectors) else set()
+    selectors = [selector for selector in selectors if selector.names <= present]  # most are for other pages
+    if any(selector.counts_siblings for selector in selectors) and document.css_first(f":nth-child({_WIDEST + 1})"):
+        selectors = [selector for selector in selectors if not selector.counts_siblings]
     found: dict[int, str] = {}
-    for _, _, nodes, declarations in sorted(matched, key=lambda match: match[:2]):
-        for node in nodes:
-            found[node.mem_id] = f"{found.get(node.mem_id, '')};{declarations}"
+    for selector in sorted(selectors, key=lambda selector: selector.specificity):
+        with suppress(SelectolaxError):
+            for node in document.css(selector.text):
+                found[node.mem_id] = f"{found.get(node.mem_id, '')};{selector.declarations}"[-LONGEST_STYLE:]
     return found
+
+
+@lru_cache(maxsize=256)
+def _rules(sheet: str) -> list[list[_Selector]]:
+    """Those that set a style which is used. A shop's pages share their sheets."""
+    if not any(name in sheet.lower() for name in _USED):
+        return []
+    used = (rule for rule in StyleSheet(sheet).rules if any(name in rule.style for name in _USED))
+    return [list(_selectors(rule.selector_text, rule.style.text)) for rule in islice(used, _MOST_RULES)]
+
+
+def _selectors(listed: str, declarations: str) -> Iterator[_Selector]:
+    for text in _SELECTOR.findall(listed):
+        with suppress(ValueError):
+            needed = "" if "\\" in text else re.split(r"[(\[]", text.lower())[0]
+            names = frozenset(re.findall(r"[.#]([\w-]+)", needed))
+            yield _Selector(text, declarations, max(css_specificity(text)), names, bool(_OF_SIBLINGS.search(text)))
+
+
+def _names_in(document: Any) -> set[str]:
+    """Its classes and ids, in lower case."""
+    names = {node.attrs.get("class") for node in document.css("[class]")} | {node.id for node in document.css("[id]")}
+    return set(" ".join(filter(None, names)).lower().split())

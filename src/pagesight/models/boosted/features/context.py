@@ -7,6 +7,10 @@ from pagesight.candidates.displayed import Candidates
 from pagesight.models.boosted.concepts import CONCEPTS
 from pagesight.models.boosted.features.measures import Columns
 from pagesight.models.boosted.features.view import PageView
+from pagesight.models.lexicon import nearest_above
+
+_VIEWS = ("above", "within", "before", "after")
+_CONCEPT_COLUMNS = [f"{concept} {view}" for view in _VIEWS for concept in CONCEPTS]
 
 
 def place(page: PageView, candidates: Candidates) -> Columns:
@@ -32,27 +36,23 @@ def concepts(page: PageView, candidates: Candidates) -> Columns:
     """For each concept, how near it is in the attributes, and whether it is in or beside the text."""
     tree, named, shown = page.tree, page.words.named_concepts, page.words.shown_concepts
     elements = page.element[candidates.nodes]
-    above, outer = np.zeros((len(elements), len(CONCEPTS)), dtype=np.uint8), elements
-    for nearness in range(12, 0, -1):
-        above = np.maximum(above, named[outer] * np.where(tree.depth[outer] > 1, nearness, 0).astype(np.uint8)[:, None])
-        outer = page.up[outer]
+    above = nearest_above(named, tree, elements, 12)
     running = page.named_before
     start, line_start, first, last, line_stop, stop = page.words.reach(candidates.spans)
 
-    def has(begin: NDArray[np.intp], end: NDArray[np.intp]) -> NDArray[np.int8]:
-        return (shown[end] > shown[begin]).astype(np.int8)
+    before_it, after_it = shown.take(first, axis=0), shown.take(last, axis=0)
+
+    def at(places: NDArray[np.intp]) -> NDArray[np.int32]:
+        return shown.take(places, axis=0)
 
     # The nearer a word, the higher its count: in the context, on the same line, and next to the candidate.
     before = ((start, 6), (line_start, 6), (line_start, 2))
     after = ((stop, 4), (line_stop, 5), (line_stop, 2))
+    is_named_inside = running.take(tree.end[elements], axis=0) > running.take(elements + 1, axis=0)
     views = {
         "above": above,
-        "within": (running[tree.end[elements]] > running[elements + 1]) + 2 * has(first, last),
-        "before": sum(has(np.maximum(limit, first - words), first) for limit, words in before),
-        "after": sum(has(last, np.minimum(limit, last + words)) for limit, words in after),
+        "within": is_named_inside + np.int8(2) * (after_it > before_it),
+        "before": sum((before_it > at(np.maximum(limit, first - words))).view(np.int8) for limit, words in before),
+        "after": sum((at(np.minimum(limit, last + words)) > after_it).view(np.int8) for limit, words in after),
     }
-    return {
-        f"{concept} {view}": np.asarray(table)[:, bit]
-        for view, table in views.items()
-        for bit, concept in enumerate(CONCEPTS)
-    }
+    return dict(zip(_CONCEPT_COLUMNS, np.hstack([views[view] for view in _VIEWS]).T, strict=True))

@@ -19,11 +19,12 @@ def each(measure: Callable[[Any], Any], items: Iterable[Any]) -> NDArray[np.floa
 
 def count_alike(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """For each key, how often it occurs in all, and how often before."""
-    _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    order = np.argsort(group, kind="stable")
-    earlier = np.empty(len(keys), dtype=np.intp)
-    earlier[order] = np.arange(len(keys)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return counts[group], earlier
+    order, places = keys.argsort(kind="stable"), np.arange(len(keys))
+    in_order = keys[order]
+    first = in_order.searchsorted(in_order)
+    alike, earlier = np.empty((2, len(keys)), dtype=np.intp)
+    alike[order], earlier[order] = np.bincount(first)[first], places - first
+    return alike, earlier
 
 
 @lru_cache(maxsize=20_000)

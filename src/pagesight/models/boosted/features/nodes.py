@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -84,13 +84,11 @@ def _looks(page: PageView) -> Columns:
 def _structure(page: PageView) -> Columns:
     tree = page.tree
     # Cards and menu entries repeat one pattern of tags and classes, and the page's subject does not.
-    kinds: dict[Any, int] = {}
-    kind = np.array(
-        [
-            kinds.setdefault((tag, attributes["class"].partition(" ")[0] if "class" in attributes else ""), len(kinds))
-            for tag, attributes in zip(tree.tag, tree.attributes, strict=True)
-        ]
-    )
+    looks = list(tree.tag)
+    for node, classes in tree.by_attribute.get("class", {}).items():
+        looks[node] = f"{looks[node]} {classes.partition(' ')[0]}".rstrip(" ")
+    kinds = dict(zip(dict.fromkeys(looks), count()))
+    kind = np.array(list(map(kinds.__getitem__, looks)))
     pattern = (kind * len(kinds) + kind[page.up]) * len(kinds) + kind[page.up[page.up]]
     shown = tree.displayed & tree.is_element
     repeats, earlier = count_alike(np.where(shown, pattern, -1))
@@ -138,10 +136,12 @@ def _chosen(page: PageView) -> NDArray[Any]:
 def _chosen_tiles(tree: RenderTree) -> NDArray[Any]:
     """Above zero inside a choice that its state or class marks as chosen, and below zero inside its siblings."""
     marks = np.zeros(len(tree))
-    for node, attributes in enumerate(tree.attributes):
-        if node and attributes and tree.end[node] - node < 40:
+    classed = (node for node, classes in tree.by_attribute.get("class", {}).items() if _is_selected(classes))
+    for node in sorted({*tree.having(*CHOICE_STATES), *classed}):
+        attributes = tree.attributes[node]
+        if node and tree.end[node] - node < 40:
             has_state = not attributes.keys().isdisjoint(CHOICE_STATES)
-            if is_chosen(tree, node) if has_state else _is_selected(attributes.get("class", "")):
+            if not has_state or is_chosen(tree, node):
                 siblings = [
                     child
                     for child in islice(tree.children(tree.parents[node]), 20)
@@ -149,7 +149,7 @@ def _chosen_tiles(tree: RenderTree) -> NDArray[Any]:
                 ]
                 marks[siblings] = np.where(marks[siblings], marks[siblings], -1)
                 marks[node] = len(siblings) > 1
-            elif has_state:
+            else:
                 marks[node] = -1
     return tree.sum_down(marks)
 
@@ -161,6 +161,6 @@ def _is_selected(classes: str) -> bool:
 
 def _after_notices(page: PageView, kinds: tuple[str, ...]) -> NDArray[Any]:
     """How far each node stands after the first such notice near the heading, or -1."""
-    start, starts = page.flow.start[page.heading], np.array(page.flow.start)
+    start, starts = page.flow.start[page.heading], page.flow.spans[:, 0]
     found = (span[1] for kind, span in notices(page.tree, start - 200, start + 1000) if kind in kinds)
     return np.maximum(starts - next(found, len(page.flow.text) + 1), -1)

@@ -91,7 +91,7 @@ def _cards(page: PageView) -> dict[str, Any]:
     is_card = tree.displayed & tree.is_element & (by_node["repeats"] >= 3) & (page.length > 8) & (page.length < 900)
     is_card &= (tree.sum_up(leads_away(tree)) > 0) & (by_node["images inside"] > 0)
     cards = np.flatnonzero(is_card & (tree.sum_down(is_card) == 1))
-    starts = np.array(page.flow.start)[cards]
+    starts = page.flow.spans[:, 0][cards]
     offsets = np.array([amount.span[0] for amount in amounts(tree) if amount.mark])
     prices_in = np.searchsorted(offsets, starts + page.length[cards]) - np.searchsorted(offsets, starts)
     after, priced_after = starts[starts >= start] - start, starts[(starts >= start) & (prices_in > 0)] - start

@@ -17,7 +17,7 @@ class PageView:
         self.flow = Flow.of(tree)
         self.words = Words.of(tree)
         self.named_before = np.cumsum(np.pad(self.words.named_concepts, ((1, 0), (0, 0))), axis=0, dtype=np.int32)
-        self.length = np.array(self.flow.stop) - np.array(self.flow.start)
+        self.length = self.flow.lengths
         self.element = np.where(tree.is_element, np.arange(len(tree)), tree.parent)
         self.up = np.maximum(tree.parent, 0)
         self.shown_before = np.cumsum(tree.displayed & tree.is_element)
