@@ -2,8 +2,10 @@
 
 import base64
 import re
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
+_AUTHORITY = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#\s]*)@")
 # With a sign that should have been percent-encoded, or without a scheme. Such an address fails, but is reported.
 _MISTYPED_CREDENTIALS = re.compile(
@@ -22,7 +24,7 @@ def without_credentials(text: str) -> str:
     >>> without_credentials("https://ann:p#s/s@shop.example:81/"), without_credentials("ann:pass@shop.example/")
     ('https://shop.example:81/', 'shop.example/')
     """
-    return _MISTYPED_CREDENTIALS.sub("", _CREDENTIALS.sub("", text))
+    return _MISTYPED_CREDENTIALS.sub("", _CREDENTIALS.sub("", text)) if "@" in text else text
 
 
 def basic_authorization(url: str) -> dict[str, str]:
@@ -40,13 +42,31 @@ def host_of(url: str) -> str:
     >>> host_of("https://ann@Shop.example:443/a"), host_of("http://[::1]:81"), host_of("jug.html")
     ('shop.example', '[::1]:81', '')
     """
+    found = _AUTHORITY.match(url)
+    return _host(found[0]) if found else ""
+
+
+@lru_cache(maxsize=4096)
+def _host(authority: str) -> str:
     try:
-        parts = urlsplit(url if is_url(url) else "")
+        parts = urlsplit(authority)
         name, port = parts.hostname or "", parts.port
-        name = f"[{name}]" if ":" in name else name if name.isascii() else name.encode("idna").decode()
+        name = f"[{name}]" if ":" in name else name if name.isascii() else _in_ascii(name)
     except ValueError:
         return ""
     return name if port in (None, 443 if parts.scheme == "https" else 80) else f"{name}:{port}"
+
+
+def _in_ascii(name: str) -> str:
+    """As browsers do. Python's codec follows an older standard, and would give another site's name.
+
+    >>> _in_ascii("straße.test")
+    'xn--strae-oqa.test'
+    """
+    import idna
+
+    labels = idna.uts46_remap(name, std3_rules=False).split(".")
+    return ".".join(label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in labels)
 
 
 def without_port(host: str) -> str:

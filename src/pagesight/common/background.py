@@ -1,17 +1,23 @@
 """An event loop on a thread of its own, so that callers need none and may have one."""
 
 import asyncio
+import os
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from typing import Any, TypeVar
+
+from pagesight.common.errors import ClosedError, PagesightError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # For pagesight's own processes. A page is many small objects, which the collector would walk again and again.
 YOUNG_OBJECTS = 100_000
+_FORKED = "This Extractor was made before the process forked. Make one in each process."
 
 
 class BackgroundLoop:
@@ -19,23 +25,46 @@ class BackgroundLoop:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="pagesight", daemon=True)
         self._thread.start()
+        self._process, self._is_closing = os.getpid(), False
+        self._under_way: set[Future[Any]] = set()
 
     def submit(self, work: Coroutine[Any, Any, R]) -> Future[R]:
-        if self._loop.is_closed():
+        """Should the loop be closed meanwhile, the work ends with a `PagesightError`."""
+        if self._is_closing or self._process != os.getpid():
             work.close()
-            raise RuntimeError("this Extractor is closed")
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
+            raise ClosedError("this Extractor is closed") if self._is_closing else PagesightError(_FORKED)
+        outcome, running = Future[R](), asyncio.run_coroutine_threadsafe(work, self._loop)
+
+        weakly = weakref.ref(running)  # a circle would keep each result in memory until the collector comes
+
+        def pass_on(running: Future[R]) -> None:
+            self._under_way.discard(running)
+            with suppress(InvalidStateError):  # the caller has given up
+                if running.cancelled():
+                    outcome.set_exception(ClosedError("this Extractor was closed while it read the page"))
+                elif error := running.exception():
+                    outcome.set_exception(error)
+                else:
+                    outcome.set_result(running.result())
+
+        self._under_way.add(running)
+        running.add_done_callback(pass_on)
+        outcome.add_done_callback(lambda _: (left := weakly()) and left.cancel())
+        return outcome
 
     def close(self, clean_up: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Cancels all work, runs `clean_up`, and ends the thread."""
-        if self._loop.is_closed():
+        if self._is_closing or self._process != os.getpid():
             return
         if threading.current_thread() is self._thread:  # the garbage collector may call from any thread
             threading.Thread(target=self.close, args=(clean_up,)).start()
             return
+        self._is_closing = True
         try:
-            self.submit(clean_up()).result()
-            self.submit(_cancel_others()).result()
+            for running in list(self._under_way):
+                running.cancel()
+            for step in (clean_up, _cancel_others):
+                asyncio.run_coroutine_threadsafe(step(), self._loop).result()
         finally:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()

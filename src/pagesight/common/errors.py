@@ -32,6 +32,10 @@ class PagesightError(Exception):
     """The run cannot go on: there is no browser, the model does not load, or the labels are broken."""
 
 
+class ClosedError(PagesightError, RuntimeError):
+    """An `Extractor` has been closed."""
+
+
 class PageError(Exception):
     """One page could not be read. It becomes an error record, and the run goes on."""
 

@@ -27,7 +27,7 @@ from pagesight.models.architectures import BOOSTED
 from pagesight.record.result import Result
 from pagesight.render import Handling, Picture
 from pagesight.sources.backlog import Backlog
-from pagesight.sources.documents import check_base_url
+from pagesight.sources.documents import LivePage, check_base_url
 from pagesight.sources.requests import Request, Source, as_request, requests_for
 
 if TYPE_CHECKING:
@@ -90,12 +90,10 @@ class Extractor:
         )
         self._reader = Reader(model, markup, min_confidence, read_corrections(Path(corrections)) if corrections else ())
         self._wanted, card = self._reader.choose_fields(fields), self._reader.model.card
-        self._reader.details  # noqa: B018 (so that a damaged model is reported now, and not for each page)
+        self._reader.load()
         if not (browser or card.architecture == BOOSTED or card.settings.get("without_browser")):
             _log.warning("The model %s has only seen pages in a browser, and may find little without one.", card.label)
-        self._workers = Workers(
-            self._reader, loader.jobs if card.architecture == BOOSTED else 1
-        )  # a network has threads
+        self._workers = Workers(self._reader, loader.jobs, timeout)
         self._visitor = Visitor(loader, self._reader, self._workers)
         self._screenshots = screenshots
         self._loop = BackgroundLoop()
@@ -230,8 +228,8 @@ class Extractor:
         handling = Handling(Picture(self._screenshots))
         return self._loop.submit(self._visitor.crawl_visit(task, Order(self._wanted), self._crawl_browser, handling))
 
-    def _download(self, url: str) -> bytes:
-        return self._loop.submit(self._loader.network.download(url)).result()
+    def _download(self, page: LivePage) -> bytes:
+        return self._loop.submit(self._loader.network.download(page)).result()
 
 
 def extract(
@@ -247,8 +245,10 @@ def extract(
 
 
 def _close(loop: BackgroundLoop, loader: Loader, workers: Workers) -> None:
-    loop.close(loader.close)
-    workers.close()
+    try:
+        loop.close(loader.close)
+    finally:
+        workers.close()
 
 
 def _wrong_type(source: object, other_page: type, advice: str) -> TypeError:

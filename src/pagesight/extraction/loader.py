@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
 from pagesight.fetching.options import Fetching
-from pagesight.fetching.responses import HTML_TYPES, not_html, now, status_error
+from pagesight.fetching.responses import now, status_error
 from pagesight.render import Handling, Rendered
 from pagesight.render.blocking import refusal
 from pagesight.sources import mhtml
@@ -36,6 +37,7 @@ class Unparsed:
 
     document: SavedHtml | Archive
     base_url: str | None
+    seconds: float = 0  # that fetching it took
 
     def render(self) -> Rendered:
         from pagesight.render.plain.parser import parse
@@ -98,7 +100,7 @@ class Loader:
         if isinstance(document, RenderTree):
             return Rendered(replace(document, url=base_url, base_url=base_url) if base_url else document)
         if isinstance(document, LivePage):
-            return await self.network.politely(document.url, partial(self._fetch, document, handling))
+            return await self.network.politely(document, partial(self._fetch, document, handling))
         if handling:
             return await self._renderer.render(document, base_url, handling)
         if isinstance(document, Archive):  # its pictures are most of it, and need not travel to a worker
@@ -114,20 +116,20 @@ class Loader:
         try:
             if handling:
                 return await self._renderer.render(page, None, handling)
-            return await self._fetch_plainly(page.url)
+            return await self._fetch_plainly(page)
         except PageError as error:
             raise await asyncio.to_thread(as_refusal, error) from None
 
-    async def _fetch_plainly(self, url: str) -> Unparsed:
-        response = await self.network.get(url)
+    async def _fetch_plainly(self, page: LivePage) -> Unparsed:
+        began = time.monotonic()
+        response = await self.network.get(page, checks_redirects=True)
         content_type = response.headers.get("content-type", "")
         if error := status_error(response.status, response.reason, response.headers, response.url):
             error.body = response.content
             raise error
-        if (kind := content_type.partition(";")[0].strip().lower()) and kind not in HTML_TYPES and response.content:
-            raise not_html(kind, response.url, response.status)
         fetched = Fetched(response.url, now(), response.status, response.size)
-        return Unparsed(await asyncio.to_thread(fetched_html, response.content, content_type, fetched), None)
+        html = await asyncio.to_thread(fetched_html, response.content, content_type, fetched)
+        return Unparsed(html, None, time.monotonic() - began)
 
 
 def as_refusal(error: PageError) -> PageError:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 from pagesight.common.addresses import without_credentials
@@ -15,7 +16,6 @@ from pagesight.crawling.identity import page_identities
 from pagesight.crawling.leads import find_leads
 from pagesight.extraction.answers import answer, chance_of_its_kind, page_type
 from pagesight.extraction.details import PageDetails
-from pagesight.extraction.listing import Listing
 from pagesight.extraction.loader import Loaded, Unparsed
 from pagesight.extraction.need_for_browser import doubt_about, haul_of
 from pagesight.fetching.responses import now
@@ -29,6 +29,7 @@ from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.render import Rendered
 from pagesight.render.blocking import refusal
+from pagesight.sources import limits
 from pagesight.tree import RenderTree
 from pagesight.tree.markup import without_markup
 
@@ -66,6 +67,10 @@ class Reader:
     def details(self) -> dict[str, Detail]:
         return load_details(self.model_name)
 
+    def load(self) -> None:
+        """So that a damaged model is reported now, and not for each page."""
+        self.model, self.details  # noqa: B018
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.model_name, self.markup, self.min_confidence, self.corrections)
 
@@ -91,6 +96,8 @@ class Reader:
             return self.failed(name, error, order.fields)
 
     def failed(self, name: str, error: Exception, wanted: Collection[str]) -> Result:
+        if isinstance(error, MemoryError):
+            error = limits.out_of_memory()
         if not isinstance(error, PageError):  # one odd page must not end a long run
             _log.error("reading %r failed", name, exc_info=error)
             error = PageError(ErrorCode.INTERNAL, f"a fault in pagesight: {error!r}")
@@ -105,6 +112,7 @@ class Reader:
         )
 
     def _read(self, name: str, page: Rendered, order: Order) -> Result:
+        limits.check_text(sum(map(len, compress(page.tree.text, page.tree.displayed.tolist()))))
         tree, card = page.tree if self.markup else without_markup(page.tree), self.model.card
         corrections = PageCorrections(tree, self.corrections)
         prediction = corrections.on_prediction(card.fields, self.model.predict(tree))
@@ -158,6 +166,8 @@ class Reader:
     def _with_listing(self, result: Result, tree: RenderTree, order: Order) -> Result:
         if not (order.is_gauged or order.is_crawled or {ITEMS, NEXT_PAGE} & set(order.fields)):
             return result
+        from pagesight.extraction.listing import Listing  # a product's page does not pay for it
+
         listing = Listing(tree, self.details)
         return replace(result, items=listing.items, next_page=listing.next_page)
 

@@ -17,6 +17,7 @@ from pagesight.extraction.workers import Workers
 from pagesight.record.clues import Kind
 from pagesight.record.result import Result
 from pagesight.render import Handling
+from pagesight.sources.documents import LivePage
 from pagesight.sources.requests import Request, as_request
 
 # Log odds. A listing's item is seldom anything but a product, and a home page that features one is not its page.
@@ -61,7 +62,9 @@ class Visitor:
         if task.kind.is_page:
             return await self.visit(as_request(task.url), None, order_for(task, order), browser, handling)
         try:
-            return await asyncio.to_thread(read_site_file, task, await self._loader.network.download(task.url))
+            return await asyncio.to_thread(
+                read_site_file, task, await self._loader.network.download(LivePage(task.url))
+            )
         except Exception as error:
             return self._reader.failed(task.url, error, order.fields)
 
@@ -81,7 +84,7 @@ class Visitor:
 
     async def _read(self, request: Request, base_url: str | None, order: Order, handling: Handling | None) -> Result:
         try:
-            page = await self._loader.load(request.source, base_url, handling)
+            page = await self._loader.load(request.opened(), base_url, handling)
             return await self._workers.read(request.name, page, order)
         except PagesightError:
             raise

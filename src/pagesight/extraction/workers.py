@@ -1,76 +1,89 @@
-"""Reading pages beside the event loop: on a thread, and in processes once there are enough pages to pay for them."""
+"""Reading pages beside the event loop, each within its time limit."""
 
 import asyncio
-import gc
-import os
-import signal
-import threading
-import time
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
 
-from pagesight.common.background import YOUNG_OBJECTS
-from pagesight.extraction.loader import Loaded, Unparsed
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.extraction.loader import Loaded
 from pagesight.extraction.reader import Order, Reader
+from pagesight.extraction.worker import Worker, WorkerLost, can_fork
+from pagesight.models.architectures import BOOSTED
+from pagesight.models.store import model_folder
 from pagesight.record.result import Result
 
-_BEFORE_PROCESSES = 4  # pages
+T = TypeVar("T")
 
-_worker_reader: Reader  # in a worker
+_LEAST_SECONDS = 3  # for reading, however long the page took to load
+_PARTING_SECONDS = 0.5  # for a page that nobody waits for, since a new worker takes longer to start
 
 
 class Workers:
-    def __init__(self, reader: Reader, processes: int):
-        self._reader, self._processes = reader, processes
-        self._thread = ThreadPoolExecutor(1, "pagesight-reader")
-        self._pool: Any = None
-        self._pages = self._waiting = 0
+    def __init__(self, reader: Reader, jobs: int, timeout: float):
+        self._reader, self._timeout = reader, timeout
+        self._for_workers = replace(reader, model_name=model_folder(reader.model_name).absolute())
+        self._has_processes = reader.model.card.architecture == BOOSTED  # a network has threads, and is slow to load
+        jobs = jobs if self._has_processes else 1
+        self._all: set[Worker] = set()
+        if self._has_processes:
+            self._all = {Worker(reader, fork=True) for _ in range(jobs)} if can_fork() else {Worker(self._for_workers)}
+        self._idle, self._turns = list(self._all), asyncio.Semaphore(jobs)
+        self._threads = ThreadPoolExecutor(jobs, "pagesight-reader")
 
     async def read(self, name: str, page: Loaded, order: Order) -> Result:
-        loop = asyncio.get_running_loop()
-        self._pages, self._waiting = self._pages + 1, self._waiting + 1
-        try:
-            # A browser takes about twice the processor time that reading does.
-            processes = self._processes // (1 if isinstance(page, Unparsed) else 2)
-            if processes > 1 and self._pages > _BEFORE_PROCESSES and (self._pool or self._waiting > 1):
-                pool = self._pool = self._pool or self._start(processes)
-                try:
-                    return await loop.run_in_executor(pool, _read, name, page, order)
-                except BrokenExecutor:  # a worker was killed
-                    self._pool = None if self._pool is pool else self._pool
-            return await loop.run_in_executor(self._thread, self._reader.read, name, page, order)
-        finally:
-            self._waiting -= 1
+        seconds = max(_LEAST_SECONDS, self._timeout - page.seconds)
+        async with self._turns:
+            try:
+                if not self._has_processes:
+                    return await asyncio.wait_for(self._in_thread(self._reader.read, name, page, order), seconds)
+                with suppress(WorkerLost):  # something else may have killed it
+                    return await self._read_in_worker(name, page, order, seconds)
+                return await self._read_in_worker(name, page, order, seconds, is_second_try=True)
+            except TimeoutError:
+                cause = f"reading the page took longer than the time limit of {self._timeout:g} s"
+                return self._reader.failed(name, PageError(ErrorCode.TIMEOUT, cause), order.fields)
+            except WorkerLost:
+                cause = "the process that read the page ended twice, most likely for want of memory"
+                return self._reader.failed(name, PageError(ErrorCode.TOO_LARGE, cause), order.fields)
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
+        for worker in list(self._all):
+            worker.kill()
+        self._threads.shutdown(wait=False, cancel_futures=True)
 
-    def _start(self, processes: int) -> Any:
-        from loky import ProcessPoolExecutor  # unlike the standard one, it does not run the user's script again
+    async def _read_in_worker(
+        self, name: str, page: Loaded, order: Order, seconds: float, *, is_second_try: bool = False
+    ) -> Result:
+        worker, reading = self._idle.pop() if self._idle and not is_second_try else Worker(self._for_workers), None
+        self._all.add(worker)
+        try:
+            if not worker.is_ready:
+                await self._start(worker, is_fresh=is_second_try)
+            reading = self._in_thread(worker.read, name, page, order, seconds)
+            return await asyncio.wait_for(asyncio.shield(reading), seconds)
+        except asyncio.CancelledError:
+            if reading:
+                await asyncio.wait([reading], timeout=_PARTING_SECONDS)
+            raise
+        finally:
+            if reading and reading.done() and not reading.exception():
+                self._idle.append(worker)
+            else:
+                if reading:
+                    reading.cancel()
+                worker.kill()
+                self._all.remove(worker)
 
-        return ProcessPoolExecutor(
-            processes,
-            initializer=_begin,
-            initargs=(self._reader, os.getpid()),
-            env={"OPENBLAS_NUM_THREADS": "1"},
-        )
+    async def _start(self, worker: Worker, *, is_fresh: bool) -> None:
+        try:
+            await self._in_thread(worker.wait_until_ready)
+        except WorkerLost:
+            if is_fresh:
+                raise PagesightError("No process to read pages can be started. Its error is printed above.") from None
+            raise
 
-
-def _begin(reader: Reader, parent: int) -> None:
-    global _worker_reader
-    _worker_reader = reader
-    gc.set_threshold(YOUNG_OBJECTS)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-
-
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
-
-
-def _read(name: str, page: Loaded, order: Order) -> Result:
-    return _worker_reader.read(name, page, order)
+    def _in_thread(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)

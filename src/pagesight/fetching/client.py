@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urljoin
@@ -16,6 +17,9 @@ from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.logins import State, state_for
 from pagesight.fetching.options import Fetching
 from pagesight.sources import limits
+from pagesight.sources.documents import LivePage
+
+Check = Callable[[str], Awaitable[object]]
 
 _USER_AGENT = "Mozilla/5.0 (compatible; pagesight)"
 _REDIRECTS = 20
@@ -49,9 +53,10 @@ class Client:
             trust_env=proxy is None,
         )
 
-    async def get(self, url: str, timeout: float) -> Response:
+    async def get(self, page: LivePage, timeout: float, check: Check | None = None) -> Response:
+        """`check` raises for a redirect that may not be followed."""
         try:
-            return await asyncio.wait_for(self._follow(url), timeout)
+            return await asyncio.wait_for(self._follow(page, check), timeout)
         except TimeoutError:
             message = f"the server did not answer within the time limit of {timeout:g} s"
             raise PageError(ErrorCode.TIMEOUT, message) from None
@@ -59,10 +64,13 @@ class Client:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def _follow(self, url: str) -> Response:
-        (origin, site_headers), jar, size = self._options.headers_for(url), self._jar(host_of(url)), 0
-        for _ in range(_REDIRECTS):
+    async def _follow(self, page: LivePage, check: Check | None) -> Response:
+        url, jar, size = page.url, self._jar(host_of(page.url)), 0
+        origin, site_headers = self._options.headers_for(url, with_given=page.gets_headers)
+        for redirects in range(_REDIRECTS):
             url = without_credentials(url)
+            if redirects and check and host_of(url):
+                await check(url)
             try:
                 if not is_url(url) or not host_of(url):
                     raise httpx2.InvalidURL(url)
@@ -83,6 +91,9 @@ class Client:
                 url = urljoin(url, response.headers["location"])
             except (httpx2.InvalidURL, ValueError):
                 raise PageError(ErrorCode.BAD_URL, "this is not a valid web address, or leads to none") from None
+            except httpx2.DecodingError as error:
+                message = f"the compressed answer is cut off or damaged ({error})"
+                raise PageError(ErrorCode.TRUNCATED, message, url=url, retry_after=0) from None
             except (httpx2.HTTPError, OSError, socksio.SOCKSError) as error:
                 raise _connection_error(error, url) from None
         raise PageError(ErrorCode.CONNECTION_FAILED, "the redirects never end")
@@ -93,10 +104,11 @@ class Client:
             for saved in state_for(self._state, host)["cookies"]:
                 # Python files the cookies of a name without a dot, such as localhost, under ".local".
                 domain = saved["domain"] + ("" if "." in saved["domain"] else ".local")
-                jar.set(saved["name"], saved["value"], domain, saved["path"])
-            secure = {saved["name"] for saved in self._state["cookies"] if saved["secure"]}
-            for cookie in jar.jar:
-                cookie.secure = cookie.name in secure
+                alone = httpx2.Cookies()
+                alone.set(saved["name"], saved["value"], domain, saved["path"])
+                (cookie,) = alone.jar
+                cookie.secure, cookie.expires = saved["secure"], int(saved["expires"]) if saved["expires"] > 0 else None
+                jar.jar.set_cookie(cookie)
             if len(self._jars) > _SITES:
                 self._jars.popitem(last=False)
         self._jars.move_to_end(host)

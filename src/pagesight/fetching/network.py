@@ -5,6 +5,7 @@ import random
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pagesight.common.addresses import host_of, origin_of, without_credentials
@@ -14,6 +15,7 @@ from pagesight.fetching.hosts import LONGEST_WAIT, Gate, Hosts
 from pagesight.fetching.logins import read_state
 from pagesight.fetching.options import Fetching
 from pagesight.fetching.responses import status_error
+from pagesight.sources.documents import LivePage
 
 if TYPE_CHECKING:
     from pagesight.fetching.client import Response
@@ -42,29 +44,35 @@ class Network:
     async def proxy(self) -> str | None:
         return await self._guard.address() if self._guard else self.options.proxy
 
-    async def get(self, url: str, timeout: float | None = None) -> "Response":
+    async def get(self, page: LivePage, timeout: float | None = None, *, checks_redirects: bool = False) -> "Response":
         from pagesight.fetching.client import Client  # saved pages need none of its imports
 
         proxy = await self.proxy()
         self._client = self._client or Client(self.options, self.state, proxy)
-        return await self._client.get(url, timeout or self._timeout)
+        check = partial(self.check_redirect, page) if checks_redirects else None
+        return await self._client.get(page, timeout or self._timeout, check)
 
-    async def download(self, url: str) -> bytes:
+    async def download(self, page: LivePage) -> bytes:
         async def load() -> bytes:
-            response = await self.get(url)
+            response = await self.get(page, checks_redirects=True)
             if error := status_error(response.status, response.reason, response.headers, response.url):
                 raise error
             return response.content
 
-        return await self.politely(url, load)
+        return await self.politely(page, load)
 
-    async def politely(self, url: str, load: Callable[[], Awaitable[T]]) -> T:
+    async def check_redirect(self, page: LivePage, target: str) -> None:
+        """Raises if robots.txt forbids where a page leads."""
+        if self.options.robots:
+            await self._check_robots(LivePage(target, page.gets_headers and origin_of(target) == origin_of(page.url)))
+
+    async def politely(self, page: LivePage, load: Callable[[], Awaitable[T]]) -> T:
         """Runs `load` when robots.txt and the host's limits allow, and again after a failure that may pass."""
-        if not (host := host_of(url)):
+        if not (host := host_of(url := page.url)):
             raise PageError(
                 ErrorCode.BAD_URL, "this is not a valid web address" + "; percent-encode its password" * ("@" in url)
             )
-        delay = await self._check_robots(url) if self.options.robots else 0
+        delay = await self._check_robots(page) if self.options.robots else 0
         failure = PageError(
             ErrorCode.HOST_UNAVAILABLE, f"{host} was not asked: it has failed repeatedly, or has asked for a long pause"
         )
@@ -92,33 +100,47 @@ class Network:
         if self._guard:
             self._guard.close()
 
-    async def _check_robots(self, url: str) -> float:
+    async def _check_robots(self, page: LivePage) -> float:
         """Gives the crawl delay."""
-        origin = origin_of(url)
+        origin = origin_of(page.url)
         known = self._robots.get(origin)
         if not known or (known.done() and known.result()[1] < time.monotonic()):
-            known = self._robots[origin] = asyncio.ensure_future(self._read_robots(origin))
+            file = LivePage(f"{origin}/robots.txt", page.gets_headers)
+            known = self._robots[origin] = asyncio.ensure_future(self._read_robots(file))
             if len(self._robots) > _ROBOTS_KEPT:
                 self._robots.popitem(last=False)
         rules, _ = await asyncio.shield(known)
-        if isinstance(rules, int):
-            raise PageError(ErrorCode.DISALLOWED, f"robots.txt gives HTTP {rules}, which forbids all pages for now")
-        if rules and not rules.can_fetch(without_credentials(url), AGENT):
+        if isinstance(rules, PageError):
+            raise PageError(rules.code, str(rules))
+        if rules and not rules.can_fetch(without_credentials(page.url), AGENT):
             raise PageError(ErrorCode.DISALLOWED, "the site's robots.txt forbids this page")
         return (rules and rules.crawl_delay(AGENT)) or 0
 
-    async def _read_robots(self, origin: str) -> tuple[Any, float]:
-        """The rules, None for none, or the status of a server's error; and until when that holds."""
+    async def _read_robots(self, file: LivePage) -> tuple[Any, float]:
+        """The rules, None for none, or the error that forbids all pages (RFC 9309); and until when that holds."""
+        for attempt in range(self.options.retries + 1):
+            await asyncio.sleep(_FIRST_BACK_OFF * attempt)
+            try:
+                return await self._fetch_robots(file), time.monotonic() + _ROBOTS_AGE
+            except PageError as error:
+                failure = error
+            if failure.retry_after is None:
+                break
+        return failure, time.monotonic() + _FAILED_ROBOTS_AGE
+
+    async def _fetch_robots(self, file: LivePage) -> Any:
         from protego import Protego
 
         try:
-            response = await self.get(f"{origin}/robots.txt", min(self._timeout, _ROBOTS_SECONDS))
-            if response.status >= 500 and self.options.retries:
-                await asyncio.sleep(_FIRST_BACK_OFF)
-                response = await self.get(response.url, min(self._timeout, _ROBOTS_SECONDS))
-        except PageError:  # the page will meet the same fault, and report it
-            return None, time.monotonic() + _FAILED_ROBOTS_AGE
+            response = await self.get(file, min(self._timeout, _ROBOTS_SECONDS))
+        except PageError as error:
+            if error.code not in (ErrorCode.CONNECTION_FAILED, ErrorCode.TIMEOUT) or "redirects" in str(error):
+                return None  # the server has answered, with something that is no robots.txt
+            cause = self._guard.explain(error, file.url) if self._guard else error
+            message = f"{cause}. That was for robots.txt, without which no page is asked for"
+            raise PageError(cause.code, message, retry_after=cause.retry_after) from None
         if response.status >= 500:
-            return response.status, time.monotonic() + _FAILED_ROBOTS_AGE
+            message = f"robots.txt gives HTTP {response.status}, which forbids all pages for now"
+            raise PageError(ErrorCode.DISALLOWED, message, retry_after=0)
         text = response.content[:_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")
-        return Protego.parse(text) if response.status < 300 else None, time.monotonic() + _ROBOTS_AGE
+        return Protego.parse(text) if response.status < 300 else None

@@ -75,9 +75,9 @@ class Fetching:
                 " pass --allow-private."
             )
 
-    def headers_for(self, page: str) -> tuple[str, dict[str, str]]:
+    def headers_for(self, page: str, *, with_given: bool) -> tuple[str, dict[str, str]]:
         """A page's origin, and the headers that are for it alone."""
-        return origin_of(page), {**basic_authorization(page), **self.headers}
+        return origin_of(page), {**basic_authorization(page), **(self.headers if with_given else {})}
 
 
 def _check_proxy(proxy: str) -> None:

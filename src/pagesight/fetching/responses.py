@@ -7,8 +7,6 @@ from email.utils import parsedate_to_datetime
 
 from pagesight.common.errors import ErrorCode, PageError
 
-HTML_TYPES = ("text/html", "application/xhtml+xml")
-
 _BANS = (403, 429)
 _PASSING = (408, 429, 500, 502, 503, 504)
 _CHALLENGES = ("cf-mitigated", "x-amzn-waf-action")  # headers by which firewalls mark their own pages

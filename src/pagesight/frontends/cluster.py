@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -192,6 +193,4 @@ def _travelling(request: Request) -> str:
     if not isinstance(request.source, str) or request.source == "-":
         raise PagesightError("--ray cannot read standard input. Give files or URLs.")
     is_path = not is_url(request.source) and os.path.exists(request.source.partition("#")[0])  # noqa: PTH110
-    return json.dumps(
-        [str(Path(request.source).absolute()) if is_path else request.source, request.name, request.columns]
-    )
+    return json.dumps([str(Path(request.source).absolute()) if is_path else request.source, *astuple(request)[1:]])

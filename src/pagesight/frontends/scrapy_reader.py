@@ -50,9 +50,12 @@ class Pagesight:
             asyncio.get_running_loop()
         except RuntimeError:
             raise PagesightError("pagesight needs Scrapy's asyncio reactor, which is its default.") from None
-        name, headers = without_credentials(response.url), response.headers.to_unicode_dict()
+        name = without_credentials(response.url)
+        headers = {
+            key.decode("latin-1").lower(): (response.headers[key] or b"").decode("latin-1") for key in response.headers
+        }
         try:
-            if error := status_error(response.status, "", {key.lower(): headers[key] for key in headers}, name):
+            if error := status_error(response.status, "", headers, name):
                 error.body = response.body
                 raise await asyncio.to_thread(as_refusal, error)
             if task and not task.kind.is_page:
@@ -60,10 +63,10 @@ class Pagesight:
             if not task and response.request and (page := response.meta.get("playwright_page")):
                 return await self.extract_page(page)
             # Scrapy has already settled a text's encoding, and scrapy-playwright may have changed it.
-            content_type = f"text/html; charset={getattr(response, 'encoding', '')}"
-            document = await asyncio.to_thread(
-                fetched_html, response.body, content_type, Fetched(name, now(), response.status)
-            )
+            text = getattr(response, "text", None)
+            body = response.body if text is None else text.encode(errors="replace")
+            content_type = headers.get("content-type", "").partition(";")[0] + "; charset=utf-8" * (text is not None)
+            document = await asyncio.to_thread(fetched_html, body, content_type, Fetched(name, now(), response.status))
         except PageError as error:
             return self._engine.failed(name, error)
         request = Request(document, name)

@@ -127,7 +127,8 @@ class WordWeights:
         words = np.concatenate([self.hashes[:0], *rows])
         places = self.hashes[:-1].searchsorted(words)
         weights = self.weights.take(places) * (self.hashes.take(places) == words)
-        return np.bincount(np.arange(len(rows)).repeat([len(row) for row in rows]), weights, len(rows))
+        owners = np.arange(len(rows)).repeat([len(row) for row in rows])
+        return np.bincount(owners, weights, len(rows)).astype(np.float64)
 
 
 @dataclass(frozen=True)

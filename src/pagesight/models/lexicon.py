@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pagesight.tree import RenderTree
 
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def lexicon(stems: Mapping[str, str]) -> Callable[[str], int]:
@@ -27,12 +27,12 @@ def lexicon(stems: Mapping[str, str]) -> Callable[[str], int]:
     patterns = []  # for the few stems that are more than letters
     for bit, listed in enumerate(stems.values()):
         for stem in listed.split():
-            if stem.removesuffix("$").isalpha() and not _UNSPACED.match(stem):
+            if stem.removesuffix("$").isalpha() and not UNSPACED.match(stem):
                 starts[stem] |= 1 << bit
             else:
                 patterns.append((1 << bit, stem))
-    spaced = [(bit, re.compile(stem)) for bit, stem in patterns if not _UNSPACED.match(stem)]
-    unspaced = [(bit, stem) for bit, stem in patterns if _UNSPACED.match(stem)]
+    spaced = [(bit, re.compile(stem)) for bit, stem in patterns if not UNSPACED.match(stem)]
+    unspaced = [(bit, stem) for bit, stem in patterns if UNSPACED.match(stem)]
     any_spaced, longest = re.compile("|".join(pattern.pattern for _, pattern in spaced) or "$^"), max(map(len, starts))
 
     @lru_cache(maxsize=100_000)
@@ -42,7 +42,7 @@ def lexicon(stems: Mapping[str, str]) -> Callable[[str], int]:
             meanings |= starts.get(word[:length], 0)
         for bit, pattern in spaced if any_spaced.match(word) else ():
             meanings |= bit * bool(pattern.match(word))
-        for bit, stem in unspaced if not word.isascii() and _UNSPACED.search(word) else ():
+        for bit, stem in unspaced if not word.isascii() and UNSPACED.search(word) else ():
             meanings |= bit * (stem in word)
         return meanings
 

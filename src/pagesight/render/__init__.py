@@ -35,3 +35,4 @@ class Rendered:
     screenshot: bytes | None = None
     transferred: int | None = None  # bytes, of a page that was fetched
     growth: Growth = Growth()
+    seconds: float = 0  # that rendering it took

@@ -35,7 +35,7 @@ class Backlog:
         return self._remove("host", host)
 
     def key_by(self, key: Callable[[Request], bytes]) -> None:
-        self._database.create_function("key_of", 1, lambda request: key(pickle.loads(request)))
+        self._database.create_function("key_of", 1, lambda request: key(_unpacked(request)))
         self._database.executescript("UPDATE pages SET key = key_of(request); CREATE INDEX by_key ON pages (key)")
 
     def strike(self, key: bytes) -> bool:
@@ -49,15 +49,21 @@ class Backlog:
         self._database.close()
 
     def _row(self, request: Request) -> tuple[str, bytes]:
-        self.columns |= dict.fromkeys(request.columns)
+        if not request.columns.keys() <= self.columns.keys():
+            self.columns |= dict.fromkeys(request.columns)
         host = host_of(request.source) if isinstance(request.source, str) else ""
-        return host.encode(errors="replace").decode(), pickle.dumps(request)
+        return host.encode(errors="replace").decode(), pickle.dumps(tuple(vars(request).values()))
 
     def _select(self, sql: str) -> Iterator[Request]:
-        return (pickle.loads(request) for (request,) in self._database.execute(sql))
+        return (_unpacked(request) for (request,) in self._database.execute(sql))
 
     def _remove(self, column: str, value: object) -> Request | None:
         asking = f"SELECT rowid, request FROM pages WHERE {column} = ? ORDER BY rowid LIMIT 1"
         if row := self._database.execute(asking, (value,)).fetchone():
             self._database.execute("DELETE FROM pages WHERE rowid = ?", row[:1])
-        return row and pickle.loads(row[1])
+        return row and _unpacked(row[1])
+
+
+def _unpacked(stored: bytes) -> Request:
+    """Only its values are stored, which is several times faster."""
+    return Request(*pickle.loads(stored))

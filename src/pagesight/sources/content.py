@@ -17,6 +17,8 @@ from pagesight.sources.documents import (
 from pagesight.sources.encoding import decode
 from pagesight.tree import RenderTree, storage
 
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+
 _SIGNATURES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(avif|heic)": "a picture",
     rb"%PDF-": "a PDF",
@@ -24,12 +26,20 @@ _SIGNATURES = {
 }
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(https?://\S+?)\s*-->")
 _START_TAG = re.compile(rb"<[a-zA-Z]")
+_LONG_TAG = re.compile(rb"<[a-zA-Z][^<>]{4000,}+")
+_QUOTED = re.compile(rb"""=\s*(?:"[^"]*"?|'[^']*'?)""")
+_FEW_ATTRIBUTES = 30_000  # bytes, which cannot hold so many that they would take long
 _NOT_ELEMENTS = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea|template)\b.*?(?:</\1|\Z)", re.I | re.S)
 
 
 def fetched_html(content: bytes, content_type: str, fetched: Fetched) -> SavedHtml:
     """A server's answer, which is never taken for an archive or a saved tree."""
     limits.check_size(len(content))
+    kind = content_type.partition(";")[0].strip().lower()
+    if other := _kind_of_file(content) or (content and kind and kind not in HTML_TYPES and f"a file of type {kind}"):
+        message = f"the address gives {other}, not a web page"
+        raise PageError(ErrorCode.NOT_HTML, message, url=fetched.url, http_status=fetched.status)
+    _check_attributes(content)
     if not (html := decode(content, content_type=content_type)).strip():
         raise PageError(
             ErrorCode.EMPTY, "the server answered with no content", url=fetched.url, http_status=fetched.status
@@ -44,12 +54,12 @@ def parse_content(content: bytes, path: Path | None) -> Document | RenderTree:
         content = _unzip(content)
     if storage.is_tree(content):
         return storage.parse_tree(content)
-    for signature, kind in _SIGNATURES.items():
-        if re.match(signature, content, re.DOTALL):
-            raise PageError(ErrorCode.NOT_HTML, f"this is {kind}, not a web page")
+    if kind := _kind_of_file(content):
+        raise PageError(ErrorCode.NOT_HTML, f"this is {kind}, not a web page")
     if archive := mhtml.as_archive(content):
         _check_element_count(mhtml.main_part(archive))
         return Archive(archive, mhtml.address(archive))
+    _check_attributes(content)
     html = decode(content)
     if not html.strip():
         raise PageError(ErrorCode.EMPTY, "the file is empty")
@@ -60,6 +70,16 @@ def parse_content(content: bytes, path: Path | None) -> Document | RenderTree:
     _check_element_count(html.encode())
     saved_from = _SAVED_FROM.search(html, 0, 4096)
     return SavedHtml(html, path, saved_from[1] if saved_from else None)
+
+
+def _kind_of_file(content: bytes) -> str | None:
+    return next((kind for signature, kind in _SIGNATURES.items() if re.match(signature, content, re.DOTALL)), None)
+
+
+def _check_attributes(html: bytes) -> None:
+    if len(html) > _FEW_ATTRIBUTES and _LONG_TAG.search(html):
+        for tag in _LONG_TAG.findall(_NOT_ELEMENTS.sub(b"", html)):
+            limits.check_attributes(len(_QUOTED.sub(b" ", tag).split()))
 
 
 def _unzip(content: bytes) -> bytes:

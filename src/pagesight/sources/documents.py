@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pagesight.common.addresses import host_of
 from pagesight.common.errors import PagesightError
 from pagesight.tree import RenderTree, storage
 
@@ -15,6 +16,7 @@ SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".html.gz", ".htm.gz", 
 @dataclass(frozen=True)
 class LivePage:
     url: str
+    gets_headers: bool = True  # not if another site has named it, as a sitemap may
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ Source = str | bytes | Document
 
 
 def check_base_url(base_url: str | None) -> None:
-    if base_url is not None and not re.fullmatch(r"https?://[^\s/?#]+([/?#].*)?", base_url, re.IGNORECASE):
+    if base_url is not None and not (re.fullmatch(r"(?i)https?://[^\s/?#]+([/?#].*)?", base_url) and host_of(base_url)):
         raise PagesightError(f"The base URL must be a whole address, like https://shop.example/jug, not {base_url!r}.")
 
 

@@ -1,16 +1,14 @@
 """Lists of pages: one on each line of a text file, or in one column of a table."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pagesight.common.addresses import is_url, without_credentials
+from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import PagesightError
-from pagesight.sources.documents import SUFFIXES
+from pagesight.sources.page_cells import PAGE_COLUMN, is_page
 from pagesight.sources.tables import Table, open_table
 
-_PAGE_COLUMN = re.compile(r"(product|page|item)?[\s_-]*(url|link|address|page|source|file)", re.IGNORECASE)
 _PICTURE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 
 
@@ -23,25 +21,19 @@ def read_list(path: Path, column: str | None = None) -> Iterator[tuple[str, dict
 
 def open_list(path: Path, column: str | None = None) -> tuple[Table, str]:
     """With the name of the column that holds the pages."""
-    table = open_table(path, _is_page)
+    table = open_table(path)
     if column is not None:
         if column not in table.names:
             raise PagesightError(f"{path} has no column {column!r}. It has: {', '.join(table.names)}.")
         return table, column
     counts = {
         name: sum(
-            _is_page(cell) and not _PICTURE.search(cell) for row in table.sample for cell in row[place : place + 1]
+            is_page(cell) and not _PICTURE.search(cell) for row in table.sample for cell in row[place : place + 1]
         )
         for place, name in enumerate(table.names)
     }
     likely = [name for name, count in counts.items() if 2 * count >= max(counts.values())]
-    likely = [name for name in likely if _PAGE_COLUMN.fullmatch(name)] or likely
+    likely = [name for name in likely if PAGE_COLUMN.fullmatch(name)] or likely
     if len(likely) > 1:
         raise PagesightError(f"{path} has pages in the columns {', '.join(likely)}. Choose one with --url-column.")
     return table, likely[0]
-
-
-def _is_page(cell: str) -> bool:
-    if is_url(cell):
-        return not re.search(r"\t|\S\s\S*[,;|]|[,;|]\S*\s", cell)  # or else it is a row that has not been cut
-    return (cell.lower().endswith(SUFFIXES) and not re.search(r"[\t,;|]", cell)) or os.path.isfile(cell)  # noqa: PTH113

@@ -24,12 +24,27 @@ from pagesight.sources.documents import (
 from pagesight.sources.warc import open_record
 from pagesight.tree import RenderTree
 
+_BARE_ADDRESS = re.compile(r"(?i)www\.\w|(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|(?:\d{1,3}\.){3}\d{1,3})(?::\d+)?/")
 _WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
 
 # After a saved page's name, in the browser's language.
 _RESOURCE_FOLDERS = (
     "_files .files _file -Dateien _fichiers _archivos _arquivos _bestanden _pliki _soubory -filer".split()
 )
+
+
+def is_bare_address(text: str) -> bool:
+    """
+    >>> [is_bare_address(text) for text in ("shop.example/jug", "www.shop.example", "jug.html", "v1.2/jug.html")]
+    [True, True, False, False]
+    """
+    return bool(_BARE_ADDRESS.match(text))
+
+
+def as_typed(source: str) -> str:
+    """People leave out `https://`. A file of that name comes first."""
+    is_address = is_bare_address(source) and not os.path.exists(source.partition("#")[0])  # noqa: PTH110
+    return f"https://{source}" if is_address else source
 
 
 def expand(sources: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
@@ -57,7 +72,7 @@ def open_source(source: Source) -> Document | RenderTree:
         raise PageError(ErrorCode.BAD_URL, "the address is empty")
     if source == STANDARD_INPUT:
         return parse_content(_read(sys.stdin.buffer), None)
-    if is_url(source):
+    if is_url(source := as_typed(source)):
         return LivePage(source)
     if re.match(r"\s*<[a-zA-Z!]", source):
         raise PageError(ErrorCode.NOT_FOUND, "this is HTML, not a path: pass it as bytes, with `.encode()`")
@@ -71,7 +86,7 @@ def open_source(source: Source) -> Document | RenderTree:
         with Path(source).open("rb") as file:
             return parse_content(_read(file), Path(source).absolute())
     except FileNotFoundError as error:
-        is_address = re.match(r"www\.|[\w.-]+(\.[a-z]{2,}/|:\d+)", source)
+        is_address = re.match(r"[\w.-]+:\d+", source)
         hint = "; a web address starts with http:// or https://" if is_address else ""
         raise PageError(ErrorCode.NOT_FOUND, f"there is no such file{hint}") from error
     except IsADirectoryError as error:

@@ -7,35 +7,53 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pagesight.common.addresses import is_url, without_credentials
-from pagesight.common.errors import PageError, PagesightError
+from pagesight.common.addresses import host_of, is_url, origin_of, without_credentials
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.sources import limits
+from pagesight.sources.documents import LivePage
 from pagesight.sources.encoding import decode
 
 _DEEPEST = 3  # indexes within indexes
 
 
-def read_sitemap(place: str, download: Callable[[str], bytes]) -> Iterator[str]:
-    """Only http(s) addresses are taken from it, so that a site cannot point at local files."""
+def read_sitemap(
+    place: str, download: Callable[[LivePage], bytes], *, may_be_a_page: bool = False
+) -> Iterator[tuple[LivePage, PageError | None]]:
+    """Its pages, and with an error, each further sitemap that cannot be read. Raises if this one cannot.
+
+    Only http(s) addresses are taken from it, so that a site cannot point at local files.
+    """
     seen: set[str] = set()
 
-    def read(sitemap: str, depth: int) -> Iterator[str]:
+    def page_at(address: str) -> LivePage:
+        is_the_named_site = origin_of(address) in (origin_of(place), f"https://{host_of(place)}")
+        return LivePage(address, gets_headers=is_the_named_site or not is_url(place))
+
+    def read(sitemap: str, depth: int) -> Iterator[tuple[LivePage, PageError | None]]:
         seen.add(sitemap)
-        try:
-            content = download(sitemap) if is_url(sitemap) else Path(sitemap).read_bytes()
-        except (PageError, OSError) as error:
-            raise _unreadable(sitemap, error) from error
+        content = download(page_at(sitemap)) if is_url(sitemap) else Path(sitemap).read_bytes()
         for is_sitemap, address in sitemap_entries(sitemap, content):
             if not is_sitemap:
-                yield address
+                yield page_at(address), None
             elif address not in seen:
-                if depth == _DEEPEST:
-                    raise PagesightError(
-                        f"The sitemap {without_credentials(place)} nests over {_DEEPEST} indexes deep."
-                    )
-                yield from read(address, depth + 1)
+                yield from read_child(address, depth + 1)
 
-    return read(place, 0)
+    def read_child(sitemap: str, depth: int) -> Iterator[tuple[LivePage, PageError | None]]:
+        try:
+            if depth > _DEEPEST:
+                raise PageError(ErrorCode.TOO_DEEP, f"its indexes nest over {_DEEPEST} deep")
+            yield from read(sitemap, depth)
+        except PageError as error:
+            yield page_at(sitemap), PageError(error.code, f"this sitemap cannot be read: {error}")
+        except PagesightError as error:
+            yield page_at(sitemap), PageError(ErrorCode.UNREADABLE, str(error))
+
+    try:
+        yield from read(place, 0)
+    except (PageError, PagesightError, OSError) as error:
+        if not may_be_a_page:
+            raise error if isinstance(error, PagesightError) else _unreadable(place, error) from None
+        yield page_at(place), None
 
 
 def sitemap_entries(place: str, content: bytes) -> Iterator[tuple[bool, str]]:

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagesight.frontends.web import is_foreign
 
 _GUARDED = ("/extract", "/metrics")
-_STALL_SECONDS = 30
+_BODY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,15 @@ class Metrics:
         )
 
 
+@dataclass
+class _Refused(Exception):
+    answer: JSONResponse
+
+
 class Admission:
     def __init__(self, app: ASGIApp, limits: Limits, metrics: Metrics):
         self._app, self._limits, self._metrics = app, limits, metrics
-        self._admitted = 0
+        self._admitted = self._arriving = 0  # requests, and bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or (path := scope["path"].rstrip("/")) not in _GUARDED:
@@ -56,13 +60,54 @@ class Admission:
             return await refusal(scope, receive, counting)
         if path != "/extract":
             return await self._app(scope, receive, send)
+        try:
+            body = await self._whole_body(receive)
+        except _Refused as error:
+            return await error.answer(scope, receive, counting)
+        if body is None:
+            return None
+        if self._admitted >= self._limits.capacity:
+            return await _full()(scope, receive, counting)
         self._admitted, began = self._admitted + 1, time.monotonic()
         try:
             with self._metrics.admitted.track_inprogress():
-                await self._app(scope, self._bounded(receive), counting)
+                await self._while_connected(scope, body, receive, counting)
         finally:
             self._admitted -= 1
             self._metrics.seconds.observe(time.monotonic() - began)
+
+    async def _whole_body(self, receive: Receive) -> bytes | None:
+        """None if the client has left. A body on its way takes memory but no place, so a slow one holds up nobody."""
+        body = bytearray()
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                while (message := await receive())["type"] == "http.request":
+                    body += message.get("body", b"")
+                    self._arriving += len(message.get("body", b""))
+                    if len(body) > self._limits.body:
+                        raise _Refused(_answer(413, self._too_large))
+                    if self._arriving > self._limits.capacity * self._limits.body:
+                        raise _Refused(_full())
+                    if not message.get("more_body"):
+                        return bytes(body)
+            return None
+        except TimeoutError:
+            raise _Refused(_answer(408, f"The body did not arrive within {_BODY_SECONDS} s.")) from None
+        finally:
+            self._arriving -= len(body)
+
+    async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        messages = asyncio.Queue[Message]()
+        messages.put_nowait({"type": "http.request", "body": body})
+        work = asyncio.ensure_future(self._app(scope, messages.get, send))
+        leaving = asyncio.ensure_future(receive())  # after the body, all that can come is the end of the connection
+        try:
+            await asyncio.wait((work, leaving), return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                work.result()
+        finally:
+            work.cancel()
+            leaving.cancel()
 
     def _refusal(self, headers: Headers, *, is_work: bool) -> JSONResponse | None:
         limits, length = self._limits, headers.get("content-length", "")
@@ -76,28 +121,16 @@ class Admission:
         if length.isdecimal() and int(length) > limits.body:
             return _answer(413, self._too_large)
         if is_work and self._admitted >= limits.capacity:
-            return _answer(429, "The queue is full.", {"Retry-After": "1"})
+            return _full()
         return None
-
-    def _bounded(self, receive: Receive) -> Receive:
-        """For a body that does not say how long it is, or that stalls and would keep its place in the queue."""
-        size = 0
-
-        async def bounded() -> Message:
-            nonlocal size
-            try:
-                message = await asyncio.wait_for(receive(), _STALL_SECONDS)
-            except TimeoutError:
-                raise HTTPException(408, "The body stopped arriving.") from None
-            if (size := size + len(message.get("body", b""))) > self._limits.body:
-                raise HTTPException(413, self._too_large)
-            return message
-
-        return bounded
 
     @property
     def _too_large(self) -> str:
         return f"The body is over the limit of {self._limits.body:,} bytes."
+
+
+def _full() -> JSONResponse:
+    return _answer(429, "The queue is full.", {"Retry-After": "1"})
 
 
 def _answer(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:

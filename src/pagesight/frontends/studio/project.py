@@ -17,6 +17,7 @@ from pagesight.frontends.studio.quality import Rules
 from pagesight.frontends.studio.store import Store
 from pagesight.render import Handling, Picture, Rendered
 from pagesight.render.blocking import refusal
+from pagesight.sources.documents import LivePage
 from pagesight.sources.requests import Request
 from pagesight.tree import RenderTree, storage
 from pagesight.tree.markup import site_of
@@ -46,14 +47,17 @@ class Project:
     def tree(self, page: str) -> RenderTree:
         return _load_tree(self.tree_path(page))
 
-    def download(self, url: str) -> bytes:
-        return self._loop.submit(self._loader.network.download(url)).result()
+    def download(self, page: LivePage) -> bytes:
+        return self._loop.submit(self._loader.network.download(page)).result()
 
     def add_pages(self, requests: Iterable[Request]) -> Iterator[tuple[Request, str | PageError]]:
         """Each page's id, or why it failed. It is rendered this once; the studio shows only its tree and picture."""
 
+        async def load(request: Request) -> Rendered:
+            return await self._loader.load(request.opened(), handling=Handling(Picture.UNCOVERED))
+
         def start(request: Request) -> Any:
-            return self._loop.submit(self._loader.load(request.source, handling=Handling(Picture.UNCOVERED)))
+            return self._loop.submit(load(request))
 
         with closing(in_order(start, requests, 2 * self._loader.jobs)) as loadings:
             for request, loading in loadings:

@@ -1,7 +1,7 @@
 """Paper: 3, "MoEEF" (Figure 3)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import torch
@@ -32,7 +32,7 @@ class Moeef(TokenNetwork):
     presets: ClassVar = {
         "paper": MoeefSettings(**PAPER),
         "compact": MoeefSettings(**COMPACT, projector=64, hidden=24),
-        "shipped": MoeefSettings(**SHIPPED | {"epochs": 6}, projector=64, hidden=24),
+        "shipped": replace(MoeefSettings(**SHIPPED), epochs=6, projector=64, hidden=24),
     }
 
     def __init__(self, settings: MoeefSettings, fields: Sequence[str], pretrained: Pretrained):

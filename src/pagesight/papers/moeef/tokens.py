@@ -74,7 +74,7 @@ COMPACT: dict[str, Any] = COMPACT_SCHEDULE | {
     "batch": 8,
     "half_weights": True,
 }
-SHIPPED = (
+SHIPPED: dict[str, Any] = (
     COMPACT | SHIPPED_INPUTS | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
 )
 

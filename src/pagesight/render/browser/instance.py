@@ -18,6 +18,7 @@ from pagesight.common.errors import PagesightError
 from pagesight.fetching.logins import state_for
 from pagesight.fetching.network import Network
 from pagesight.render.browser import chromium, trust
+from pagesight.render.browser.memory import MemoryWatch
 from pagesight.render.browser.tab import Tab
 from pagesight.sources.documents import Archive, Document, LivePage
 
@@ -42,6 +43,7 @@ class Instance:
         self._browser: Browser
         self._session: CDPSession
         self._process: int | None = None
+        self.memory: MemoryWatch | None = None
         self._home: tempfile.TemporaryDirectory[str] | None = None
         self._sites: OrderedDict[str, _Site] = OrderedDict()
         self._owners: dict[Tab, _Site] = {}
@@ -82,7 +84,7 @@ class Instance:
             name = _SAVED_ONLINE if self._allow_network and not isinstance(document, Archive) else _OFFLINE
         site = await self._site(name, worn=_CONTEXT_PAGES if isinstance(document, LivePage) else float("inf"))
         try:
-            tab = await Tab.open(site.context, name != _OFFLINE, self._network.options)
+            tab = await Tab.open(site.context, name != _OFFLINE, self._network)
         except BaseException:
             site.open_tabs -= 1
             raise
@@ -124,6 +126,7 @@ class Instance:
         if not options.cdp_url:
             processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
             self._process = next(process["id"] for process in processes if process["type"] == "browser")
+            self.memory = MemoryWatch(self._session)
 
     async def _site(self, name: str, worn: float) -> _Site:
         """Counts a tab as open in it."""

@@ -1,7 +1,8 @@
 """Documents through Chromium, which is started when first needed, and replaced when it crashes, hangs or has aged."""
 
 import asyncio
-from contextlib import suppress
+import time
+from contextlib import nullcontext, suppress
 
 from playwright.async_api import Error
 
@@ -10,6 +11,7 @@ from pagesight.fetching.network import Network
 from pagesight.render import Handling, Picture, Rendered
 from pagesight.render.browser.instance import Instance
 from pagesight.render.browser.tab import Tab
+from pagesight.sources import limits
 from pagesight.sources.documents import Document, LivePage
 from pagesight.tree.address import xpath
 from pagesight.tree.overlays import overlays
@@ -93,7 +95,11 @@ class Renderer:
         reading = asyncio.ensure_future(self._read_in(tab, document, base_url, handling))
         reusable = False
         try:
-            await asyncio.wait((reading, tab.crashed), timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED)
+            with browser.memory or nullcontext():
+                await asyncio.wait((reading, tab.crashed), timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED)
+            has_died = tab.crashed.done() or (reading.done() and isinstance(reading.exception(), Error))
+            if has_died and browser.memory and browser.memory.has_just_killed:
+                raise limits.out_of_memory()
             if reading.done():
                 rendered = reading.result()
                 reusable = tab.reusable
@@ -110,10 +116,12 @@ class Renderer:
                 await browser.release(tab, type(document) if reusable else None)
 
     async def _read_in(self, tab: Tab, document: Document, base_url: str | None, handling: Handling) -> Rendered:
+        began = time.monotonic()
         tree = await tab.read(document, base_url, self._timeout, handling)
         if handling.picture == Picture.UNCOVERED:
             await tab.hide([xpath(tree, node) for node in overlays(tree)])
-        return Rendered(tree, await tab.screenshot() if handling.picture else None, tab.transferred, tab.growth)
+        picture = await tab.screenshot() if handling.picture else None
+        return Rendered(tree, picture, tab.transferred, tab.growth, time.monotonic() - began)
 
     async def _close_if_unused(self, browser: Instance) -> None:
         if browser is not self._current and not browser.users:

@@ -24,6 +24,7 @@ def build_tree(snapshot: dict[str, Any], viewport: tuple[int, int]) -> RenderTre
     document = snapshot["documents"][0]
     nodes, layout = document["nodes"], document["layout"]
 
+    limits.check_text(sum(len(strings[shown]) for shown in layout["text"]))
     kept, parent = _preorder(nodes, strings)
     if not kept:
         raise PageError(ErrorCode.EMPTY, "the page has no content")

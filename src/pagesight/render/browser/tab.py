@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import tempfile
 import time
 from contextlib import suppress
@@ -16,7 +17,7 @@ from playwright.async_api import TimeoutError as WaitedInVain
 
 from pagesight.common.addresses import is_url, origin_of, without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
-from pagesight.fetching.options import Fetching
+from pagesight.fetching.network import Network
 from pagesight.fetching.responses import now
 from pagesight.render import Growth, Handling
 from pagesight.render.blocking import refusal
@@ -40,6 +41,7 @@ _MAX_USES = 50  # a tab's memory grows with each page
 _CLOSE_ATTEMPTS = 8
 _POLL_SECONDS = 0.05
 _SOON_SECONDS = 1  # a timer that is due later was hardly set by a press
+_END = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _SETTLE_SCRIPT = files("pagesight.render.browser").joinpath("settle.js").read_text(encoding="utf-8")
 _PROBE = f"""(settle => ({{
     began: performance.timeOrigin,
@@ -62,7 +64,7 @@ _PROBE = f"""(settle => ({{
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, options: Fetching):
+    def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, network: Network):
         self.page = page
         self.reusable = True
         self.growth = Growth()
@@ -70,7 +72,9 @@ class Tab:
         self._session = session
         self._frame_id = frame_id
         self._online = online
-        self._options = options
+        self._network, self._options = network, network.options
+        self._live: LivePage | None = None
+        self._may_hurry = False
         self._uses = 0
         self._snapshots = Snapshots(session, frame_id)
         self._site_headers: tuple[str, dict[str, str]] = ("", {})  # an origin, and what is sent to it alone
@@ -84,11 +88,11 @@ class Tab:
         page.on("popup", _close)  # Playwright itself dismisses dialogs
 
     @classmethod
-    async def open(cls, context: BrowserContext, online: bool, options: Fetching) -> Self:
+    async def open(cls, context: BrowserContext, online: bool, network: Network) -> Self:
         page = await context.new_page()
         session = await context.new_cdp_session(page)
         frames = await session.send("Page.getFrameTree")
-        return cls(page, session, frames["frameTree"]["frame"]["id"], online, options)
+        return cls(page, session, frames["frameTree"]["frame"]["id"], online, network)
 
     @property
     def transferred(self) -> int | None:
@@ -106,6 +110,7 @@ class Tab:
     async def read(self, document: Document, base_url: str | None, time_limit: float, handling: Handling) -> RenderTree:
         """A picture needs the fonts that a model does not."""
         self._skips_waste = self._online and not (handling.picture or self._options.load_everything)
+        self._may_hurry = not (self._online or handling.picture)  # a stopped clock would also stop the drawing
         self._uses += 1
         self.reusable = self._uses < _MAX_USES
         # Leave time for the snapshot, so that a restless page is read and not failed.
@@ -159,9 +164,10 @@ class Tab:
         return page.fetched.stamp(tree) if page.fetched else tree
 
     async def _read_live(self, page: LivePage, deadline: float, handling: Handling) -> RenderTree:
-        self.reusable = False
-        origin, headers = self._site_headers = self._options.headers_for(page.url)
-        if patterns := waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers):
+        self.reusable, self._live = False, page
+        origin, headers = self._site_headers = self._options.headers_for(page.url, with_given=page.gets_headers)
+        patterns = waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers)
+        if patterns := patterns + [{"resourceType": "Document"}] * self._options.robots:
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
         try:
@@ -179,10 +185,20 @@ class Tab:
             raise PageError(
                 ErrorCode.EMPTY, "the server answered with no content", url=tree.url, http_status=self._traffic.status
             )
+        await self._check_compression()
         if is_missing and not refusal(tree):
             message = f"the page did not show {self._options.wait_for} in time"
             raise PageError(ErrorCode.NOT_SHOWN, message, url=tree.url, http_status=self._traffic.status)
         return replace(tree, fetched_at=now(), http_status=self._traffic.status)
+
+    async def _check_compression(self) -> None:
+        """Chromium shows what it can of cut-off compressed data. A plain request for a page without an end tells."""
+        if self._live and self._traffic.is_compressed and not _END.search(await self._traffic.document_body()):
+            try:
+                await self._network.get(self._live)
+            except PageError as error:
+                if error.code == ErrorCode.TRUNCATED:
+                    raise
 
     async def _shows(self, selector: str, deadline: float) -> bool:
         try:
@@ -224,10 +240,29 @@ class Tab:
                 at_rest = (
                     state.get("settled") and self._traffic.is_quiet(QUIET_SECONDS) if scripted else state["loaded"]
                 )
+                if (
+                    scripted
+                    and self._may_hurry
+                    and state["loaded"]
+                    and not at_rest
+                    and cap - time.monotonic() < patience - 2 * QUIET_SECONDS
+                ):
+                    at_rest = await self._hurry(cap - time.monotonic())
                 if at_rest or time.monotonic() >= cap:
                     self._last_document = state["began"]
                     return
             await asyncio.sleep(_POLL_SECONDS if scripted else _POLL_SECONDS / 5)
+
+    async def _hurry(self, seconds: float) -> bool:
+        """With no network to wait for, the page's clock may skip from each timer to the next, and then stop."""
+        expired = asyncio.Event()
+        self._session.once("Emulation.virtualTimeBudgetExpired", lambda _: expired.set())
+        policy = {"policy": "pauseIfNetworkFetchesPending", "budget": max(1, 1000 * seconds)}
+        await self._session.send("Emulation.setVirtualTimePolicy", policy | {"maxVirtualTimeTaskStarvationCount": 50})
+        with suppress(TimeoutError):
+            await asyncio.wait_for(expired.wait(), seconds)
+        await self._probe()
+        return True
 
     async def _comes_to_rest(self, deadline: float) -> None:
         """After a press or a scroll."""
@@ -274,12 +309,24 @@ class Tab:
                 await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
+            elif is_page and not await self._may_go_to(request["url"]):
+                await self._session.send("Fetch.failRequest", reply | {"errorReason": "Aborted"})
             else:
                 origin, added = self._site_headers
                 if added and origin_of(request["url"]) == origin:
                     headers = {name.lower(): value for name, value in (*request["headers"].items(), *added.items())}
                     reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
                 await self._session.send("Fetch.continueRequest", reply)
+
+    async def _may_go_to(self, url: str) -> bool:
+        """A redirect, by the server or by a script, is held to robots.txt too."""
+        try:
+            if self._live and is_url(url):
+                await self._network.check_redirect(self._live, url)
+        except PageError as error:
+            self._traffic.refuse(error)
+            return False
+        return True
 
     def _on_crash(self, _: Page) -> None:
         if not self.crashed.done():

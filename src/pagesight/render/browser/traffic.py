@@ -8,8 +8,9 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from pagesight.common.errors import ErrorCode, PageError
-from pagesight.fetching.responses import HTML_TYPES, not_html, status_error
+from pagesight.fetching.responses import not_html, status_error
 from pagesight.sources import limits
+from pagesight.sources.content import HTML_TYPES
 
 # Only these can still bring the page's content.
 _AWAITED = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
@@ -30,7 +31,7 @@ _CAUSES = {
 class Traffic:
     def __init__(self, session: CDPSession, frame_id: str):
         self.status: int | None = None
-        self.names_charset = False
+        self.names_charset = self.is_compressed = False
         self.transferred = 0
         self._session = session
         self._frame_id = frame_id
@@ -55,7 +56,7 @@ class Traffic:
         limits.check_size(self._document_bytes)
 
     async def document_body(self) -> bytes:
-        """Of an error page. Nothing, if that is slow to come."""
+        """Nothing, if that is slow to come."""
         deadline = time.monotonic() + _BODY_SECONDS
         while self._document_id in self._pending and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
@@ -63,6 +64,9 @@ class Traffic:
             asking = self._session.send("Network.getResponseBody", {"requestId": self._document_id})
             return (await asyncio.wait_for(asking, _BODY_SECONDS))["body"].encode(errors="replace")
         return b""
+
+    def refuse(self, error: PageError) -> None:
+        self._failure = error
 
     def _on_request(self, event: dict[str, Any]) -> None:
         is_document = event.get("type") == "Document"
@@ -85,6 +89,7 @@ class Traffic:
             self.status, self._failure = response["status"], error
         elif is_page:
             self.status, self.names_charset = response["status"], "charset" in headers.get("content-type", "").lower()
+            self.is_compressed = "content-encoding" in headers
             if (length := headers.get("content-length", "")).isdecimal() and int(length) > limits.MAX_BYTES:
                 self._document_bytes = int(length)
         elif self.status is None:  # a download that a page starts later leaves that page in place
