@@ -12,7 +12,7 @@ LEARNT := name price regular_price image add_to_cart cart currency availability 
 	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
 
-.PHONY: demo test lint format browser benchmark weights listings wiert moeef tables pins
+.PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef tables pins
 
 demo: $(VENV)/.core browser
 	$(BIN)/pagesight extract examples/shop.html --screenshot out
@@ -45,13 +45,17 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	PYTHONPATH=. $(BIN)/python benchmarks/soak.py
 	PYTHONPATH=. $(BIN)/python benchmarks/long_crawl.py
 	PYTHONPATH=. $(BIN)/python benchmarks/service.py
-	PYTHONPATH=. $(BIN)/python benchmarks/teaching.py $(CORPUS)/labels.jsonl $(PAGES) docs/pictures/teaching.png
+	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
+	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
 weights: browser $(PAGES)/all.jsonl
 	$(BIN)/pagesight train $(PAGES)/all.jsonl --product --augment --revision 2 $(addprefix --field=,$(LEARNT)) --out $(WEIGHTS)/default
 
 listings: browser $(PAGES)/.unpacked
 	OMP_NUM_THREADS=1 $(BIN)/python -m recipes.train_listings $(CORPUS) $(PAGES)
+
+meanings: $(VENV)/.dev
+	$(BIN)/python -m recipes.word_meanings $(WEIGHTS)/meanings-1.safetensors
 
 wiert: $(VENV)/.dev browser $(PAGES)/all.jsonl
 	$(ONE_CORE) train $(PAGES)/all.jsonl --product --arch wiert --minutes 18 --out $(WEIGHTS)/wiert

@@ -22,6 +22,7 @@ from pagesight.models import Candidate, ModelCard, Prediction
 from pagesight.record.product import POINTED_AT, PRODUCT
 from pagesight.training.boosted.train import train_boosted
 from pagesight.training.examples import make_examples
+from pagesight.training.plan import Plan
 from pagesight.training.runs import workers
 from pagesight.tree.address import find_xpath
 from pagesight.values import read_value
@@ -33,7 +34,9 @@ answers = {}
 def cross_validated(examples, cache):
     if not cache.exists():
         with workers(len(examples), untracked) as run:
-            model, predictions = train_boosted(run, examples, POINTED_AT, name="folds", seed=0)
+            model, predictions = train_boosted(
+                run, examples, Plan.pointing_at(POINTED_AT, product=True), name="folds", seed=0
+            )
         rankings = [
             {name: list(map(astuple, ranked)) for name, ranked in one.candidates.items()} for one in predictions
         ]

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -14,11 +15,12 @@ ROLES = ["Lock Keeper", "Pastry Chef", "Ward Sister", "Tree Surgeon", "Fleet Pla
 
 
 def advert(n):
-    """The title is at (150, 60) and the salary at (150, 160)."""
+    """The title is at (150, 60), the salary at (150, 160), and the duties at y = 320, 360 and 400."""
     place = "position: absolute; margin: 0; left: 100px; width: 400px; height: 40px; top"
     return f"""<title>{ROLES[n]}</title><p style="{place}: 0">Board {n}</p><script>fetch("/ran")</script>
     <h1 style="{place}: 40px">{ROLES[n]}</h1><p style="{place}: 240px">Bonus: £{n + 1},000</p>
     <div style="{place}: 140px"><b style="display: block; height: 40px">Salary: £3{n},500</b></div>
+    <ul style="{place}: 300px; line-height: 40px"><li><b>Open</b> gate {n}<li>Sweep the yard<li>Lock up at {n + 5}</ul>
     <div style="position: fixed; inset: 0; background: #000">Ok?</div>"""
 
 
@@ -96,7 +98,9 @@ def test_the_whole_round(page, site, files, tmp_path):
         press(page, "Escape")
         expect(page.locator("#fields .value.guess")).to_have_count(2)
         assert len(export(url)) == 5  # a guess is no label
-        press(page, "Enter")
+        page.get_by_role("button", name="Scores").click()
+        expect(page.locator("#scores")).to_contain_text("salary5100%")
+        press(page, "Escape", "Enter")
         expect(page.locator("#count")).to_have_text("6 of 6 pages settled")
         process.kill()
     assert site.requests.count("/ran") == 1
@@ -127,18 +131,188 @@ def export(url):
     return list(map(json.loads, httpx2.get(f"{url}/labels.jsonl").text.splitlines()))
 
 
+class Studio:
+    """As colleagues use it, from other windows."""
+
+    def __init__(self, url):
+        self.url = url
+
+    def ask(self, name, path, body=None):
+        method = "GET" if body is None else "POST"
+        return httpx2.request(method, f"{self.url}/api/{path}", json=body, headers={"X-Labeller": name}, timeout=60)
+
+    def label(self, name, page_id, tag, field="role"):
+        elements = self.ask(name, f"pages/{page_id}").json()["elements"]
+        node = next(node for node, _, found, *_ in elements if found == tag)
+        return self.ask(name, f"pages/{page_id}/label", {"field": field, "node": node})
+
+    def stage(self, name):
+        return self.ask(name, "overview").json()["standing"]["stage"]
+
+    def counted(self, field="role"):
+        return [row["fields"][field]["values"][0] for row in export(self.url)]
+
+
+@pytest.fixture
+def studio(files, tmp_path):
+    with serving("studio", tmp_path / "studio", *(f"--add={file}" for file in files[:4])) as (url, _):
+        studio = Studio(url)
+        studio.ask("Ann", "fields", {"name": "role", "type": "text"})
+        studio.pages = studio.ask("Ann", "overview").json()["queue"]
+        yield studio
+
+
+def change_field(page, name, new_name, kind):
+    page.get_by_label(f"Change {name}").click()
+    page.get_by_label("The field's name").fill(new_name)
+    page.get_by_label("The field's type").select_option(kind)
+    page.get_by_role("button", name="Save").click()
+    settle(page)
+
+
+def test_an_export_brings_its_pages_lists_and_absent_fields_to_another_studio(page, studio, files, tmp_path):
+    for name, kind in (("duties", "list of text"), ("closes", "date")):
+        studio.ask("Ann", "fields", {"name": name, "type": kind})
+    start(page, studio.url, "Ann")
+    for y in (60, 320, 400):
+        click(page, 150, y)
+    press(page, "x")
+    shown = ["Lock Keeper", "3: Open gate 0 · Sweep the yard · Lock up at 5", "not on this page"]
+    expect(page.locator("#fields .value")).to_have_text(shown)
+    page.get_by_role("button", name="Pages", exact=True).click()
+    page.set_input_files("#files", files[:1])
+    expect(page.locator("#adding")).to_contain_text("Added 0 of 1. Already there: 1.", timeout=60_000)
+    with page.expect_download() as download:
+        page.get_by_text("Export labels").click()
+    download.value.save_as(tmp_path / "labels.zip")
+    rows = export(studio.url)
+
+    with serving("studio", tmp_path / "elsewhere" / "other") as (url, _):
+        start(page, url, "Ben")
+        page.get_by_role("button", name="Add pages").click()
+        for count in (3, 0):
+            page.set_input_files("#import", tmp_path / "labels.zip")
+            expect(page.locator("#adding")).to_have_text(f"Imported {count} labels.", timeout=60_000)
+        assert export(url) == rows and rows[0]["types"] == {"closes": "date"}
+        page.locator("#page-list").get_by_text("0.html").click()
+        expect(page.locator("#fields .value")).to_have_text(shown)
+        expect(page.locator("#picture")).to_be_visible()
+        press(page, "1")
+        click(page, 150, 20)
+        assert Studio(url).ask("Ben", "overview").json()["fields"][1] == ["duties", "list of text"]
+        httpx2.post(
+            f"{url}/api/import", files={"file": (tmp_path / "labels.zip").read_bytes()}, headers={"X-Labeller": "Ben"}
+        ).raise_for_status()
+        assert Studio(url).counted() == ["Board 0"]
+
+
+def test_a_field_is_renamed_and_retyped_and_a_step_redone(page, studio):
+    studio.label("Ann", studio.pages[0], "h1")
+    start(page, studio.url, "Ann")
+    click(page, 130, 150)
+    press(page, "u")
+    assert studio.counted() == ["Lock Keeper"]
+    press(page, "r")
+    change_field(page, "role", "pay", "money")
+    expect(page.locator("#toast")).to_contain_text("1 of its labels did not fit")
+    expect(page.locator("#fields .value")).to_have_text("31500")
+    assert studio.counted("pay") == ["31500"]
+
+    page.get_by_label("Remove pay").click()
+    press(page, "u")
+    expect(page.locator("#toast")).to_have_text("There is nothing to undo.")
+    assert studio.ask("Ann", "fields", {"name": "pay", "type": "number"}).json() == 0
+    assert export(studio.url)[0]["fields"]["pay"]["type"] == "number"
+
+
+def test_the_screen_shows_the_label_that_counts(page, studio):
+    first, card = studio.pages[0], page.locator("#fields li")
+    start(page, studio.url, "Ann")
+    click(page, 150, 60)
+    studio.label("Ben", first, "p")
+    press(page, "n", "b")
+    expect(card).to_contain_text("✓ by Ben")
+    expect(card).to_contain_text("Board 0Yours does not count: Lock Keeper")
+
+    press(page, "k")
+    click(page, 150, 60)
+    expect(card).to_contain_text("✓ known, by you")
+    assert studio.counted() == ["Lock Keeper"]
+    press(page, "u")
+    expect(card.locator(".value")).to_have_text("Board 0")
+    assert studio.counted() == ["Board 0"]
+    press(page, "k")
+    assert not any(listed["known"] for listed in studio.ask("Ann", "overview").json()["pages"])
+
+
+def test_no_label_lands_on_a_page_that_is_not_shown(page, studio):
+    start(page, studio.url, "Ann")
+    page.route(f"**/api/pages/{studio.pages[1]}", lambda route: route.abort(), times=1)
+    press(page, "n")
+    click(page, 150, 60)
+    assert studio.counted() == ["Lock Keeper"]
+
+    for page_id in studio.pages[:2]:
+        studio.ask("Ann", f"pages/{page_id}/site", {"site": "one"})
+    studio.label("Ann", studio.pages[1], "h1")
+    page.locator("#train").click()
+    press(page, "Escape")
+    expect(page.locator("#toast")).to_contain_text("The model is trained", timeout=120_000)
+    expect(page.locator("#training")).to_be_hidden()
+    page.get_by_role("button", name="Scores").click()
+    expect(page.locator("#report")).to_contain_text("All pages are from one site")
+    expect(page.locator("#report")).not_to_contain_text(re.compile("Misses|never saw"))
+
+    press(page, "Escape", "n")
+    page.wait_for_timeout(500)
+    page.locator("#done").dblclick(delay=150)
+    settle(page)
+    assert len(studio.counted()) == 3
+    for row in export(studio.url)[1:]:
+        studio.ask("Ann", f"pages/{row['file'][6:18]}/remove", {})
+    press(page, "b")
+    expect(page.locator("#title")).to_contain_text("Lock Keeper")
+
+
+def test_quality_control_locks_nobody_out(page, studio):
+    known, rules = studio.pages[:2], {"enabled": True, "known_pages": 1, "known_right": 1, "spam_items": 0}
+    rules |= {"labellers": 2, "agreeing": 2}
+    for page_id in known:
+        studio.label("Ann", page_id, "h1")
+        studio.ask("Ann", f"pages/{page_id}/known", {})
+    studio.ask("Ann", "team/rules", rules)
+    (tested,) = studio.ask("Ben", "overview").json()["queue"]
+    studio.label("Ben", tested, "h1")
+    studio.ask("Ben", f"pages/{tested}/done", {})
+    for page_id, tags in zip(studio.pages[2:], (("h1", "h1"), ("h1", "p")), strict=True):
+        for name, tag in zip(("Ann", "Ben"), tags, strict=True):
+            studio.label(name, page_id, tag)
+    assert studio.ask("Ann", "team/rules", rules | {"known_pages": 2, "spam_items": 4}).json() == 0
+    assert (studio.stage("Ben"), studio.stage("Cy"), len(studio.counted())) == ("qualified", "qualification", 3)
+    for page_id in known:
+        studio.ask("Ann", f"pages/{page_id}/remove", {})
+    assert [studio.stage(name) for name in ("Ann", "Cy")] == ["qualified"] * 2
+
+    page.set_viewport_size({"width": 1280, "height": 720})
+    start(page, studio.url, "Ben")
+    page.get_by_role("button", name="Show disputes").click()
+    expect(page.locator("#disputes")).to_contain_text("Tree Surgeon (1), Board 3 (1)")
+    assert page.locator("#team").evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+    page.locator("#disputes").get_by_text("role").click()
+    settle(page)
+    press(page, "Enter")
+    assert studio.counted() == ["Ward Sister", "Board 3"]
+    studio.label("Ann", studio.pages[3], "h1")
+    assert studio.counted() == ["Ward Sister", "Tree Surgeon"]
+    page.get_by_role("button", name="Quality").click()
+    page.get_by_role("button", name="Reopen").click()
+    expect(page.locator("#standing")).to_contain_text("Disputes (1)")
+    assert studio.counted() == ["Ward Sister"]
+
+
 def test_a_team(page, files, tmp_path):
     with serving("studio", tmp_path / "studio", *(f"--add={file}" for file in files[:3])) as (url, _):
-
-        def ask(name, path, body=None):
-            return httpx2.request(
-                "GET" if body is None else "POST", f"{url}/api/{path}", json=body, headers={"X-Labeller": name}
-            )
-
-        def label(name, page_id, tag):
-            node = next(node for node, _, found, *_ in ask(name, f"pages/{page_id}").json()["elements"] if found == tag)
-            return ask(name, f"pages/{page_id}/label", {"field": "role", "node": node})
-
+        ask, label = Studio(url).ask, Studio(url).label
         ask("Ann", "fields", {"name": "role", "type": "text"})
         first, second, third = ask("Ann", "overview").json()["queue"]
         ask("Ann", f"pages/{first}")
@@ -201,5 +375,5 @@ def test_the_papers_consensus(answers, settled, disputed, rate):
 
 def test_a_later_schema_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "studio.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    assert b"schema version 2. Upgrade" in run("studio", tmp_path, "--export", tmp_path / "a.jsonl").stderr
+        database.execute("PRAGMA user_version = 3")
+    assert b"schema version 3. Upgrade" in run("studio", tmp_path, "--export", tmp_path / "a.jsonl").stderr

@@ -1,21 +1,28 @@
 """Teaching it fields of any name and type, from labels, a table, markup or SWDE. The job adverts are generated."""
 
+import csv
 import json
 import os
 from datetime import date
 
 import pytest
 from babel.dates import format_date
+from babel.units import format_unit
 from hypothesis import given
 from hypothesis import strategies as st
-from support import by_id, read_lines, run, write_labels
+from support import by_id, json_ld, read_lines, run, write_labels
 
+from pagesight.datasets.labelling.column_types import type_of_values
+from pagesight.datasets.labelling.from_markup import marked_values
+from pagesight.datasets.labelling.matching import find_value
 from pagesight.datasets.labels import read_labels
+from pagesight.datasets.scoring import Counts, mean_accuracy
 from pagesight.models import load_model
 from pagesight.training.examples import make_examples
 from pagesight.tree.markup import Markup
 from pagesight.values import FieldType, read_value
 from pagesight.values.dates import find_dates
+from pagesight.values.durations import find_durations
 from recipes.generated_jobs import generate
 
 TYPES = {"title": "text", "location": "text", "salary": "money", "hours": "number", "closes": "date"}
@@ -93,6 +100,15 @@ def test_a_date_as_its_language_writes_it(day, locale, form):
         ("<p id=a>June 30 – July 2, 2027", "date", "2027-06-30"),
         ("<html lang=en-US><p id=a>03/04/2027</p><p>25/12/2026", "date", "2027-04-03"),
         ("<p id=a>Room 12.5.3", "date", None),
+        ("<p id=a>Opens on 3 May", "date", "--05-03"),
+        ("<p id=a>Opens on 3 May</p><p>Written on 2 January 2027", "date", "2027-05-03"),
+        ("<p id=a><b>1</b> hr <b>15</b> min", "duration", "75"),
+        ("<html lang=de><p id=a>Dauer: 1 Std. 5 Min.", "duration", "65"),
+        ("<p id=a>2 hours hrs and 30 minutes mins", "duration", "150"),
+        ("<time id=a datetime=PT45M>Three quarters of an hour</time>", "duration", "45"),
+        ("<p id=a>12 metres", "duration", None),
+        ("<p id=a>Free", "money", "0"),
+        ("<p id=a>Free parking", "money", None),
         ("<p id=a>Low: −4.5 °C", "number", "-4.5"),
         ("<p id=a>£45k – £55k", "money", "45000"),
         ("<a href='../apply?a=1'><b id=a>Apply</b></a>", "link", "https://board.example/apply?a=1"),
@@ -121,7 +137,8 @@ def test_labels_from_a_table(tmp_path):
         "salary": ("money", ("31500",), "/p[1]"),
         "closes": ("date", ("2027-03-04",), "/p[2]"),
     }
-    assert (list(second.fields), second.fields["closes"]) == (["salary", "closes"], None)
+    assert (list(second.fields), second.fields["closes"]) == (["title", "salary", "closes"], None)
+    assert (second.fields["title"].values, second.fields["title"].xpaths) == (("Baker",), ())  # scored, not learnt
     assert first.labelled_by["title"] == [{"kind": "table", "name": "values.csv"}]
 
 
@@ -162,4 +179,106 @@ def test_swdes_layout_and_protocol(tmp_path):
         ["R&D Lead"],
         ["Café Manager"],
     ]
+    (tmp_path / "job" / "job-alpha(4)" / "0000.htm").unlink()
+    done = run("swde", tmp_path, "--vertical=job", "--seeds=2", "--rounds=1", "--no-browser")
+    assert done.returncode == 0 and b"1 pages of the ground truth are missing" in done.stderr
+    assert b"job has 3 sites here" in done.stderr
     assert b"Its verticals: job" in run("swde", tmp_path, "--vertical=book").stderr
+
+
+@given(
+    st.integers(1, 23), st.integers(1, 59), st.sampled_from("en de fr es it nl pl ru sv pt ja".split()), st.booleans()
+)
+def test_a_duration_as_its_language_writes_it(hours, minutes, locale, is_long):
+    length = "long" if is_long else "short"
+    parts = [format_unit(count, unit, length, locale=locale) for count, unit in ((hours, "hour"), (minutes, "minute"))]
+    assert [found for found, _ in find_durations(f"({' '.join(parts)})", locale)] == [60 * hours + minutes]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["4", "6", "１，２００", "8"], "number"),
+        (["4", "6", "n/a", "8"], "number"),
+        (["4", "6", "2", "8", "12", "4 R"], "number"),
+        (["£4", "6", "Free"], "money"),
+        (["1 hr 15 min", "PT45M", "20"], "duration"),
+        (["A4", "300", "Golf"], "text"),
+    ],
+)
+def test_one_odd_cell_leaves_a_columns_type(cells, kind):
+    assert type_of_values(cells) == kind
+
+
+@pytest.mark.parametrize(
+    ("html", "kind", "value"),
+    [
+        ("<a id=a>View all posts by Ada van Byron</a>", "text", "Ada van Byron"),
+        ("<p id=a>By Ada Byron on 3 May 2027", "text", "Ada Byron"),
+        ("<img id=a src=//cdn.example/w/jug-300x300.webp?v=2>", "image", "https://shop.example/img/jug.jpg"),
+        ("<p>Entry: <b id=a>free</b>", "money", "0"),
+        ("<p id=a>3 May", "date", "2027-05-03"),
+    ],
+)
+def test_a_known_value_is_found_in_another_form(render, html, kind, value):
+    tree = render(html)
+    assert [reading.node for reading in find_value(tree, FieldType(kind), value)] == [by_id(tree, "a")]
+
+
+def test_markup_gives_all_members_of_a_list(render):
+    parts = [{"text": "Cut"}, {"itemListElement": [{"text": "Fold"}, "Glue"]}]
+    tree, paths = render(json_ld({"@type": "HowTo", "step": parts})), {"steps": "HowTo.step", "first": "HowTo.step"}
+    assert marked_values(tree, paths, ["steps"]) == {"steps": ["Cut", "Fold", "Glue"], "first": ["Cut"]}
+
+
+def test_the_mean_is_over_all_taught_fields():
+    assert mean_accuracy({"image": Counts(2, 2), "colour": Counts(2, 0)}) == 0.5
+
+
+GUIDES = ["Ada Byron", "Bo Lindqvist", "Cy Young", "Di Okafor", "Ed Marsh", "Flo Renard", "Gus Adler"]
+PLACES = ["the mill", "a stone bridge", "the old quarry", "two beech trees", "the chapel", "a ford", "the ridge"]
+
+
+def walk(n, captions=("Group size", "Duration", "Led by", "Route")):
+    """A page about a guided walk, and its values."""
+    size, minutes, guide = 4 + n % 5, 65 + 10 * n, GUIDES[n % 7]
+    stops = [f"Go on to {PLACES[(n + step) % 7]}, and rest for a while." for step in range(3 + n % 3)]
+    facts = [
+        f"<p>{captions[0]}: {size}",
+        f"<p>Rated {size} stars",
+        f"<p>{captions[1]}: {minutes // 60} hr {minutes % 60} min",
+        f"<p>Bus ride: {15 + n} min",
+        f"<p>{captions[2]} {guide}",
+    ]
+    html = f"""<ul><li><a href=/>Home</a><li><a href=/s>Subscribe Now</a><li>Page {size}</ul><h1>Walk {n}</h1>
+    {"".join(facts[n % 5 :] + facts[: n % 5])}<h2>{captions[3]}</h2><ol>{"".join(f"<li>{stop}" for stop in stops)}</ol>
+    <h2>Notes</h2><ul><li>Bring boots<li>No dogs</ul>"""
+    return html, {"group": [size], "duration": [minutes], "guides": [guide], "route": stops}
+
+
+def test_lists_durations_and_phrases_are_taught_from_a_table(tmp_path):
+    rows = [["page", "field", "value"]]
+    for n in range(20):
+        html, values = walk(n)
+        (tmp_path / f"{n}.html").write_text(html)
+        rows += [[f"{n}.html", name, value] for name in values for value in values[name]]
+    rows[2][2] = 999  # a duration that its page does not show
+    with (tmp_path / "values.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    command = ["labels", "from-csv", tmp_path / "values.csv", "-o", tmp_path / "labels.jsonl", "--no-browser"]
+    assert b"give --many route" in run(*command).stderr
+    assert run(*command, "--many=route", "--many=guides", "--type=duration=duration").returncode == 0
+    assert all(len(row["fields"]["group"]["xpaths"]) == 1 for row in read_lines(tmp_path / "labels.jsonl"))
+    assert run("train", tmp_path / "labels.jsonl", "--out", tmp_path / "model").returncode == 0
+    (scores,) = load_model(tmp_path / "model").card.scores.values()
+    assert (scores["duration"]["pages"], scores["duration"]["accuracy"]) == (20, 0.95)
+
+    html, values = walk(23, ("Gruppengröße", "Dauer", "Led by", "Strecke"))
+    (tmp_path / "new.html").write_text(html.replace("Cy Young", "Cy Young and Hal Brandt"), encoding="utf-8")
+    fields = json.loads(run("extract", tmp_path / "new.html", "--model", tmp_path / "model", "--no-browser").stdout)
+    assert {name: field["value"] for name, field in fields["fields"].items()} == {
+        "group": "7",
+        "duration": "295",
+        "guides": ["Cy Young", "Hal Brandt"],
+        "route": values["route"],
+    }

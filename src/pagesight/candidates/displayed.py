@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.candidates.phrases import find_phrases
 from pagesight.tree import Flow, RenderTree, Span, has_tag
 from pagesight.values import FieldType
 from pagesight.values.amounts import Amount, amounts
-from pagesight.values.dates import dates
+from pagesight.values.dates import Date, DayOfAYear, dates, dates_without_years
+from pagesight.values.durations import durations
+from pagesight.values.free import free_prices
 
 CONTROLS = ("a", "button", "summary")
 NUMERIC = (FieldType.MONEY, FieldType.NUMBER)
@@ -34,7 +37,8 @@ class Candidates:
         return int(self.spans[index, 0]), int(self.spans[index, 1])
 
 
-def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Candidates:
+def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int, *, widely: bool = False) -> Candidates:
+    """`widely` adds what a product's fields never are: phrases, dates without a year, and prices of nothing."""
     flow = Flow.of(tree)
     spans = flow.spans
     if kind in NUMERIC:
@@ -43,9 +47,14 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
             for amount in amounts(tree)
             if kind == FieldType.NUMBER or (amount.value and (amount.mark or _stands_alone(flow, amount)))
         ]
+        if widely and kind == FieldType.MONEY:
+            zeros = (amount for amount in amounts(tree) if amount.mark and not amount.value)
+            found = sorted([*found, *zeros, *free_prices(tree)], key=lambda amount: amount.span)
         return _listed([(amount.node, *amount.span) for amount in found], found)
     if kind == FieldType.DATE:
-        return _listed([(date.node, *date.span) for date in dates(tree)])
+        return _listed([(date.node, *date.span) for date in date_candidates(tree, widely=widely)])
+    if kind == FieldType.DURATION:
+        return _listed([(duration.node, *duration.span) for duration in durations(tree)])
 
     length = spans[:, 1] - spans[:, 0]
     visible = tree.displayed & tree.map_style("visibility", lambda value: value in ("visible", ""))
@@ -55,7 +64,9 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
         wraps[tree.parent[1:][(length == length[tree.parent])[1:]]] = True
         chosen = visible & (length > 1) & (length <= longest_text) & ~wraps
         whole = np.column_stack([np.flatnonzero(chosen), spans[chosen]]).tolist()
-        return _listed(sorted([*map(tuple, whole), *_parts(flow)], key=lambda row: row[0]))
+        rows = [*map(tuple, whole), *captioned_parts(flow)]
+        rows = list(dict.fromkeys([*rows, *find_phrases(flow)])) if widely else rows
+        return _listed(sorted(rows, key=lambda row: row[0]))
     if kind == FieldType.LINK:
         chosen = visible & has_tag(tree, "a") & ["href" in attributes for attributes in tree.attributes]
     elif kind == FieldType.IMAGE:
@@ -82,13 +93,18 @@ def find_candidates(tree: RenderTree, kind: FieldType, longest_text: int) -> Can
     return Candidates(np.flatnonzero(chosen), spans[chosen], [])
 
 
+def date_candidates(tree: RenderTree, *, widely: bool) -> list[Date | DayOfAYear]:
+    found: list[Date | DayOfAYear] = [*dates(tree), *(dates_without_years(tree) if widely else ())]
+    return sorted(found, key=lambda date: date.span)
+
+
 def _listed(found: Sequence[Sequence[int]], found_amounts: Sequence[Amount] = ()) -> Candidates:
     """From rows of a node, a start and a stop."""
     table = np.array(found, dtype=np.intp).reshape(-1, 3)
     return Candidates(table[:, 0], table[:, 1:], list(found_amounts))
 
 
-def _parts(flow: Flow) -> Iterator[tuple[int, int, int]]:
+def captioned_parts(flow: Flow) -> Iterator[tuple[int, int, int]]:
     """Of short texts such as "Location: Leeds" or "Acme · Leeds · Full time"."""
     for node in dict.fromkeys(flow.node_at(found.start()) for found in _PARTING.finditer(flow.text)):
         start, stop = flow.span(node)

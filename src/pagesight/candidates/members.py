@@ -18,6 +18,7 @@ from pagesight.values.pictures import PICTURE_FILE, asked_width, picture_key
 
 _STEP = re.compile(r"(?:[^>›»→\\|/]|(?<=\S)[/|](?=\S))+")  # of a trail; a slash within a word parts nothing
 _LONGEST_STEP = 250
+_LONGEST_BLOCK, _MOST_LINES = 1200, 4
 _MOST = 6000
 
 
@@ -28,8 +29,8 @@ class Member(NamedTuple):
     features: Mapping[str, float] = MappingProxyType({})
 
 
-def find_members(tree: RenderTree, kind: FieldType) -> list[Member]:
-    """In the order of the page."""
+def find_members(tree: RenderTree, kind: FieldType, *, widely: bool = False) -> list[Member]:
+    """In the order of the page. `widely` adds texts that run over several lines."""
     finders = {
         FieldType.LONG_TEXT: _lines,
         FieldType.TEXT: _lines_and_links,
@@ -38,6 +39,8 @@ def find_members(tree: RenderTree, kind: FieldType) -> list[Member]:
         FieldType.IMAGE: _pictures,
     }
     found = finders[kind](tree) if kind in finders else _simple_values(tree, kind)
+    if widely and kind == FieldType.TEXT:
+        found = [*found, *_blocks(tree)]
     return sorted(found, key=lambda member: (member.span[0], member.node))[:_MOST]
 
 
@@ -72,6 +75,15 @@ def _lines_and_links(tree: RenderTree) -> list[Member]:
         if span not in whole and 1 < span[1] - span[0] < _LONGEST_STEP and flow.text.find("\n", *span) < 0
     )
     return [*lines, *parts]
+
+
+def _blocks(tree: RenderTree) -> Iterator[Member]:
+    """One member may be a row of cells, or have a title above its text."""
+    flow = Flow.whole(tree)
+    is_short = tree.is_element & (flow.lengths > 3) & (flow.lengths < _LONGEST_BLOCK)
+    for span, node in {flow.span(node): node for node in np.flatnonzero(is_short).tolist()}.items():
+        if 0 < (breaks := flow.text.count("\n", *span)) < _MOST_LINES:
+            yield Member(flow.read(span), node, span, {"value's lines": breaks})
 
 
 def _pairs(tree: RenderTree) -> Iterator[Member]:

@@ -47,6 +47,8 @@ class LabelledPage:
     hide_markup: bool = False  # its labels came from its markup, which a model would otherwise just copy
     labelled_by: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)  # by field: kind and name
     page_type: str = ""
+    source: str = ""  # what the page was called before it was saved as a tree
+    types: Mapping[str, str] = field(default_factory=dict)  # of fields whose labels cannot say, being null
 
     @property
     def is_wanted(self) -> bool:
@@ -164,6 +166,8 @@ def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth
         hide_markup=bool(row.get("hide_markup")),
         labelled_by=authors,
         page_type=page_type,
+        source=str(row.get("source") or ""),
+        types=row["types"] if isinstance(row.get("types"), dict) else {},
     )
 
 

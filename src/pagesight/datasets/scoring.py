@@ -10,9 +10,10 @@ from typing import Any
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.record.keys import Field
-from pagesight.record.schema import Schema
+from pagesight.record.product import ROLES
+from pagesight.record.schema import DECIMAL_TYPES, Schema
 from pagesight.values import FieldType, plain
-from pagesight.values.members import identity
+from pagesight.values.members import closeness, identity
 
 CORE = ("name", "price", "image", "add_to_cart", "cart")
 RIGHT_ENOUGH = 0.8  # the F1 from which a list or a long text counts as right, for its confidence
@@ -85,6 +86,9 @@ def member_f1(kind: FieldType, value: Any, truth: Truth) -> float:
         found, wanted = (
             Counter(_WORD.findall(str(text).casefold())) for text in (value, " ".join(map(str, truth.members)))
         )
+    elif kind == FieldType.TEXT:
+        close = closeness(kind, value if isinstance(value, list) else [value], truth.members) > 0
+        return float(2 * min(close.any(axis=0).sum(), close.any(axis=1).sum()) / sum(close.shape))
     else:
         found = Counter(identity(kind, member) for member in (value if isinstance(value, list) else [value]))
         wanted = Counter(identity(kind, member) for member in truth.members)
@@ -100,8 +104,9 @@ def total(pages: Iterable[Mapping[str, Counts]]) -> dict[str, Counts]:
 
 
 def mean_accuracy(counts: Mapping[str, Counts]) -> float:
-    """Over a product's five core fields, or over all fields of a model that has none of them."""
-    names = [name for name in CORE if name in counts] or list(counts)
+    """Over the five core fields where all fields are a product's, and otherwise over all."""
+    is_product = counts.keys() <= {*ROLES, OUT_OF_STOCK} and not counts.keys().isdisjoint(("name", "price"))
+    names = [name for name in CORE if name in counts] if is_product else list(counts)
     return sum(counts[name].measures()["accuracy"] for name in names) / max(1, len(names))
 
 
@@ -120,7 +125,7 @@ def is_right(kind: FieldType, field: Field, truth: Truth) -> bool:
 
 
 def has_value(kind: FieldType, value: object, truth: Truth) -> bool:
-    if kind not in (FieldType.MONEY, FieldType.NUMBER):
+    if kind not in DECIMAL_TYPES:
         return plain(value) in map(plain, truth.values)
     try:
         return value in [Decimal(right) for right in truth.values]

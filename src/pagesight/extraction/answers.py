@@ -15,6 +15,7 @@ from pagesight.tree import RenderTree
 from pagesight.tree.address import selector, xpath
 from pagesight.values import FieldType, Reading, controls, read_value
 from pagesight.values.amounts import amount_in
+from pagesight.values.enumerations import enumerated_with
 from pagesight.values.ranges import range_from
 
 
@@ -35,7 +36,10 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
             candidates = with_chosen_first(tree, candidates)
         if weight >= MIN_PROBABILITY and (chosen := _choose(tree, kind, candidates, card.thresholds[name])):
             readings[name], score = chosen
-            fields[name] = _field(tree, kind, readings[name], score * weight)
+            found = _field(tree, kind, readings[name], score * weight)
+            fields[name] = (
+                replace(found, value=enumerated_with(tree, readings[name])) if card.schema[name].many else found
+            )
     if card.schema.has_role("regular_price") and not _is_reduced(fields):
         fields["regular_price"] = None
 

@@ -93,7 +93,7 @@ class PageDetails:
         if not isinstance(detail.model, ListModel):
             return facts.rank(detail.model, facts.OPTIONS[name](self.subject))
         spec = self._card.schema[name]
-        survey = Survey(self._tree, spec.type, anchors_of(detail.card, self._pointed.readings))
+        survey = Survey(self._tree, spec.type, anchors_of(detail.card, self._pointed.readings), detail.model.exemplars)
         return list(filter(None, [assemble(self._tree, spec, detail.model(survey), survey.members)]))
 
     def _learnt(self, name: str) -> Field | None:

@@ -7,7 +7,7 @@ from typing import Any
 from pagesight.common.errors import ErrorCode
 from pagesight.record.keys import Failure, Field, Item, PageType, PageWarning, Record, Variant, keys_of
 from pagesight.record.product import PRODUCT
-from pagesight.record.schema import FieldType, Schema
+from pagesight.record.schema import DECIMAL_TYPES, Schema
 
 _DERIVED = ("version", "status")
 
@@ -28,7 +28,7 @@ def record_keys(record: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _fields(fields: Mapping[str, Any], schema: Schema) -> dict[str, Field | None]:
-    amounts = [name for name, spec in schema.items() if spec.type in (FieldType.MONEY, FieldType.NUMBER)]
+    amounts = [name for name, spec in schema.items() if spec.type in DECIMAL_TYPES]
     return {name: _field(field, is_amount=name in amounts) for name, field in fields.items()}
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 
 from pagesight.record.keys import Failure, Field, Record, keys_of
 from pagesight.record.product import DETAILS, FIRST_DETAILS
-from pagesight.record.schema import FieldSpec, FieldType, Schema
+from pagesight.record.schema import DECIMAL_TYPES, FieldSpec, FieldType, Schema
 
 _KINDS = {int: "integer", float: "real", ...: "json"}  # by a key's type; anything else is text
 _AFTER_FIELDS = ("variants", "transferred", "version")
@@ -118,7 +118,7 @@ def _of_record(schema: Schema) -> Iterable[tuple[str, Column]]:
 
 def _of_field(spec: FieldSpec) -> dict[str, str]:
     """The kind of each of a field's keys that has a column."""
-    is_amount = spec.type in (FieldType.MONEY, FieldType.NUMBER)
+    is_amount = spec.type in DECIMAL_TYPES
     kinds = {"value": "json" if spec.many else "decimal" if is_amount else "text", "confidence": "real"}
     if spec.type == FieldType.ELEMENT and not spec.many:
         kinds |= {"selector": "text", "enabled": "flag", "covered": "flag"}

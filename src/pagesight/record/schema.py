@@ -11,6 +11,7 @@ class FieldType(StrEnum):
     MONEY = "money"
     NUMBER = "number"
     DATE = "date"
+    DURATION = "duration"  # in minutes
     IMAGE = "image"
     LINK = "link"
     ELEMENT = "element"
@@ -21,6 +22,7 @@ class FieldType(StrEnum):
 
 # The types whose value is read from one element.
 SIMPLE_TYPES = tuple(kind for kind in FieldType if kind not in ("long_text", "pair", "named_link"))
+DECIMAL_TYPES = (FieldType.MONEY, FieldType.NUMBER, FieldType.DURATION)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The default architecture from end to end: the fields that it points at, then its details, and their calibration."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pagesight.common.progress import Track
@@ -16,6 +16,7 @@ from pagesight.training.details.train import train_details
 from pagesight.training.examples import Example
 from pagesight.training.plan import Plan
 from pagesight.training.runs import workers
+from pagesight.tree.markup import Markup
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,15 @@ class Trained:
 
 def train_default(examples: Sequence[Example], plan: Plan, *, name: str, seed: int, track: Track) -> Trained:
     has_folds = len({example.page.shop for example in examples}) > 1
+    examples = [replace(example, is_of_the_only_site=not has_folds) for example in examples]
+    if not plan.schema.is_product and not any(example.is_copy for example in examples):
+        # Markup names a field so plainly that a model would learn nothing else.
+        marked = [example for example in examples if Markup.of(example.tree()).items]
+        examples += [replace(example, markup=False, is_copy=True) for example in marked]
     with workers(len(examples), track) as run:
-        model, predictions = train_boosted(run, examples, plan.fields, name=name, seed=seed)
-        model.card.schema, model.card.details = plan.schema, list(plan.details)
+        model, predictions = train_boosted(run, examples, plan, name=name, seed=seed)
         outcomes = cross_validate(run, model.card, examples, predictions) if has_folds else []
         details, of_details = train_details(run, model.card, plan.details, examples, predictions)
     if has_folds:
         record_outcomes(model.card, of_details)
-    return Trained(model, details, outcomes)
+    return Trained(model, details, [*outcomes, *of_details] if has_folds else [])

@@ -31,6 +31,7 @@ class Example:
     markup: bool = True
     is_copy: bool = False  # another view of a page: trained on, but not scored
     view: View = View.AS_SAVED
+    is_of_the_only_site: bool = False
 
     @property
     def is_made_up(self) -> bool:

@@ -8,7 +8,7 @@ from pagesight.common.errors import PagesightError
 from pagesight.datasets.labels import LabelledPage, Truth
 from pagesight.datasets.scoring import has_value
 from pagesight.record import product
-from pagesight.record.schema import SIMPLE_TYPES
+from pagesight.record.schema import DECIMAL_TYPES, SIMPLE_TYPES
 from pagesight.tree import Flow, RenderTree
 from pagesight.values import FieldType, read_value
 from pagesight.values.amounts import amount_in
@@ -16,8 +16,8 @@ from pagesight.values.image import background_address
 
 _CONTROLS = ("a", "button", "input", "summary")
 _SPELLINGS = {
-    **dict.fromkeys((FieldType.MONEY, FieldType.NUMBER), (r"-?\d+(\.\d+)?([eE]\+?\d+)?", "1299.5")),
-    FieldType.DATE: (r"\d{4}-\d\d-\d\d", "2027-03-04"),
+    **dict.fromkeys(DECIMAL_TYPES, (r"-?\d+(\.\d+)?([eE]\+?\d+)?", "1299.5")),
+    FieldType.DATE: (r"(\d{4}|-)-\d\d-\d\d", "2027-03-04"),
 }
 
 

@@ -24,6 +24,8 @@ RANKER = {
     "min_sum_hessian_in_leaf": 0.5,
     "min_data_in_leaf": 10,
 }
+# For trees that start from a linear score, and so have little left to learn.
+CORRECTOR = RANKER | {"num_iterations": 60, "learning_rate": 0.05, "num_leaves": 6, "max_delta_step": 1}
 _SHORTLISTER = {
     "objective": "cross_entropy",
     "num_iterations": 50,
@@ -48,6 +50,11 @@ class Sample:
     weight: NDArray[np.float64]
     seed: int
 
+    @property
+    def by_site(self) -> NDArray[np.float64]:
+        """The weights, scaled so that a site counts as one however many pages it has."""
+        return self.weight * (self.shop.max() + 1) / self.weight.sum()
+
     def splits(self, grades: Grades) -> list[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
         """Rows to learn from, and rows to score. With one fold there is nothing to hold out."""
         folds = [self.fold[grades.page] == fold for fold in np.unique(self.fold)]
@@ -71,7 +78,7 @@ def fit_forest(
         )
         scores[held] = Forest.from_lightgbm(found, table.columns)(table.take(held))
         trees += found
-    return Forest.from_lightgbm(trees, table.columns, 1 / len(splits)), scores
+    return Forest.from_lightgbm(trees, table.columns, 1 / len(splits)), scores + grades.offset
 
 
 def fit_words(words: Sequence[NDArray[np.uint32]], grades: Grades, sample: Sample) -> tuple[WordWeights, NDArray[Any]]:

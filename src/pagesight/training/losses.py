@@ -19,6 +19,8 @@ class Grades:
     right: NDArray[Any]  # from WRONG to RIGHT, or IGNORED
     are_rivals: bool = True  # whether at most one of a page's candidates is to be chosen, or each is judged alone
     weight: Any = 1.0
+    offset: Any = 0.0  # an earlier learner's scores, which are added to those that are judged
+    absence: float = 0.0  # how much each page also counts as one that lacks the field, without its right candidates
 
     @property
     def counted(self) -> NDArray[np.bool_]:
@@ -26,12 +28,18 @@ class Grades:
 
     def take(self, rows: NDArray[np.bool_], page_weights: NDArray[Any]) -> Self:
         weight = self.weight * page_weights[self.page]
-        return replace(self, page=self.page[rows], right=self.right[rows], weight=weight[rows])
+        offset = np.broadcast_to(self.offset, rows.shape)[rows]
+        return replace(self, page=self.page[rows], right=self.right[rows], weight=weight[rows], offset=offset)
 
     def loss(self, scores: NDArray[Any]) -> tuple[float, NDArray[Any], NDArray[Any]]:
         """With its first and second derivatives by each score."""
+        scores = scores + self.offset
         loss, gradient, chances = self._of_rivals(scores) if self.are_rivals else self._of_each(scores)
         curvature = np.maximum(chances * (1 - chances), 1e-6)
+        if self.absence:
+            lacking = replace(self, right=np.zeros(len(scores)))._of_rivals(np.where(self.right > 0, -np.inf, scores))
+            loss, gradient = loss + self.absence * lacking[0], gradient + self.absence * lacking[1]
+            curvature += self.absence * lacking[2] * (1 - lacking[2])
         return float((loss * self.weight).sum()), gradient * self.weight, curvature * self.weight
 
     def objective(self, scores: NDArray[Any], _: object) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -1,7 +1,7 @@
 """What a training is to learn, and the schema that its model gets."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pagesight.common.errors import PagesightError
 from pagesight.datasets.labels import LabelError, LabelledPage, Truth
@@ -11,6 +11,8 @@ from pagesight.record.product import DETAILS, PRODUCT, could_be_a_product, produ
 from pagesight.record.schema import FieldSpec, FieldType, Schema
 from pagesight.training.examples import Example, check_examples
 from pagesight.training.field_types import misspelt_values
+from pagesight.tree import Flow
+from pagesight.tree.address import find_xpath
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,35 @@ def make_plan(
     if problems := [problem for example in examples for check in checks for problem in check(example.page, kinds)]:
         raise LabelError(problems)
     taught = Schema(Schema.of(fields) | {name: FieldSpec(spec.type, spec.many) for name, spec in gathered.items()})
-    return Plan(fields, product_schema(taught) if product else taught, [*facts, *gathered])
+    short = {name: kind for name, kind in kinds.items() if kind == FieldType.TEXT and _is_short(examples, name)}
+    details = [*facts, *(name for name in gathered if name not in short)]
+    return Plan({**fields, **short}, product_schema(taught) if product else taught, details)
+
+
+def with_lists(examples: Sequence[Example], names: Collection[str]) -> list[Example]:
+    """The values of these fields, which would be alternatives, become the members of a list."""
+    known = dict.fromkeys(name for example in examples for name in example.page.fields)
+    if unknown := set(names) - known.keys():
+        raise PagesightError(f"The labels have no field {min(unknown)!r}. They have: {', '.join(known)}.")
+
+    def as_list(example: Example, truth: Truth) -> Truth:
+        tree = example.tree()
+        nodes = filter(None, (find_xpath(tree, path) for path in truth.xpaths))
+        members = truth.values or tuple(map(Flow.of(tree).text_of, nodes))
+        return Truth(type=truth.type, members=members) if members else truth
+
+    def changed(example: Example) -> Example:
+        fields = example.page.fields
+        lists = {name: as_list(example, truth) for name in names if (truth := fields.get(name)) and not truth.members}
+        return replace(example, page=replace(example.page, fields={**fields, **lists}))
+
+    return list(map(changed, examples))
+
+
+def _is_short(examples: Sequence[Example], name: str) -> bool:
+    """A list that mostly has one member is better pointed at, as a single value is."""
+    sizes = [len(truth.members) for example in examples if (truth := example.page.fields.get(name))]
+    return 2 * sizes.count(1) > len(sizes)
 
 
 def _misshapen_members(page: LabelledPage, kinds: Mapping[str, FieldType]) -> Iterator[str]:

@@ -69,7 +69,8 @@ def train(
         return trained.model
 
     kinds = network_class(recipe.architecture).field_types
-    if not (readable := {name: kind for name, kind in plan.fields.items() if kind in kinds}):
+    single = {name: kind for name, kind in plan.fields.items() if not plan.schema[name].many}
+    if not (readable := {name: kind for name, kind in single.items() if kind in kinds}):
         raise PagesightError(f"{recipe.architecture} reads only text, and no labelled field is text.")
     model = network_trainer()(recipe.architecture, settings, examples, readable, out, track)
     if plan.schema.is_product and could_be_a_product(readable):

@@ -8,7 +8,9 @@ from decimal import Decimal
 from pagesight.record.schema import FieldType
 from pagesight.tree import Flow, RenderTree, Span
 from pagesight.values.amounts import amount_in, amounts_in
-from pagesight.values.dates import date_in
+from pagesight.values.dates import read_date
+from pagesight.values.durations import duration_in
+from pagesight.values.free import FREE
 from pagesight.values.image import absolute, image_address
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -31,12 +33,17 @@ def read_value(tree: RenderTree, kind: FieldType, node: int, span: Span | None =
     match kind:
         case FieldType.MONEY:
             amount = amount_in(tree, span)
+            if not amount and FREE.fullmatch(text):
+                return Reading(Decimal(0), text, element, span)
             return Reading(amount.value, flow.read(amount.span), element, amount.span) if amount else None
         case FieldType.NUMBER:
             return _number(tree, element, span)
         case FieldType.DATE:
-            found = date_in(tree, span)
-            return Reading(found.value.isoformat(), flow.read(found.span), element, found.span) if found else None
+            day = read_date(tree, span)
+            return day and Reading(day[0], flow.read(day[1]), element, day[1])
+        case FieldType.DURATION:
+            found = duration_in(tree, span)
+            return Reading(found.value, flow.read(found.span), element, found.span) if found else None
         case FieldType.LINK:
             value = _link(tree, element)
         case FieldType.ELEMENT:

@@ -1,30 +1,39 @@
 """Values from a page's own schema.org markup, to teach a model for pages that have none."""
 
 import html
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from pagesight.tree import RenderTree
 from pagesight.tree.markup import Markup, as_list, types
 
 # What stands for an item that a path ends at.
-_ITS_VALUE = ("@value", "value", "minvalue", "price", "lowprice", "name", "address", "addresslocality", "url")
+_ITS_VALUE = ("@value", "value", "minvalue", "price", "lowprice", "text", "name", "address", "addresslocality", "url")
 _SHOWN_DEPTH = 2
 
 
-def marked_values(tree: RenderTree, paths: Mapping[str, str]) -> dict[str, list[str]]:
-    """A path such as `JobPosting.hiringOrganization.name` starts at the first item of its type."""
+def marked_values(tree: RenderTree, paths: Mapping[str, str], many: Collection[str]) -> dict[str, list[str]]:
+    """A path such as `JobPosting.hiringOrganization.name` starts at the first item of its type.
+
+    Of several values, a field that is not among `many` gets the first.
+    """
     found = {}
     for name, path in paths.items():
         kind, *steps = path.lower().split(".")
-        value: Any = next((item for _, item in Markup.of(tree).walk() if kind in types(item)), None)
+        items = [item for _, item in Markup.of(tree).walk() if kind in types(item)][:1]
         for step in steps:
-            value = next(iter(as_list(value.get(step))), None) if isinstance(value, dict) else None
-        while isinstance(value, dict):
-            value = next((inner for key in _ITS_VALUE for inner in as_list(value.get(key))), None)
-        if isinstance(value, str) and value.strip():
-            found[name] = [" ".join(html.unescape(value).split())]
+            items = [inner for item in items if isinstance(item, dict) for inner in as_list(item.get(step))]
+        if texts := [text for item in items for text in _texts(item)]:
+            found[name] = texts if name in many else texts[:1]
     return found
+
+
+def _texts(item: Any) -> list[str]:
+    if isinstance(item, dict):
+        if parts := as_list(item.get("itemlistelement")):
+            return [text for part in parts for text in _texts(part)]
+        return _texts(next((inner for key in _ITS_VALUE for inner in as_list(item.get(key))), None))
+    return [" ".join(html.unescape(item).split())] if isinstance(item, str) and item.strip() else []
 
 
 def offered_paths(tree: RenderTree) -> Iterator[str]:

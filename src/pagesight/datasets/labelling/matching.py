@@ -1,22 +1,24 @@
 """Finding the elements that show a known value."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+
+import numpy as np
 
 from pagesight.candidates.displayed import find_candidates
+from pagesight.candidates.members import find_members
+from pagesight.record.schema import SIMPLE_TYPES
 from pagesight.tree import RenderTree
-from pagesight.values import FieldType, Reading, read_value
-from pagesight.values.currency_marks import MARK
-from pagesight.values.dates import find_dates
-from pagesight.values.spellings import NUMBER, shows
+from pagesight.values import FieldType, Reading, plain, read_value
+from pagesight.values.members import closeness
+from pagesight.values.spellings import shows
 
 _LONGEST_TEXT = 20_000
+_CHANCE_LINE = 12  # characters; a shorter line may be in a text by chance
 
 
 def readings(tree: RenderTree, kind: FieldType, inside: int = 0, longest: int = _LONGEST_TEXT) -> list[Reading]:
     """Every value of a type that a model could give, from within one element."""
-    candidates = find_candidates(tree, kind, longest)
+    candidates = find_candidates(tree, kind, longest, widely=True)
     found = (
         read_value(tree, kind, node, candidates.span(place))
         for place, node in enumerate(candidates.nodes.tolist())
@@ -37,30 +39,27 @@ def find_value(tree: RenderTree, kind: FieldType, value: str) -> list[Reading]:
     return list({reading.node: reading for reading in found}.values())
 
 
-def type_of_values(values: Iterable[str]) -> FieldType:
-    votes = Counter(map(_type_of, values))
-    if (
-        not votes
-        or votes.most_common(1)[0][1] + min(votes[FieldType.MONEY], votes[FieldType.NUMBER]) < 0.8 * votes.total()
-    ):
-        return FieldType.TEXT
-    commonest = votes.most_common(1)[0][0]
-    return FieldType.MONEY if commonest == FieldType.NUMBER and votes[FieldType.MONEY] else commonest
+def find_list(tree: RenderTree, kind: FieldType, members: Sequence[object]) -> list[int]:
+    """The element that holds the most of these members, and the least else. None if the page shows none of them."""
+    found = find_members(tree, kind, widely=True)
+    if kind == FieldType.LONG_TEXT:
+        whole = plain("".join(map(str, members)))
+        is_line = np.array([plain(line.value) in whole for line in found], dtype=bool)
+        close = np.eye(len(found), dtype=bool)[:, is_line & [len(line.value) > _CHANCE_LINE for line in found]]
+    else:
+        close = closeness(kind, [member.value for member in found], members) > 0
+    nodes = np.array([member.node for member in found], dtype=np.intp)
 
+    def merit(holder: int) -> tuple[int, int]:
+        inside = (holder <= nodes) & (nodes < tree.end[holder])
+        return close[inside].any(axis=0).sum(), -inside.sum()
 
-def are_shown_as_money(numbers: Iterable[tuple[RenderTree, str]]) -> bool:
-    """Whether most of these pages show their number with a currency."""
-    by_page = (find_value(tree, FieldType.NUMBER, value) for tree, value in numbers)
-    found = [[MARK.search(reading.text) for reading in page_readings] for page_readings in by_page]
-    return 2 * sum(map(any, found)) > sum(map(bool, found))
-
-
-def _type_of(value: str) -> FieldType:
-    if re.fullmatch(r"(https?:/)?/\S+|mailto:\S+", value):
-        return FieldType.IMAGE if re.search(r"\.(jpe?g|png|gif|webp|avif|svg)\b", value, re.I) else FieldType.LINK
-    if any(2 * (stop - start) >= min(len(value), 20) for _, (start, stop) in find_dates(value)):
-        return FieldType.DATE
-    bare = MARK.sub("", value).strip()
-    if NUMBER.fullmatch(bare) and not re.match(r"0\d", bare):
-        return FieldType.NUMBER if bare == value else FieldType.MONEY
-    return FieldType.TEXT
+    holders = {outer for node in nodes[close.any(axis=1)].tolist() for outer in (node, *tree.ancestors(node))}
+    if holders:
+        return [max(sorted(holders, reverse=True), key=merit)]
+    return [
+        reading.node
+        for member in members
+        if kind in SIMPLE_TYPES
+        for reading in find_value(tree, kind, str(member))[:1]
+    ]

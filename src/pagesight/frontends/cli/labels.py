@@ -2,8 +2,9 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +14,7 @@ from pagesight.frontends.cli.options import Options, fetching, loading, takes
 
 if TYPE_CHECKING:
     from pagesight.datasets.labelling.known_values import KnownPage
+    from pagesight.record.schema import FieldSpec, FieldType
     from pagesight.tree import RenderTree
 
 labels = typer.Typer(help="Make labels from what you already have.", no_args_is_help=True, rich_markup_mode=None)
@@ -23,7 +25,9 @@ Vertical = Annotated[str, typer.Option(metavar="NAME", help="Such as job, book o
 PagesASite = Annotated[int | None, typer.Option(min=1, metavar="N", help="Only each site's first N pages.")]
 
 _SHOWN_PATHS = 40
-_SAMPLE = 20  # pages
+_SWDE_SITES = 10  # in each vertical
+
+Frozen = Sequence[tuple["KnownPage", Path]]  # each page with its saved tree
 
 
 @labels.command()
@@ -36,6 +40,7 @@ def from_csv(
         Path | None, typer.Option(metavar="DIR", help="Where the files are. By default, beside it.")
     ] = None,
     types: shared.Types = None,
+    many: shared.Many = None,
     url_column: Annotated[str | None, typer.Option(metavar="NAME", help="The column of pages.")] = None,
 ) -> None:
     """Match each page's known values to its elements, and report those that are ambiguous or unmatched."""
@@ -44,7 +49,8 @@ def from_csv(
     if out.resolve() == table.resolve():
         raise PagesightError(f"{out} holds the values. Give another file for the output.")
     known = read_values(table, pages or table.parent, url_column)
-    _write(known, lambda page, _: page, out, types, {"kind": "table", "name": table.name}, options)
+    settle = partial(_specs, declared=shared.parse_types(types), many=many)
+    _write(known, lambda page, _: page, out, settle, {"kind": "table", "name": table.name}, options)
 
 
 @labels.command()
@@ -58,6 +64,7 @@ def from_markup(
         typer.Option(metavar="NAME=PATH", help="Such as company=JobPosting.hiringOrganization.name; may be repeated."),
     ] = None,
     types: shared.Types = None,
+    many: shared.Many = None,
 ) -> None:
     """Match the values in pages' schema.org markup to their elements. Training then hides the markup."""
     from dataclasses import replace
@@ -66,34 +73,35 @@ def from_markup(
     from pagesight.datasets.labelling.known_values import KnownPage
     from pagesight.extraction.engine import Engine
 
-    paths, offered = shared.parse_pairs(field, "--field"), Counter[str]()
+    paths, declared, offered = shared.parse_pairs(field, "--field"), shared.parse_types(types), Counter[str]()
     with Engine(**options) as engine:
         requests = list(engine.requests(sources))
 
     def complete(page: KnownPage, tree: "RenderTree") -> KnownPage:
         offered.update(set(offered_paths(tree)))
-        return replace(page, values=marked_values(tree, paths))
+        return replace(page, values=marked_values(tree, paths, many or []))
 
-    def check(found: set[str]) -> None:
+    def settle(frozen: Frozen) -> Mapping[str, "FieldSpec"]:
+        found = {name for page, _ in frozen for name in page.values}
         if missing := [f"No page has markup at {path}" for name, path in paths.items() if name not in found] or (
             [] if paths else ["Give --field NAME=PATH"]
         ):
             commonest = ", ".join(sorted(path for path, _ in offered.most_common(_SHOWN_PATHS))) or "none"
             raise PagesightError(f"{missing[0]}. The pages' paths, in any case of letters: {commonest}.")
+        return _specs(frozen, declared, many)
 
     known = [KnownPage(str(request.source), {}, request.name, {"hide_markup": True}) for request in requests]
-    _write(known, complete, out, types, {"kind": "markup", "name": "schema.org"}, options, check)
+    _write(known, complete, out, settle, {"kind": "markup", "name": "schema.org"}, options)
 
 
 @labels.command()
 @takes(loading)
 def from_swde(options: Options, root: Swde, vertical: Vertical, out: Out, pages_a_site: PagesASite = None) -> None:
     """Match the texts of SWDE's ground truth to elements."""
-    from pagesight.datasets.labelling.swde import read_swde
+    from pagesight.datasets.labelling.swde import read_swde, swde_specs
 
     known = read_swde(root, vertical, pages_a_site)
-    types = [f"{name}=text" for name in {name for page in known for name in page.values}]
-    _write(known, lambda page, _: page, out, types, {"kind": "data set", "name": "SWDE"}, options)
+    _write(known, lambda page, _: page, out, lambda _: swde_specs(known), {"kind": "data set", "name": "SWDE"}, options)
 
 
 def swde(
@@ -111,6 +119,11 @@ def swde(
     from pagesight.papers.experiments.swde import run_protocol
 
     known, view = read_swde(root, vertical, pages_a_site), View.PLAIN if no_browser else View.AS_SAVED
+    if (sites := len({page.more["shop"] for page in known})) < _SWDE_SITES:
+        shared.warn(
+            f"{vertical} has {sites} sites here and {_SWDE_SITES} in SWDE. So few say little of new sites, and the"
+            " figures do not compare with published ones."
+        )
     print(json.dumps(run_protocol(known, seeds, rounds, view=view, sandbox=not no_sandbox, track=shared.track)))
 
 
@@ -118,48 +131,51 @@ def _write(
     known: Sequence["KnownPage"],
     complete: Callable[["KnownPage", "RenderTree"], "KnownPage"],
     out: Path,
-    types: list[str] | None,
+    settle: Callable[[Frozen], Mapping[str, "FieldSpec"]],
     by: Mapping[str, str],
     options: Options,
-    check: Callable[[set[str]], None] = lambda _: None,
 ) -> None:
     """Each page is frozen as a tree beside the labels, since its XPaths hold only for the page as it was read."""
     from pagesight.common.files import replacing
-    from pagesight.datasets.labelling.known_values import Report, label_row, relative_to_labels
-    from pagesight.datasets.labelling.matching import are_shown_as_money, type_of_values
+    from pagesight.datasets.labelling.known_values import Report, label_fields, label_row, relative_to_labels
     from pagesight.output.jsonl import json_line
     from pagesight.tree.storage import load_tree
-    from pagesight.values import FieldType
 
-    declared, report = shared.parse_types(types), Report()
-    frozen = list(_freeze(known, complete, out.with_name(f"{out.stem}-pages"), options))
-    names = dict.fromkeys(name for page, _ in frozen for name in page.values)
-    check(set(names))
-    if unknown := declared.keys() - names.keys():
-        raise PagesightError(f"There is no field {min(unknown)!r} to give a type. There are: {', '.join(names)}.")
-    kinds = {name: type_of_values(value for page, _ in frozen for value in page.values.get(name, ())) for name in names}
-    for name in (name for name in names if kinds[name] == FieldType.NUMBER):
-        known_numbers = (
-            (load_tree(tree), value) for page, tree in frozen[:_SAMPLE] for value in page.values.get(name, ())
-        )
-        kinds[name] = FieldType.MONEY if are_shown_as_money(known_numbers) else FieldType.NUMBER
-    kinds |= declared
-    rows = [label_row(page, load_tree(tree), relative_to_labels(tree, out), kinds, by, report) for page, tree in frozen]
+    frozen, report = list(_freeze(known, complete, out.with_name(f"{out.stem}-pages"), options)), Report()
+    specs = settle([(page, tree) for page, tree, _ in frozen])
+    trees = shared.track((load_tree(tree) for _, tree, _ in frozen), len(frozen), "Matching")
+    found = label_fields([page for page, *_ in frozen], trees, specs, report)
     shared.messages.print(*map(shared.inert, report.lines()), sep="\n")
-    if not any(any(row["fields"].values()) for row in rows):
+    if not (report.matched or report.ambiguous):
         raise PagesightError("No value was found on any page, so nothing was written.")
     with replacing(out) as file:
-        file.writelines(json_line(row) for row in rows if row["fields"])
+        for (page, tree, url), fields in zip(frozen, found, strict=True):
+            if fields:
+                file.write(json_line(label_row(page, fields, url, relative_to_labels(tree, out), by)))
     shared.messages.print(
-        shared.inert(f"Wrote {out}, with {', '.join(f'{name} ({kind})' for name, kind in kinds.items())}")
+        shared.inert(f"Wrote {out}, with {', '.join(f'{name} ({spec})' for name, spec in specs.items())}")
     )
     if len(frozen) < len(known):
         raise typer.Exit(shared.SOME_FAILED)
 
 
+def _specs(frozen: Frozen, declared: Mapping[str, "FieldType"], many: list[str] | None) -> dict[str, "FieldSpec"]:
+    from pagesight.datasets.labelling.column_types import settle_specs
+
+    specs = settle_specs(frozen, declared, many or [])
+    for name, spec in specs.items():
+        several = sum(len(set(page.values.get(name, ()))) > 1 for page, _ in frozen)
+        if several and not spec.has_members:
+            shared.warn(
+                f"{name} has several values on {several} of the pages, and any one of them counts as right. If they are"
+                f" the members of a list, give --many {name}."
+            )
+    return specs
+
+
 def _freeze(
     known: Sequence["KnownPage"], complete: Callable[..., "KnownPage"], folder: Path, options: Options
-) -> Iterator[tuple["KnownPage", Any]]:
+) -> Iterator[tuple["KnownPage", Path, str]]:
     from pagesight.extraction.loader import Loader, render_all
     from pagesight.tree import storage
 
@@ -170,4 +186,4 @@ def _freeze(
                 shared.complain(f"{page.where}: {tree.code}: {tree}")
             else:
                 storage.save_tree(tree, path := names.next(page.source))
-                yield complete(page, tree), path
+                yield complete(page, tree), path, tree.url or ""

@@ -49,13 +49,17 @@ Markets = Annotated[
     list[str] | None, typer.Option(metavar="CODE", help="A market of Klarna's data set, such as US; may be repeated.")
 ]
 Splits = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Use only this split; may be repeated.")]
+Many = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="This field's values are the members of a list; may be repeated."),
+]
 Types = Annotated[
     list[str] | None,
     typer.Option(
         "--type",
         metavar="FIELD=TYPE",
-        help="One of text, money, number, date, image, link and element, or for labels with members also long_text,"
-        " pair and named_link; may be repeated. Otherwise it is inferred.",
+        help="One of text, money, number, date, duration, image, link and element, or for labels with members also"
+        " long_text, pair and named_link; may be repeated. Otherwise it is inferred.",
     ),
 ]
 Preset = Annotated[

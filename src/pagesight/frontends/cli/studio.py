@@ -20,11 +20,12 @@ def studio(
         list[str] | None, typer.Option(metavar="SOURCE", help="First add these pages, as for extract; may be repeated.")
     ] = None,
     labels: Annotated[
-        Path | None, typer.Option("--import", metavar="LABELS.jsonl", help="First add these labels and their pages.")
+        Path | None, typer.Option("--import", metavar="FILE", help="First add these labels and their pages.")
     ] = None,
     pages: shared.Pages = None,
     export: Annotated[
-        Path | None, typer.Option(metavar="LABELS.jsonl", help="Write the settled labels, and exit.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the settled labels, to a .zip with their pages, and exit."),
     ] = None,
     product: Annotated[
         bool, typer.Option("--product", help="From now on, train a product's model, which also gives its details.")
@@ -39,7 +40,7 @@ def studio(
     from pagesight.common.files import replacing
     from pagesight.extraction.loader import Loader
     from pagesight.frontends.studio.app import create_app
-    from pagesight.frontends.studio.exchange import import_labels, label_rows
+    from pagesight.frontends.studio.exchange import import_labels, label_rows, write_bundle
     from pagesight.frontends.studio.labelling import Labelling
     from pagesight.frontends.studio.project import Project
     from pagesight.frontends.web import run_server
@@ -60,10 +61,16 @@ def studio(
         for request, found in shared.track(project.add_pages(requests), len(requests), "Adding pages"):
             if isinstance(found, PageError):
                 shared.complain(f"{request.name}: {found.code}: {found}")
+            elif not found.is_new:
+                shared.warn(f"{request.name} is already in the studio.")
         if labels:
             shared.messages.print(f"Imported {import_labels(project, labels, pages or labels.parent)} labels")
         if export:
             with replacing(export) as file:
-                file.writelines(map(json_line, label_rows(project, Labelling(project).verdicts(), export)))
+                verdicts = Labelling(project).verdicts()
+                if export.suffix.lower() == ".zip":
+                    write_bundle(project, verdicts, file)
+                else:
+                    file.writelines(map(json_line, label_rows(project, verdicts, export)))
         else:
             run_server(create_app(project), "127.0.0.1", port, announce, grace=5)

@@ -24,6 +24,7 @@ def train(
         list[str] | None, typer.Option(metavar="NAME", help="A field to learn; may be repeated. By default, all.")
     ] = None,
     types: shared.Types = None,
+    many: shared.Many = None,
     product: Annotated[
         bool | None,
         typer.Option(
@@ -57,7 +58,7 @@ def train(
     from pagesight.record.product import could_be_a_product
     from pagesight.training import train as training
     from pagesight.training.examples import thin_evidence
-    from pagesight.training.plan import make_plan
+    from pagesight.training.plan import make_plan, with_lists
 
     recipe = training.Recipe(arch, preset, shared.parse_changes(changes, minutes), seed)
     recipe.settings()
@@ -65,16 +66,17 @@ def train(
     examples = shared.load_examples(
         labels, pages, splits=split, skip=[TEST], markets=market, augment=augment, no_sandbox=no_sandbox
     )
+    examples = with_lists(examples, many or [])
     plan = make_plan([example for example in examples if not example.is_copy], field or [], declared, product=product)
     if product is None and could_be_a_product(plan.fields) and not plan.schema.is_product:
         shared.warn(
             "This model will give only its labelled fields. For a product's currency, stock and other details, give"
             " --product."
         )
-    if plan.details and arch != BOOSTED:
+    lists = [name for name in plan.fields if plan.schema[name].many]
+    if (unlearnt := [*plan.details, *lists]) and arch != BOOSTED:
         shared.warn(
-            f"Only --arch {BOOSTED} learns lists, long texts and details, so {', '.join(plan.details)} will not be"
-            f" learnt."
+            f"Only --arch {BOOSTED} learns lists, long texts and details, so {', '.join(unlearnt)} will not be learnt."
         )
     out.mkdir(parents=True, exist_ok=True)
     model = training.train(recipe, examples, plan, out, shared.track)

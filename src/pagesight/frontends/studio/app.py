@@ -1,5 +1,6 @@
 """The studio's web server. Its routes serve its own page, and are no public interface."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Awaitable, Callable, Iterable
@@ -14,17 +15,18 @@ from fastapi.staticfiles import StaticFiles
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PageError, PagesightError
-from pagesight.frontends.studio.exchange import import_labels, label_rows
+from pagesight.frontends.studio.exchange import LABELS, import_labels, label_rows, read_spec, write_bundle
+from pagesight.frontends.studio.fields import define_field
 from pagesight.frontends.studio.labelling import Labelling
 from pagesight.frontends.studio.learning import Learner
-from pagesight.frontends.studio.project import Project
+from pagesight.frontends.studio.page_view import Click
+from pagesight.frontends.studio.project import Added, Project
 from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM
 from pagesight.frontends.studio.quality import Rules
+from pagesight.frontends.studio.store import REFERENCE, RULING
 from pagesight.frontends.web import is_foreign
 from pagesight.output.jsonl import json_line
-from pagesight.record.schema import SIMPLE_TYPES
 from pagesight.sources import limits, requests
-from pagesight.values import FieldType
 
 _WEB = Path(__file__).with_name("web")
 _HEADERS = {
@@ -62,8 +64,8 @@ def create_app(project: Project) -> FastAPI:
         return JSONResponse({"detail": str(error)}, 400)
 
     def existing(page: str) -> str:
-        if not store.run("SELECT 1 FROM pages WHERE id = ?", page):
-            raise HTTPException(404, "There is no such page.")
+        if not store.run("SELECT 1 FROM pages WHERE id = ? AND NOT removed", page):
+            raise HTTPException(404, "This page has been removed, or never was there.")
         return page
 
     def qualified(author: Who) -> str:
@@ -73,10 +75,11 @@ def create_app(project: Project) -> FastAPI:
 
     def add(asked: Iterable[requests.Request]) -> dict[str, Any]:
         found = list(project.add_pages(asked))
-        added = [page for _, page in found if isinstance(page, str)]
+        pages = [page for _, page in found if isinstance(page, Added)]
+        added = [page.page for page in pages if page.is_new]
         failed = [f"{request.name}: {why}" for request, why in found if isinstance(why, PageError)]
         learner.guess(added)
-        return {"added": added, "failed": failed}
+        return {"added": added, "present": len(pages) - len(added), "failed": failed}
 
     page_id, member = Depends(existing), Depends(qualified)
 
@@ -95,13 +98,14 @@ def create_app(project: Project) -> FastAPI:
         return add([requests.Request(file.file.read(limits.MAX_BYTES + 1), file.filename or "upload")])
 
     @app.post("/api/fields", dependencies=[member])
-    def define_field(name: Annotated[str, Sent], type: Annotated[FieldType, Sent]) -> None:
-        if type not in SIMPLE_TYPES:
-            raise PagesightError(f"The studio labels single elements, and a {type} is made of several.")
-        if not 0 < len(name := name.strip()) <= 60:
-            raise PagesightError("A field's name has from 1 to 60 characters.")
-        store.define_field(name, type)
+    def set_field(
+        name: Annotated[str, Sent], type: Annotated[str, Sent], was: Annotated[str | None, Sent] = None
+    ) -> int:
+        if was is None and name.strip() in store.fields():
+            raise PagesightError(f"There already is a field {name}. Its ✎ changes it.")
+        unfitting = define_field(project, name.strip(), read_spec(type), was=was)
         learner.guess(store.pages())
+        return unfitting
 
     @app.post("/api/fields/remove", dependencies=[member])
     def remove_field(name: Annotated[str, Sent]) -> None:
@@ -123,21 +127,38 @@ def create_app(project: Project) -> FastAPI:
         node: Annotated[int | None, Sent] = None,
         point: Annotated[tuple[float, float] | None, Sent] = None,
         reading: Annotated[int, Sent] = 0,
+        other: Annotated[int | None, Sent] = None,
         ruling: Annotated[bool, Sent] = False,
     ) -> Any:
-        labelling.label(author, page, field, node, point=point, reading=reading, ruling=ruling)
+        labelling.label(author, page, field, Click(node, point, reading, other), ruling=ruling)
         return labelling.answers(author, page)
 
+    @app.get("/api/pages/{page}/answers")
+    def answers(author: Who, page: Annotated[str, page_id]) -> Any:
+        return labelling.answers(author, page)
+
+    @app.post("/api/pages/{page}/ruling")
+    def rule(author: Annotated[str, member], page: Annotated[str, page_id], field: Annotated[str, Sent]) -> None:
+        labelling.confirm_ruling(author, page, field)
+
+    @app.post("/api/pages/{page}/reopen", dependencies=[member])
+    def reopen(page: Annotated[str, page_id], field: Annotated[str, Sent]) -> None:
+        store.withdraw(RULING, page, field)
+
     @app.post("/api/pages/{page}/done")
-    def done(author: Who, page: Annotated[str, page_id]) -> None:
+    def done(author: Who, page: Annotated[str, page_id], seen: Annotated[dict[str, Any] | None, Sent] = None) -> None:
         if qualification.standing(author).stage == QUALIFICATION and page == qualification.known_page(author):
             qualification.hand_in(author, page)
         else:
-            labelling.accept_guesses(author, page)
+            labelling.accept_guesses(author, page, seen or {})
 
     @app.post("/api/pages/{page}/known")
     def make_known(author: Annotated[str, member], page: Annotated[str, page_id]) -> None:
         labelling.make_known(author, page)
+
+    @app.post("/api/pages/{page}/unknown", dependencies=[member])
+    def unmark_known(page: Annotated[str, page_id]) -> None:
+        store.withdraw(REFERENCE, page)
 
     @app.post("/api/pages/{page}/site", dependencies=[member])
     def set_site(page: Annotated[str, page_id], site: Annotated[str, Sent]) -> None:
@@ -149,8 +170,11 @@ def create_app(project: Project) -> FastAPI:
 
     @app.post("/api/undo")
     def undo(author: Who) -> Any:
-        undone = store.undo(author)
-        return undone and {"page": undone.page, "field": undone.field}
+        return [{"page": label.page, "field": label.field} for label in store.undo(author)]
+
+    @app.post("/api/redo")
+    def redo(author: Who) -> Any:
+        return [{"page": label.page, "field": label.field} for label in store.redo(author)]
 
     @app.post("/api/spam")
     def answer_spam_item(author: Who, right: Annotated[bool, Sent]) -> None:
@@ -161,16 +185,20 @@ def create_app(project: Project) -> FastAPI:
     def team() -> Any:
         return labelling.team()
 
-    @app.post("/api/team/rules", dependencies=[member])
-    def set_rules(given: dict[str, Any]) -> None:
+    @app.post("/api/team/rules")
+    def set_rules(author: Annotated[str, member], given: dict[str, Any]) -> int:
+        """Gives the number of labels that were settled, and now wait for more labellers."""
         try:
             rules = Rules(**{name: type(usual)(given.get(name, usual)) for name, usual in asdict(Rules()).items()})
         except (TypeError, ValueError) as error:
             raise PagesightError("Each rule needs a number.") from error
         known = {reference.page for reference in qualification.references() if reference.xpaths}
-        if rules.enabled and len(known) < (needed := max(rules.known_pages, rules.spam_items > 0)):
+        needed, settled = max(rules.known_pages, rules.spam_items > 0), labelling.settled()
+        if rules.enabled and len(known) < needed:
             raise PagesightError(f"The tests need {needed} known pages, and there are {len(known)}. Mark more with K.")
+        qualification.let_pass(author)  # or they would lock themselves out
         store.save_setting("rules", asdict(rules))
+        return len(settled - labelling.settled())
 
     @app.post("/api/team/retest", dependencies=[member])
     def retest(name: Annotated[str, Sent]) -> None:
@@ -186,19 +214,26 @@ def create_app(project: Project) -> FastAPI:
 
     @app.get("/labels.jsonl")
     def export() -> Response:
-        rows = label_rows(project, labelling.verdicts(), project.folder / "labels.jsonl")
+        rows = label_rows(project, labelling.verdicts(), project.folder / LABELS)
         return Response(b"".join(map(json_line, rows)), media_type="application/jsonl")
+
+    @app.get("/labels.zip")
+    def export_with_pages() -> Response:
+        write_bundle(project, labelling.verdicts(), bundle := io.BytesIO())
+        return Response(bundle.getvalue(), media_type="application/zip")
 
     @app.post("/api/import", dependencies=[member])
     def import_(file: UploadFile) -> Any:
-        """The pages that the labels name must be in the studio's folder."""
+        """Unless it is a ZIP file with its pages, they must be in the studio's folder."""
         with tempfile.TemporaryDirectory() as folder:
             with (copy := Path(folder, Path(file.filename or "").name or "labels.jsonl")).open("wb") as target:
                 shutil.copyfileobj(file.file, target)
             try:
                 count = import_labels(project, copy, project.folder)
             except PagesightError as error:
-                raise PagesightError(str(error).replace(str(copy), copy.name)) from error
+                said = str(error).replace(str(copy), copy.name)
+                hint = "a ZIP file from Export brings its pages"
+                raise PagesightError(said.replace("--pages says where paths start", hint)) from error
         learner.guess(store.pages())
         return count
 

@@ -1,16 +1,19 @@
 """What a labeller sees and does: the next page, its elements and guesses, and a label for each click."""
 
+import json
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.studio import quality
-from pagesight.frontends.studio.page_view import Point, layout, values_at
+from pagesight.frontends.studio.page_view import Click, layout, members_like, values_at
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM, Qualification
 from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, TRIAL, WORK, Label
+from pagesight.record.schema import FieldSpec
 from pagesight.tree.address import find_xpath, xpath
 from pagesight.values import FieldType, read_value
 
@@ -26,7 +29,11 @@ class Labelling:
     def verdicts(self, page: str | None = None) -> dict[quality.Item, quality.Verdict]:
         rules = self._project.rules
         qualified = self.qualification.qualified() if rules.enabled else ()
-        return quality.verdicts(self._store.labels(page), self._store.fields(), rules, qualified)
+        kinds = {name: spec.type for name, spec in self._store.fields().items()}
+        return quality.verdicts(self._store.labels(page), kinds, rules, qualified)
+
+    def settled(self) -> set[quality.Item]:
+        return {item for item, verdict in self.verdicts().items() if verdict.final}
 
     def queue(self, author: str) -> list[str]:
         """The pages that need this person, those that the model is least certain of first."""
@@ -51,7 +58,9 @@ class Labelling:
         settled = Counter(page for (page, _), verdict in verdicts.items() if verdict.final)
         known = {reference.page for reference in self.qualification.references()}
         found = {
-            "fields": list(kinds.items()),
+            "fields": [(name, str(spec)) for name, spec in kinds.items()],
+            "disputes": sum(verdict.is_disputed for verdict in verdicts.values()),
+            "has_scores": bool(self._store.setting("training")),
             "pages": [
                 {"id": page, **{key: about[key] for key in ("title", "source", "site")}}
                 | {"settled": settled[page], "known": page in known}
@@ -79,7 +88,13 @@ class Labelling:
             for (page, name), verdict in verdicts.items()
             if verdict.is_disputed
         ]
+        rulings = [
+            {"page": page, "field": name, "by": verdict.final[0].author, **self._shown(verdict.final[0])}
+            for (page, name), verdict in verdicts.items()
+            if verdict.final and verdict.final[0].purpose == RULING
+        ]
         return {
+            "rulings": rulings,
             "agreement": quality.agreement_rate(verdicts.values()),
             "disputes": disputes,
             "people": self.qualification.people(),
@@ -95,76 +110,106 @@ class Labelling:
         }
 
     def answers(self, author: str, page: str) -> dict[str, Any]:
-        """By field: this person's label, else the settled one, else the model's guess. A team sees no one else's."""
+        """By field: the label that counts, else this person's, else the model's guess. A newcomer sees only theirs."""
         stage, found = self.qualification.standing(author).stage, {}
-        if stage == QUALIFIED:
-            for row in self._store.run("SELECT * FROM guesses WHERE page = ?", page):
-                node = row["xpath"] and find_xpath(self._project.tree(page), row["xpath"])
-                guess = {"node": node, "value": row["text"], "certainty": row["certainty"]}
-                found[row["field"]] = guess | {"state": "guess", "by": row["model"]}
-            for (_, name), verdict in self.verdicts(page).items():
-                if verdict.final:
-                    found[name] = self._shown(verdict.final[0]) | {"state": "settled", "by": verdict.final[0].author}
-        purposes = (WORK, RULING) if stage == QUALIFIED else (TRIAL,)
-        for label in self._store.labels(page):
-            if (label.kind, label.author) == (PERSON, author) and label.purpose in purposes:
-                found[label.field] = self._shown(label) | {"state": "mine", "by": author}
+        mine = self._labels_by(author, page, WORK if stage == QUALIFIED else TRIAL)
+        for name, (guess, certainty) in self._guesses(author, page).items() if stage == QUALIFIED else ():
+            found[name] = self._shown(guess) | {"state": "guess", "certainty": certainty}
+        for name, label in mine.items():
+            found[name] = self._shown(label) | {"state": "waiting" if stage == QUALIFIED else "trial"}
+        for (_, name), verdict in self.verdicts(page).items() if stage == QUALIFIED else ():
+            if verdict.final:
+                counted, kind = verdict.final[0], self._store.fields()[name].type
+                is_outweighed = name in mine and not quality.agree(kind, mine[name], counted)
+                found[name] = self._shown(counted) | {
+                    "state": "settled",
+                    "by": [label.author for label in verdict.final],
+                    "purpose": counted.purpose,
+                    "outweighed": self._shown(mine[name]) if is_outweighed else None,
+                }
         return found
 
-    def label(
-        self,
-        author: str,
-        page: str,
-        name: str,
-        node: int | None,
-        *,
-        point: Point | None = None,
-        reading: int = 0,
-        ruling: bool = False,
-    ) -> None:
-        """`node` is None for "not on this page". `reading` picks among an element's values, and goes round."""
-        kinds, tree, stage = self._store.fields(), self._project.tree(page), self.qualification.standing(author).stage
-        if name not in kinds:
+    def label(self, author: str, page: str, name: str, click: Click, *, ruling: bool = False) -> None:
+        """On a known page or a ruling, a label corrects that, since it would not count beside it."""
+        specs, stage = self._store.fields(), self.qualification.standing(author).stage
+        if name not in specs:
             raise PagesightError(f"There is no field {name}.")
         if stage != QUALIFIED and (stage != QUALIFICATION or page != self.qualification.known_page(author)):
             raise PagesightError("Pass the tests first.")
-        label = Label(
-            page, name, PERSON, author, [], [], TRIAL if stage == QUALIFICATION else RULING if ruling else WORK
-        )
-        if node is not None:
-            if not 0 <= node < len(tree) or not tree.is_element[node]:
-                raise PagesightError("The page has no such element.")
-            if not (values := values_at(tree, kinds[name], node, point)):
-                wanted = "date with a year" if kinds[name] == FieldType.DATE else kinds[name]
-                raise PagesightError(f"This element shows no {wanted}. N leaves the field unknown.")
-            if reading and len(values) == 1:
-                raise PagesightError("This element has no other value.")
-            shown = [] if kinds[name] == FieldType.ELEMENT else [values[reading % len(values)]]
-            label = replace(label, xpaths=[xpath(tree, node)], values=shown)
-        self._store.add_labels([label])
+        earlier = {label.purpose for label in self._store.labels(page) if label.field == name}
+        if stage == QUALIFICATION:
+            purposes = [TRIAL]
+        else:
+            purposes = [RULING if ruling or RULING in earlier else WORK, *earlier & {REFERENCE}]
+        place = self._read(page, specs[name], click)
+        self._store.add_labels([Label(page, name, PERSON, author, *place, purpose) for purpose in purposes])
 
-    def accept_guesses(self, author: str, page: str) -> None:
-        """They become this person's labels, and keep the name of the model that proposed them."""
-        tree, kinds, labels = self._project.tree(page), self._store.fields(), []
-        for name, answer in self.answers(author, page).items():
-            if answer["state"] == "guess" and name in kinds:
-                xpaths = [] if answer["node"] is None else [xpath(tree, answer["node"])]
-                values = [answer["value"]] if xpaths and kinds[name] != FieldType.ELEMENT else []
-                labels.append(Label(page, name, PERSON, author, xpaths, values, accepted_from=answer["by"]))
-        self._store.add_labels(labels)
+    def confirm_ruling(self, author: str, page: str, name: str) -> None:
+        """In a dispute, this person's label becomes the ruling."""
+        if (verdict := self.verdicts(page).get((page, name))) and not verdict.final:
+            if not (mine := self._labels_by(author, page, WORK).get(name)):
+                raise PagesightError(f"Click the right {name}, or press X if it is not on this page.")
+            self._store.add_labels([replace(mine, purpose=RULING, imported=False)])
+
+    def accept_guesses(self, author: str, page: str, seen: Mapping[str, Any]) -> None:
+        """They become this person's labels. `seen` has the value of each that was on the screen."""
+        guessed = {name for name, answer in self.answers(author, page).items() if answer["state"] == "guess"}
+        guesses = [guess for name, (guess, _) in self._guesses(author, page).items() if name in guessed]
+        if any(seen.get(guess.field, ...) != self._shown(guess)["value"] for guess in guesses):
+            raise PagesightError("The guesses have changed meanwhile. Look at them again.")
+        self._store.add_labels(guesses)
 
     def make_known(self, author: str, page: str) -> None:
-        """This person's answers for the page become what newcomers are tested against."""
-        answers = {name: verdict.final[0] for (_, name), verdict in self.verdicts(page).items() if verdict.final}
-        answers |= {label.field: label for label in self._store.labels(page, WORK) if label.author == author}
+        """What the screen shows of the page becomes what newcomers are tested against."""
+        counted = {name: verdict.final[0] for (_, name), verdict in self.verdicts(page).items() if verdict.final}
+        answers = self._labels_by(author, page, WORK) | counted
         if missing := self._store.fields().keys() - answers.keys():
             raise PagesightError(f"Label {min(missing)} on this page first.")
         self._store.add_labels(
-            [replace(label, kind=PERSON, author=author, purpose=REFERENCE) for label in answers.values()]
+            [
+                replace(label, kind=PERSON, author=author, purpose=REFERENCE, imported=False)
+                for label in answers.values()
+            ]
         )
+
+    def _labels_by(self, author: str, page: str, purpose: str) -> dict[str, Label]:
+        labels = self._store.labels(page, purpose)
+        return {label.field: label for label in labels if (label.kind, label.author) == (PERSON, author)}
+
+    def _guesses(self, author: str, page: str) -> dict[str, tuple[Label, float]]:
+        """Each as the label that it would be, with the model's certainty."""
+        specs, found = self._store.fields(), {}
+        for row in self._store.run("SELECT * FROM guesses WHERE page = ?", page):
+            if spec := specs.get(name := row["field"]):
+                xpaths = [row["xpath"]] if row["xpath"] else []
+                has_value = xpaths and spec != FieldSpec(FieldType.ELEMENT)
+                values = (json.loads(row["text"]) if spec.many else [row["text"]]) if has_value else []
+                guess = Label(page, name, PERSON, author, xpaths, values, WORK, row["model"], is_list=spec.has_members)
+                found[name] = guess, row["certainty"]
+        return found
+
+    def _read(self, page: str, spec: FieldSpec, click: Click) -> tuple[list[str], list[str]]:
+        """The XPaths and values that a click means."""
+        tree, node = self._project.tree(page), click.node
+        if node is None:
+            return [], []
+        if not all(0 <= clicked < len(tree) and tree.is_element[clicked] for clicked in (node, click.other or node)):
+            raise PagesightError("The page has no such element.")
+        if click.other and spec.has_members:
+            readings = (read_value(tree, spec.type, member) for member in members_like(tree, click.other, node))
+            if members := list(filter(None, readings)):
+                return [xpath(tree, member.node) for member in members], [str(member.value) for member in members]
+        if not (values := values_at(tree, spec.type, node, click.point)):
+            raise PagesightError(f"This element shows no {spec.type}. N leaves the field unknown.")
+        if click.reading and len(values) == 1:
+            raise PagesightError("This element has no other value.")
+        is_control = spec == FieldSpec(FieldType.ELEMENT)
+        return [xpath(tree, node)], [] if is_control else [values[click.reading % len(values)]]
 
     def _shown(self, label: Label) -> dict[str, Any]:
         tree = self._project.tree(label.page)
-        node = find_xpath(tree, label.xpaths[0]) if label.xpaths else None
+        nodes = [find_xpath(tree, path) for path in (label.xpaths if label.is_list else label.xpaths[:1])]
+        node = next(iter(nodes), None)
         control = None if node is None or label.values else read_value(tree, FieldType.ELEMENT, node)
-        return {"node": node, "value": next(iter(label.values), control and control.value)}
+        value = " · ".join(label.values if label.is_list else label.values[:1]) or (control and control.value)
+        return {"node": node, "nodes": nodes, "value": value, "members": len(label.values) * label.is_list}

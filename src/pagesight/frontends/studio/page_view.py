@@ -1,9 +1,12 @@
 """A frozen page as the studio shows it, and what a click on it means."""
 
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from pagesight.candidates.displayed import captioned_parts
 from pagesight.datasets.labelling.matching import readings
 from pagesight.tree import Flow, RenderTree, css
 from pagesight.tree.overlays import overlays
@@ -12,13 +15,26 @@ from pagesight.values.dates import date_in
 
 Point = tuple[float, float]
 
-_MOST_READINGS = 8
+
+@dataclass(frozen=True)
+class Click:
+    node: int | None = None  # None for "not on this page"
+    point: Point | None = None
+    reading: int = 0  # which of the element's values; it goes round
+    other: int | None = None  # of a list, the member that was clicked before
+
+
+_MOST_READINGS = 12
+_ENTRIES = ("li", "tr", "p", "dd")
 
 
 def values_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None) -> list[str]:
     """An element's values, such as "Leeds" and "Location: Leeds". The smallest under the pointer comes first."""
     whole = read_value(tree, kind, node)
-    inner = readings(tree, kind, node) if whole and kind != FieldType.ELEMENT else ()
+    has_parts = kind == FieldType.MONEY or (whole and kind not in (FieldType.ELEMENT, FieldType.LONG_TEXT))
+    inner = readings(tree, kind, node) if has_parts else []
+    if kind == FieldType.TEXT:  # V reaches the words of a phrase after the parts that are set apart
+        inner.sort(key=lambda reading: not _is_set_apart(tree, reading))
     found = [reading for reading in (whole, *inner) if reading]
     if kind in (FieldType.MONEY, FieldType.NUMBER):
         found = [reading for reading in found if not date_in(tree, reading.span)]
@@ -34,12 +50,34 @@ def values_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None)
     return list(dict.fromkeys(str(reading.value) for reading in found))[:_MOST_READINGS]
 
 
+def members_like(tree: RenderTree, first: int, second: int) -> list[int]:
+    """All that stand as these two do in the element around both. A click inside an entry means the whole entry."""
+    holder = tree.common_ancestor(min(first, second), max(first, second))
+    if holder in (first, second):
+        return [holder]
+
+    def way_up(node: int) -> list[int]:
+        return [node, *takewhile(lambda outer: outer != holder, tree.ancestors(node))]
+
+    def tags(node: int) -> list[str]:
+        return [tree.tag[step] for step in way_up(node)]
+
+    def entry(node: int) -> int:
+        fallback = node if tags(first) == tags(second) else way_up(node)[-1]
+        return next((step for step in way_up(node) if tree.tag[step] in _ENTRIES), fallback)
+
+    wanted = [tags(entry(first)), tags(entry(second))]
+    return [node for node in range(holder + 1, tree.end[holder]) if tree.displayed[node] and tags(node) in wanted]
+
+
 def _is_set_apart(tree: RenderTree, reading: Reading) -> bool:
     """By a caption, a separator or a line break."""
     flow = Flow.of(tree)
-    is_whole_node = flow.span(flow.node_at(reading.span[0])) == reading.span
+    node = flow.node_at(reading.span[0])
+    if flow.span(node) != reading.span and flow.stop[node] >= reading.span[1]:
+        return (node, *reading.span) in set(captioned_parts(flow))
     return (
-        not is_whole_node
+        flow.span(node) != reading.span
         or flow.text[: reading.span[0]].rstrip(" \u2063").endswith((":", "\n"))
         or bool({"b", "strong", "br"} & {tree.tag[node] for node in tree.children(reading.node)})
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
@@ -23,6 +23,11 @@ from pagesight.tree import RenderTree, storage
 from pagesight.tree.markup import site_of
 
 _load_tree = lru_cache(maxsize=32)(storage.load_tree)
+
+
+class Added(NamedTuple):
+    page: str
+    is_new: bool
 
 
 class Project:
@@ -50,10 +55,10 @@ class Project:
     def download(self, page: LivePage) -> bytes:
         return self._loop.submit(self._loader.network.download(page)).result()
 
-    def add_pages(self, requests: Iterable[Request]) -> Iterator[tuple[Request, str | PageError]]:
-        """Each page's id, or why it failed. It is rendered this once; the studio shows only its tree and picture."""
+    def add_pages(self, requests: Iterable[Request]) -> Iterator[tuple[Request, Added | PageError]]:
+        """Each page, or why it failed. It is rendered this once; the studio shows only its tree and picture."""
 
-        async def load(request: Request) -> Rendered:
+        async def load(request: Request) -> Any:
             return await self._loader.load(request.opened(), handling=Handling(Picture.UNCOVERED))
 
         def start(request: Request) -> Any:
@@ -72,7 +77,7 @@ class Project:
     def close(self) -> None:
         self._loop.close(self._loader.close)
 
-    def _freeze(self, request: Request, rendered: Rendered) -> str:
+    def _freeze(self, request: Request, rendered: Rendered) -> Added:
         tree, picture = rendered.tree, rendered.screenshot
         if not tree.has_layout:
             raise PageError(ErrorCode.EMPTY, "the page has no layout to click on")
@@ -90,5 +95,5 @@ class Project:
         site = site_of(tree) or page
         name = request.name.encode(errors="replace").decode()
         adding = "INSERT INTO pages VALUES (?, ?, ?, ?, '{}', ?, 0) ON CONFLICT DO UPDATE SET removed = 0"
-        self.store.run(adding, page, name, site, tree.title, now())
-        return page
+        changed = self.store.run(f"{adding} WHERE removed RETURNING id", page, name, site, tree.title, now())
+        return Added(page, is_new=bool(changed))

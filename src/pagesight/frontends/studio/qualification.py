@@ -1,7 +1,6 @@
 """The two tests that a labeller passes before their labels count: known pages, and spotting spoiled labels."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +11,7 @@ from pagesight.frontends.studio.store import REFERENCE, TRIAL, Label
 from pagesight.tree.address import xpath
 
 QUALIFICATION, SPAM, QUALIFIED, FAILED = "qualification", "spam", "qualified", "failed"
+_PASSED = "passed"
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,26 @@ class Qualification:
         self._project, self._store = project, project.store
 
     def standing(self, author: str) -> Standing:
-        """Whoever set a known page's answers has no need of the tests."""
+        """A pass holds, however the tests change later. A test is cut down to the known pages that there are."""
         rules = self._project.rules
-        if not rules.enabled or any(reference.author == author for reference in self.references()):
+        if not rules.enabled or self._answers(author, _PASSED) or self._has_made_a_known_page(author):
             return Standing(QUALIFIED)
-        for test, total, needed in (
-            (QUALIFICATION, rules.known_pages, rules.known_right),
-            (SPAM, rules.spam_items, rules.spam_share * rules.spam_items),
+        pages = len({reference.page for reference in self.references()} | self._answers(author, QUALIFICATION).keys())
+        items = rules.spam_items if self._spoilable() else min(rules.spam_items, len(self._answers(author, SPAM)))
+        for test, total, share in (
+            (QUALIFICATION, min(rules.known_pages, pages), rules.known_right / max(1, rules.known_pages)),
+            (SPAM, items, rules.spam_share),
         ):
             answers = list(self._answers(author, test).values())[:total]
             if len(answers) < total:
                 return Standing(test, len(answers), total)
-            if sum(answers) < needed - 1e-9:
+            if sum(answers) < share * total - 1e-9:
                 return Standing(FAILED, sum(answers), total)
+        self.let_pass(author)
         return Standing(QUALIFIED)
+
+    def let_pass(self, author: str) -> None:
+        self._record(author, _PASSED, "", True)
 
     def people(self) -> dict[str, dict[str, Any]]:
         names = self._store.run("SELECT author FROM labels WHERE kind = 'person' UNION SELECT author FROM checks")
@@ -59,7 +65,8 @@ class Qualification:
         return {name for name, person in self.people().items() if person["stage"] == QUALIFIED}
 
     def references(self) -> list[Label]:
-        return self._store.labels(purpose=REFERENCE)
+        """The latest for each page and field."""
+        return list({(label.page, label.field): label for label in self._store.labels(purpose=REFERENCE)}.values())
 
     def known_page(self, author: str) -> str | None:
         """The next one of this person's test."""
@@ -72,16 +79,15 @@ class Qualification:
         given = {label.field: label for label in labels if (label.author, label.purpose) == (author, TRIAL)}
         right = {reference.field: reference for reference in labels if reference.purpose == REFERENCE}
         is_right = all(
-            name in given and agree(kinds[name], given[name], reference) for name, reference in right.items()
+            name in given and agree(kinds[name].type, given[name], reference) for name, reference in right.items()
         )
         self._record(author, QUALIFICATION, page, is_right)
 
     def spam_item(self, author: str) -> tuple[Label, bool]:
         """The next label to judge, and whether it is right. About half are spoiled by moving them to a rival."""
         chance = random.Random(f"{author} {len(self._answers(author, SPAM))}")
-        references: Sequence[Label] = [reference for reference in self.references() if reference.xpaths]
-        right = chance.choice(references)
-        tree, kind = self._project.tree(right.page), self._store.fields()[right.field]
+        right = chance.choice(self._spoilable())
+        tree, kind = self._project.tree(right.page), self._store.fields()[right.field].type
         rivals = (
             replace(right, xpaths=[xpath(tree, reading.node)], values=[str(reading.value)])
             for reading in readings(tree, kind, longest=200)[:300]
@@ -98,6 +104,13 @@ class Qualification:
         with self._store.transaction() as database:
             database.execute("DELETE FROM checks WHERE author = ?", (author,))
             database.execute("UPDATE labels SET undone = 1 WHERE author = ? AND purpose = ?", (author, TRIAL))
+
+    def _spoilable(self) -> list[Label]:
+        return [reference for reference in self.references() if reference.xpaths and not reference.is_list]
+
+    def _has_made_a_known_page(self, author: str) -> bool:
+        """Even one that has since been removed."""
+        return bool(self._store.run("SELECT 1 FROM labels WHERE author = ? AND purpose = ?", author, REFERENCE))
 
     def _answers(self, author: str, test: str) -> dict[str, int]:
         rows = self._store.run("SELECT * FROM checks WHERE author = ? AND test = ? ORDER BY rowid", author, test)

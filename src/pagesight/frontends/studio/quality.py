@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, WORK, Label
+from pagesight.record.schema import DECIMAL_TYPES
 from pagesight.values import FieldType, plain
 
 Item = tuple[str, str]  # a page and a field
@@ -40,6 +41,8 @@ class Verdict:
 
 def agree(kind: FieldType, first: Label, second: Label) -> bool:
     """On the value, or for a control, on the element or one that holds the other."""
+    if first.is_list:
+        return plain("".join(first.values)) == plain("".join(second.values))
     if first.values and second.values and kind != FieldType.ELEMENT:
         return any(_meaning(kind, one) == _meaning(kind, other) for one in first.values for other in second.values)
     if not (first.xpaths and second.xpaths):
@@ -51,6 +54,7 @@ def agree(kind: FieldType, first: Label, second: Label) -> bool:
 def verdicts(
     labels: Iterable[Label], kinds: Mapping[str, FieldType], rules: Rules, qualified: Collection[str]
 ) -> dict[Item, Verdict]:
+    """This alone decides which label counts: on the screen, in an export and in training."""
     by_item: dict[Item, list[Label]] = defaultdict(list)
     for label in labels:
         by_item[label.page, label.field].append(label)
@@ -95,7 +99,7 @@ def _verdict(labels: Sequence[Label], kind: FieldType, rules: Rules, qualified: 
 
 
 def _meaning(kind: FieldType, value: str) -> object:
-    if kind in (FieldType.MONEY, FieldType.NUMBER) and value.lstrip("-").replace(".", "", 1).isdecimal():
+    if kind in DECIMAL_TYPES and value.lstrip("-").replace(".", "", 1).isdecimal():
         return Decimal(value)
     return plain(value) if kind == FieldType.TEXT else value
 

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +10,15 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.fetching.responses import now
-from pagesight.values import FieldType
+from pagesight.record.schema import FieldSpec, FieldType
 
-VERSION = 1
+VERSION = 2
 
 PERSON = "person"
 # What a label is for.
 WORK, REFERENCE, RULING, TRIAL = "work", "reference", "ruling", "trial"
 
-_SCHEMA = f"""
+_FIRST_SCHEMA = """
 CREATE TABLE IF NOT EXISTS fields (name TEXT PRIMARY KEY, type TEXT NOT NULL, removed INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE IF NOT EXISTS pages (
     id TEXT PRIMARY KEY, source TEXT NOT NULL, site TEXT NOT NULL, title TEXT NOT NULL, more TEXT NOT NULL,
@@ -39,8 +39,19 @@ CREATE TABLE IF NOT EXISTS checks (
     PRIMARY KEY (author, test, item)
 );
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-PRAGMA user_version = {VERSION};
 """
+# Labels that were made together share an `action`, and are undone together.
+_SECOND_SCHEMA = """
+ALTER TABLE fields ADD many INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE labels ADD action INTEGER;
+UPDATE labels SET action = id;
+"""
+_STEPS = (_FIRST_SCHEMA, _SECOND_SCHEMA)  # each leads to the next version
+
+# Values of `undone`. A higher one can be redone, the highest first.
+_STANDS, _WITHDRAWN = 0, 1
+_IN_USE = "field IN (SELECT name FROM fields WHERE NOT removed) AND page IN (SELECT id FROM pages WHERE NOT removed)"
+_BY_PERSON = f"author = ? AND kind = '{PERSON}' AND NOT imported AND {_IN_USE}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,7 @@ class Label:
     purpose: str = WORK
     accepted_from: str | None = None  # the model whose guess a person confirmed
     imported: bool = False
+    is_list: bool = False  # its values are members, and not alternatives
 
 
 class Store:
@@ -64,7 +76,8 @@ class Store:
                 if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
                     raise PagesightError(f"{path} has schema version {version}. Upgrade pagesight to open it.")
                 database.execute("PRAGMA journal_mode = WAL")
-                database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+                steps = "".join(_STEPS[version:])
+                database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
         except sqlite3.DatabaseError as error:
             raise PagesightError(f"{path} cannot be opened as a studio's database: {error}") from error
 
@@ -80,22 +93,40 @@ class Store:
         with self.transaction() as database:
             return list(map(dict, database.execute(sql, values)))
 
-    def fields(self) -> dict[str, FieldType]:
-        return {
-            row["name"]: FieldType(row["type"])
-            for row in self.run("SELECT * FROM fields WHERE NOT removed ORDER BY rowid")
-        }
+    def fields(self, *, removed: bool = False) -> dict[str, FieldSpec]:
+        rows = self.run("SELECT * FROM fields WHERE removed = ? ORDER BY rowid", removed)
+        return {row["name"]: FieldSpec(FieldType(row["type"]), bool(row["many"])) for row in rows}
 
-    def define_field(self, name: str, kind: FieldType) -> None:
-        """Also brings back a removed field, with its labels."""
-        labelled = "SELECT type FROM fields JOIN labels ON field = name WHERE name = ? AND type != ? AND NOT undone"
-        if other := self.run(labelled, name, kind):
-            raise PagesightError(f"The field {name} already has labels of the type {other[0]['type']}.")
-        self.run(
-            "INSERT INTO fields VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET type = excluded.type, removed = 0",
-            name,
-            kind,
-        )
+    def define_field(self, name: str, spec: FieldSpec, refit: Callable[[Label], Label | None]) -> int:
+        """Also brings back a removed field. If its type changes, gives the number of labels that no longer fit."""
+        before = (self.fields() | self.fields(removed=True)).get(name, spec)
+        with self.transaction() as database:
+            database.execute(
+                "INSERT INTO fields VALUES (?1, ?2, 0, ?3) ON CONFLICT DO UPDATE SET type = ?2, many = ?3, removed = 0",
+                (name, spec.type, spec.many),
+            )
+            if before == spec:
+                return 0
+            rows = database.execute("SELECT * FROM labels WHERE field = ? AND NOT undone ORDER BY id", (name,))
+            earlier = [_label(row, before) for row in rows]
+            database.execute("UPDATE labels SET undone = ? WHERE field = ?", (_WITHDRAWN, name))
+            database.execute("DELETE FROM guesses WHERE field = ?", (name,))
+            refitted = list(map(refit, earlier))
+            for label in filter(None, refitted):
+                _insert(database, [label])
+        latest = {(old.page, old.author): new for old, new in zip(earlier, refitted, strict=True)}
+        return list(latest.values()).count(None)
+
+    def rename_field(self, name: str, new_name: str) -> None:
+        if new_name in self.fields():
+            raise PagesightError(f"There already is a field {new_name}.")
+        with self.transaction() as database:
+            database.execute("DELETE FROM guesses WHERE field IN (?, ?)", (name, new_name))
+            database.execute("PRAGMA defer_foreign_keys = ON")
+            # A removed field of that name keeps its labels, under another.
+            for names in ((f"{new_name}, removed before {now()}", new_name), (new_name, name)):
+                database.execute("UPDATE fields SET name = ? WHERE name = ?", names)
+                database.execute("UPDATE labels SET field = ? WHERE field = ?", names)
 
     def pages(self) -> dict[str, dict[str, Any]]:
         return {
@@ -105,28 +136,40 @@ class Store:
 
     def labels(self, page: str | None = None, purpose: str | None = None) -> list[Label]:
         """Each author's latest for each field and purpose, oldest first."""
-        rows = self.run(
-            "SELECT *, max(id) FROM labels WHERE NOT undone AND field IN (SELECT name FROM fields WHERE NOT removed)"
-            " AND page IN (SELECT id FROM pages WHERE NOT removed)"
+        return self._labels(
+            f"SELECT *, max(id) FROM labels WHERE NOT undone AND {_IN_USE}"
             f" {'AND page = ?' if page else ''} {'AND purpose = ?' if purpose else ''}"
             " GROUP BY page, field, kind, author, purpose ORDER BY id",
             *filter(None, [page, purpose]),
         )
-        return list(map(_label, rows))
+
+    def ever_imported(self, page: str) -> list[Label]:
+        return self._labels(f"SELECT * FROM labels WHERE page = ? AND imported AND {_IN_USE}", page)
 
     def add_labels(self, labels: Sequence[Label]) -> None:
-        columns = "page, field, kind, author, xpaths, texts, purpose, accepted_from, imported, made_at"
-        rows = [[*map(_as_column, vars(label).values()), now()] for label in labels]
         with self.transaction() as database:
-            database.executemany(f"INSERT INTO labels ({columns}) VALUES ({', '.join('?' * 10)})", rows)
+            for author in {label.author for label in labels}:  # a new step ends what could be redone
+                database.execute(
+                    "UPDATE labels SET undone = ?1 WHERE author = ?2 AND undone > ?1", (_WITHDRAWN, author)
+                )
+            _insert(database, labels)
 
-    def undo(self, author: str) -> Label | None:
-        """This person's latest label, which uncovers the one before it."""
-        latest = (
-            "SELECT max(id) FROM labels WHERE author = ? AND kind = ? AND purpose != ? AND NOT undone AND NOT imported"
-        )
-        rows = self.run(f"UPDATE labels SET undone = 1 WHERE id = ({latest}) RETURNING *", author, PERSON, REFERENCE)
-        return _label(rows[0]) if rows else None
+    def withdraw(self, purpose: str, page: str, field: str | None = None) -> None:
+        """Whoever made them."""
+        chosen = "purpose = ? AND page = ? AND field = coalesce(?, field)"
+        self.run(f"UPDATE labels SET undone = ? WHERE {chosen}", _WITHDRAWN, purpose, page, field)
+
+    def undo(self, author: str) -> list[Label]:
+        """This person's latest step, which uncovers the labels before it."""
+        latest = f"SELECT max(action) FROM labels WHERE NOT undone AND {_BY_PERSON}"
+        mark = f"(SELECT max(max(undone), {_WITHDRAWN}) + 1 FROM labels)"
+        change = f"UPDATE labels SET undone = {mark} WHERE NOT undone AND action = ({latest}) AND {_IN_USE}"
+        return self._labels(f"{change} RETURNING *", author)
+
+    def redo(self, author: str) -> list[Label]:
+        latest = f"SELECT max(undone) FROM labels WHERE undone > {_WITHDRAWN} AND {_BY_PERSON}"
+        change = f"UPDATE labels SET undone = {_STANDS} WHERE undone = ({latest}) AND {_IN_USE}"
+        return self._labels(f"{change} RETURNING *", author)
 
     def setting(self, name: str) -> Any:
         return next(
@@ -136,12 +179,22 @@ class Store:
     def save_setting(self, name: str, value: Any) -> None:
         self.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
+    def _labels(self, sql: str, *values: object) -> list[Label]:
+        rows, specs = self.run(sql, *values), self.fields() | self.fields(removed=True)
+        return [_label(row, specs[row["field"]]) for row in rows]
 
-def _as_column(value: object) -> object:
-    return json.dumps(value) if isinstance(value, list | tuple) else value
+
+def _insert(database: sqlite3.Connection, labels: Sequence[Label]) -> None:
+    columns = "page, field, kind, author, xpaths, texts, purpose, accepted_from, imported, made_at, action"
+    (action,) = database.execute("SELECT coalesce(max(id), 0) + 1 FROM labels").fetchone()
+    for label in labels:
+        place = json.dumps(label.xpaths), json.dumps(label.values)
+        origin = label.purpose, label.accepted_from, label.imported, now(), action
+        row = label.page, label.field, label.kind, label.author, *place, *origin
+        database.execute(f"INSERT INTO labels ({columns}) VALUES ({', '.join('?' * len(row))})", row)
 
 
-def _label(row: dict[str, Any]) -> Label:
+def _label(row: Any, spec: FieldSpec) -> Label:
     return Label(
         **{key: row[key] for key in ("page", "field", "kind", "author")},
         xpaths=json.loads(row["xpaths"]),
@@ -149,4 +202,5 @@ def _label(row: dict[str, Any]) -> Label:
         purpose=row["purpose"],
         accepted_from=row["accepted_from"],
         imported=bool(row["imported"]),
+        is_list=spec.has_members,
     )

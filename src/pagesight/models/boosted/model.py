@@ -17,6 +17,8 @@ from pagesight.models.parts import load_parts, save_parts, scorer_in
 from pagesight.models.protocol import Candidate, Evidence, ModelCard, Prediction
 from pagesight.models.ranking import best_first, by_answer, logistic, probabilities, standing
 from pagesight.models.store import WEIGHTS
+from pagesight.models.taught.field import TaughtField
+from pagesight.models.taught.linear import linear_scores
 from pagesight.record.keys import PageType
 from pagesight.tree import RenderTree
 
@@ -34,6 +36,7 @@ class BoostedModel:
     first_round: dict[str, Forest]
     second_round: dict[str, Forest]
     page: dict[str, Scorer]  # by question about the whole page; empty if training saw no page of another kind
+    taught: dict[str, TaughtField]  # the fields that are no product's
 
     def predict(self, tree: RenderTree) -> Prediction:
         lists, scores, _ = self._rank(tree)
@@ -52,11 +55,12 @@ class BoostedModel:
 
     def save_weights(self, folder: Path) -> None:
         parts = {f"{stage}.{name}": part for stage in _STAGES for name, part in getattr(self, stage).items()}
+        parts |= {f"{key}.{name}": part for name, field in self.taught.items() for key, part in vars(field).items()}
         save_parts(parts, folder / WEIGHTS)
 
     def _rank(self, tree: RenderTree) -> tuple[Shortlists, Any, list[Table]]:
         """With each field's input to the second round, which holds that of the first."""
-        lists = make_shortlists(tree, self.card, self.shortlisters)
+        lists = make_shortlists(tree, self.card, self.shortlisters, self.taught)
         by_words = np.reshape(
             [self.words[name](lists.words[row]) for row, name in enumerate(lists.fields)],
             lists.present.shape,
@@ -71,6 +75,8 @@ class BoostedModel:
 
     def _weigh(self, field: str, row: Table) -> list[Evidence]:
         moved = (self.first_round[field].contributions(row) + self.second_round[field].contributions(row)) / 2
+        if field in self.taught and (linear := self.taught[field].linear):
+            moved = moved + linear.contributions(row)
         weighed, summed = [], defaultdict[str, float](float)
         for column, value, weight in zip(row.columns, row.rows.tolist(), moved.tolist(), strict=True):
             if " @" in column:
@@ -84,7 +90,8 @@ class BoostedModel:
 
 
 def _scores(forests: dict[str, Forest], tables: list[Table]) -> Any:
-    return np.reshape([forest(table) for forest, table in zip(forests.values(), tables, strict=True)], (-1, LENGTH))
+    pairs = zip(forests.values(), tables, strict=True)
+    return np.reshape([forest(table) + linear_scores(table) for forest, table in pairs], (-1, LENGTH))
 
 
 def prediction(lists: Shortlists, scores: Any, page_log_odds: dict[str, Any]) -> Prediction:
@@ -111,4 +118,6 @@ def load(folder: Path, card: ModelCard) -> BoostedModel:
     page = {
         question: scorer_in(parts, f"page.{question}") for question in QUESTIONS if f"page.{question}.forest" in parts
     }
-    return BoostedModel(card, page=page, **stages)
+    names = [name for name in card.fields if f"exemplars.{name}" in parts]
+    taught = {name: TaughtField(parts[f"exemplars.{name}"], parts[f"linear.{name}"]) for name in names}
+    return BoostedModel(card, page=page, taught=taught, **stages)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from pagesight.models.boosted.features.view import PageView
 from pagesight.models.boosted.words import hashed_contexts
 from pagesight.models.forest import Forest, Table
 from pagesight.models.protocol import ModelCard
+from pagesight.models.taught.field import TaughtField
+from pagesight.models.taught.linear import linear_scores
 from pagesight.tree import RenderTree
 from pagesight.tree.css import font_sizes
 from pagesight.values import FieldType, plain, read_value
@@ -48,20 +51,29 @@ class Shortlists:
     shown_before: NDArray[np.int32]
 
 
-def describe(tree: RenderTree, card: ModelCard) -> dict[FieldType, tuple[Candidates, Table]]:
-    """All candidates, with their features, for each type of the model's fields."""
-    found = {kind: find_candidates(tree, kind, card.settings["longest_text"]) for kind in set(card.fields.values())}
-    return {kind: (candidates, candidate_features(tree, kind, candidates)) for kind, candidates in found.items()}
+def describe(tree: RenderTree, card: ModelCard, taught: Mapping[str, TaughtField]) -> list[tuple[Candidates, Table]]:
+    """Each field's candidates, with their features."""
+    longest = card.settings["longest_text"]
+
+    @cache
+    def of_type(kind: FieldType) -> tuple[Candidates, Table]:
+        candidates = find_candidates(tree, kind, longest)
+        return candidates, candidate_features(tree, kind, candidates)
+
+    fields = card.fields.items()
+    return [taught[name].describe(tree, kind, longest) if name in taught else of_type(kind) for name, kind in fields]
 
 
-def make_shortlists(tree: RenderTree, card: ModelCard, shortlisters: Mapping[str, Forest]) -> Shortlists:
-    page, described, shape = PageView.of(tree), describe(tree, card), (len(card.fields), LENGTH)
+def make_shortlists(
+    tree: RenderTree, card: ModelCard, shortlisters: Mapping[str, Forest], taught: Mapping[str, TaughtField]
+) -> Shortlists:
+    page, described, shape = PageView.of(tree), describe(tree, card, taught), (len(card.fields), LENGTH)
     present, amounts = np.zeros(shape, dtype=bool), np.zeros(shape)
     nodes, groups, spans = np.zeros(shape, dtype=np.intp), np.full(shape, -1), np.zeros((*shape, 2), dtype=np.intp)
     features, words = [], []
     for row, (name, kind) in enumerate(card.fields.items()):
-        candidates, table = described[kind]
-        best = np.sort(np.argsort(-shortlisters[name](table), kind="stable")[:LENGTH])
+        candidates, table = described[row]
+        best = np.sort(np.argsort(-shortlisters[name](table) - linear_scores(table), kind="stable")[:LENGTH])
         count = len(best)
         present[row, :count] = True
         nodes[row, :count] = candidates.nodes[best]

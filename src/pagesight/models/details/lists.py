@@ -15,8 +15,11 @@ from pagesight.models.details.gallery import gallery_features
 from pagesight.models.details.sections import lines_of, section_features
 from pagesight.models.forest import Forest, Scorer, Table
 from pagesight.models.lexicon import hashed
+from pagesight.models.listings.options import numbered, sum_within
 from pagesight.models.protocol import ModelCard
 from pagesight.models.ranking import logistic
+from pagesight.models.taught.exemplars import Exemplars
+from pagesight.models.taught.views import Views, view_parts
 from pagesight.tree import Flow, RenderTree
 from pagesight.values import FieldType, Reading
 from pagesight.values.members import identity
@@ -38,13 +41,17 @@ Words = list[NDArray[np.uint32]]
 class Survey:
     """A page's members of one type, the containers that hold them, and the features of both."""
 
-    def __init__(self, tree: RenderTree, kind: FieldType, anchors: Anchors):
+    def __init__(self, tree: RenderTree, kind: FieldType, anchors: Anchors, exemplars: Exemplars | None = None):
+        """A field that is no product's has exemplars."""
         self.tree, self.kind, self.anchors = tree, kind, anchors
-        self.members = find_members(tree, kind)
+        self.members = find_members(tree, kind, widely=exemplars is not None)
         self.containers = find_containers(tree, self.members)
         self.nodes = np.array([member.node for member in self.members], dtype=np.intp)
         self.spans = np.array([member.span for member in self.members], dtype=np.intp).reshape(-1, 2)
-        self._traits = self._member_traits()
+        self._traits = self._member_traits() | (self._likeness(exemplars) if exemplars else {})
+
+    def views(self) -> Views:
+        return view_parts(self.tree, Flow.whole(self.tree), self.nodes, self.spans)
 
     def holds(self, containers: NDArray[np.intp]) -> NDArray[np.bool_]:
         """(containers, members)"""
@@ -109,6 +116,29 @@ class Survey:
             gallery_features(self.tree, self.members, self.anchors) if self.kind == FieldType.IMAGE else {}
         )
 
+    def _likeness(self, exemplars: Exemplars) -> Columns:
+        """Of each member, and of its set: those with the same tags and class in the same grandparent."""
+        tree, up, columns = self.tree, np.maximum(self.tree.parent, 0), exemplars.likeness(self.views())
+        overall = np.mean(list(columns.values()), axis=0)
+        sets = numbered(
+            (
+                up[up[node]],
+                tree.tag[up[node]],
+                tree.tag[node],
+                tree.attributes[node].get("class", "")[:20],
+                *member.features,
+            )
+            for node, member in zip(self.nodes.tolist(), self.members, strict=True)
+        )
+        of_set = sum_within(sets, overall) / (sum_within(sets, 1) + 1)
+        return columns | {
+            "likeness": overall,
+            "likeness against the best": overall - overall.max(initial=0),
+            "likeness of its set": of_set,
+            "likeness of its set against the best": of_set - of_set.max(initial=0),
+            "members in its set": sum_within(sets, 1),
+        }
+
     def _among(self, chosen: NDArray[np.intp]) -> Columns:
         """How each stands among the likely members."""
         (start, stop), members = self.spans[chosen].T, [self.members[place] for place in chosen]
@@ -144,6 +174,7 @@ class ListModel:
     shortlister: Forest
     containers: Scorer
     members: Scorer
+    exemplars: Exemplars | None = None
 
     def __call__(self, survey: Survey) -> list[tuple[Member, float]]:
         """The likely members, in the page's order, each with its chance."""

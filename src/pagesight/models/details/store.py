@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pagesight.models.details.lists import ListModel
-from pagesight.models.forest import Forest, Scorer
-from pagesight.models.parts import load_parts, save_parts, scorer_in
+from pagesight.models.forest import Scorer
+from pagesight.models.parts import Part, load_parts, save_parts, scorer_in
 from pagesight.models.protocol import ModelCard
 from pagesight.models.store import model_folder, read_card, reading
 
@@ -28,10 +28,10 @@ def load_details(model: str | os.PathLike[str]) -> dict[str, Detail]:
 
 
 def save_details(models: Mapping[str, Scorer | ListModel], folder: Path) -> None:
-    parts: dict[str, Scorer | Forest] = {}
+    parts: dict[str, Part] = {}
     for name, model in models.items():
         stages = vars(model) if isinstance(model, ListModel) else {"options": model}
-        parts |= {f"{stage}.{name}": part for stage, part in stages.items()}
+        parts |= {f"{stage}.{name}": part for stage, part in stages.items() if part}
     if parts:
         save_parts(parts, folder / DETAILS)
 
@@ -42,8 +42,9 @@ def _learnt(model: str | os.PathLike[str]) -> dict[str, Detail]:
         parts = load_parts(folder / DETAILS) if card.details else {}
         for name in card.details:
             if card.schema[name].has_members:
-                scorers = (scorer_in(parts, f"{stage}.{name}") for stage in ("containers", "members"))
-                details[name] = Detail(ListModel(parts[f"shortlister.{name}"], *scorers), card)
+                containers, members = (scorer_in(parts, f"{stage}.{name}") for stage in ("containers", "members"))
+                learnt = ListModel(parts[f"shortlister.{name}"], containers, members, parts.get(f"exemplars.{name}"))
+                details[name] = Detail(learnt, card)
             else:
                 details[name] = Detail(scorer_in(parts, f"options.{name}"), card)
     return details

@@ -8,8 +8,8 @@ from pagesight.datasets.labels import Truth
 from pagesight.datasets.scoring import has_value
 from pagesight.training.examples import Example
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
-from pagesight.tree import RenderTree
-from pagesight.values import FieldType, read_value
+from pagesight.tree import Flow, RenderTree
+from pagesight.values import FieldType, plain, read_value
 
 
 def grade(
@@ -17,6 +17,10 @@ def grade(
 ) -> NDArray[np.int8]:
     """An unlabelled copy of the right value is ignored. So is a page whose label no candidate can meet."""
     targets, truth = example.targets(tree, field), example.page.fields.get(field)
+    if truth and truth.members:  # of a short list, any member is right
+        wanted, flow = set(map(plain, truth.members)), Flow.of(tree)
+        right = np.array([plain(flow.read(span)) in wanted for span in spans.tolist()], dtype=bool)
+        return np.where(right, RIGHT, WRONG if right.any() else IGNORED).astype(np.int8)
     if not targets or not truth:
         return np.full(len(nodes), IGNORED if targets is None else WRONG, dtype=np.int8)
     if kind == FieldType.ELEMENT:

@@ -1,6 +1,7 @@
 """Learning lists and long texts: which containers to shortlist, which are right, and which of their members."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,14 +16,16 @@ from pagesight.models.details.assembly import assemble, size_of
 from pagesight.models.details.lists import ListModel, Survey, Words, anchors_of
 from pagesight.models.forest import Forest, Scorer, Table
 from pagesight.models.ranking import logistic
+from pagesight.models.taught.exemplars import Exemplars
 from pagesight.products.fallbacks import FROM_MARKUP
 from pagesight.training.boosted.validation import Outcome, is_scored
 from pagesight.training.calibration import Trial
 from pagesight.training.details.pages import PointedPage
 from pagesight.training.details.targets import container_grades, member_grades
 from pagesight.training.fitting import RANKER, Sample, fit_scorer, fit_shortlister
-from pagesight.training.losses import Grades
+from pagesight.training.losses import RIGHT, Grades
 from pagesight.training.runs import Run
+from pagesight.training.taught import Sighting, exemplars_of, origin_of, sight
 
 _SETTINGS = RANKER | {"num_iterations": 200, "learning_rate": 0.08, "num_leaves": 14, "min_sum_hessian_in_leaf": 1}
 _SOME_CONTAINERS = 80  # of a page's poor ones, that a shortlister learns from
@@ -44,6 +47,8 @@ def train_lists(
     run: Run, card: ModelCard, names: Sequence[str], pages: Sequence[PointedPage], sample: Sample
 ) -> tuple[dict[str, ListModel], list[Outcome]]:
     pages = [page for page in pages if any(map(page.teaches, names))]
+    exemplars = _exemplars(run, card, [name for name in names if not card.schema[name].role], pages)
+    pages = [replace(page, exemplars=exemplars) for page in pages]
 
     shortlisters = _fit_shortlisters(run, card, names, pages, sample.seed)
     found = run("Shortlisting containers", partial(_containers, card, shortlisters), pages)
@@ -53,7 +58,23 @@ def train_lists(
 
     scored = [pair for pair in zip(pages, chances, strict=True) if _is_scored(pair[0], names)]
     outcomes = run("Scoring lists", partial(_outcome, card), *zip(*scored, strict=True))
-    return {name: ListModel(shortlisters[name], containers[name], members[name]) for name in names}, outcomes
+    models = {
+        name: ListModel(shortlisters[name], containers[name], members[name], exemplars.get(name)) for name in names
+    }
+    return models, outcomes
+
+
+def _exemplars(run: Run, card: ModelCard, names: Sequence[str], pages: Sequence[PointedPage]) -> dict[str, Exemplars]:
+    found = run("Finding exemplars", partial(_sightings, card, names), pages) if names else []
+    return {name: exemplars_of(name, [page[name] for page in found if name in page]) for name in names}
+
+
+def _sightings(card: ModelCard, names: Sequence[str], page: PointedPage) -> dict[str, Sighting]:
+    tree, found = page.example.tree(), {}
+    for name in filter(page.teaches, names):
+        survey = Survey(tree, card.schema[name].type, {}, Exemplars.none())
+        found[name] = sight(page.example, survey.views(), member_grades(survey, page.truth(name)) == RIGHT)
+    return found
 
 
 def _fit_shortlisters(
@@ -92,7 +113,8 @@ def _is_scored(page: PointedPage, names: Sequence[str]) -> bool:
 def _surveys(card: ModelCard, names: Iterable[str], page: PointedPage) -> Iterator[tuple[str, Survey]]:
     tree, readings = page.read(card)
     for name in filter(page.teaches, names):
-        yield name, Survey(tree, card.schema[name].type, anchors_of(card, readings))
+        exemplars = page.exemplars[name].without(origin_of(page.example)) if name in page.exemplars else None
+        yield name, Survey(tree, card.schema[name].type, anchors_of(card, readings), exemplars)
 
 
 def _some_containers(card: ModelCard, names: Sequence[str], seed: int, page: PointedPage) -> ByField:

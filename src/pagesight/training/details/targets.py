@@ -11,7 +11,7 @@ from pagesight.models.details.lists import Survey
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.tree.address import find_xpath
 from pagesight.values import FieldType, plain
-from pagesight.values.members import identity
+from pagesight.values.members import closeness, identity
 
 _LONG_LINE = 30  # letters; a shorter one may be in a text by chance
 
@@ -25,6 +25,8 @@ def member_grades(survey: Survey, truth: Truth | None) -> NDArray[Any]:
     if survey.kind == FieldType.LONG_TEXT:
         whole = plain("".join(map(str, truth.members)))
         matches = np.array([text in whole for text in said], dtype=bool)
+    elif survey.kind == FieldType.TEXT:
+        return _text_grades(survey, truth)
     else:
         wanted = {identity(survey.kind, member) for member in truth.members}
         matches = np.array([text in wanted for text in said], dtype=bool)
@@ -32,6 +34,15 @@ def member_grades(survey: Survey, truth: Truth | None) -> NDArray[Any]:
         return np.where(matches & (is_long | (survey.kind != FieldType.LONG_TEXT)), RIGHT, WRONG).astype(float)
     is_copy = matches & (is_long | (survey.kind == FieldType.PAIR)) & (survey.kind != FieldType.NAMED_LINK)
     return np.where(matches & survey.holds(parts).any(axis=0), RIGHT, np.where(is_copy, IGNORED, WRONG)).astype(float)
+
+
+def _text_grades(survey: Survey, truth: Truth) -> NDArray[Any]:
+    """For each true member, its closest readings in the labelled containers are right, and other close ones ignored."""
+    close = closeness(survey.kind, [member.value for member in survey.members], truth.members)
+    parts = _labelled_containers(survey, truth)
+    inside = (close.T * survey.holds(parts).any(axis=0)).T if len(parts) else close
+    is_right = ((inside > 0) & (inside == inside.max(axis=0, initial=0))).any(axis=1)
+    return np.where(is_right, RIGHT, np.where(close.any(axis=1), IGNORED, WRONG)).astype(float)
 
 
 def container_grades(survey: Survey, truth: Truth | None) -> NDArray[Any]:

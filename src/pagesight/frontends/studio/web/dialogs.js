@@ -1,12 +1,12 @@
 // Adding pages, training, and quality control. `labelling` is the labelling view, in app.js.
-import { $, ask, element, tableRows } from "./shared.js";
+import { $, ask, element, tableRows, toast } from "./shared.js";
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const nameOf = ({ title, source }) => `${source.startsWith("http") ? source.split("/")[2] : source.split(/[\\/]/).at(-1)}  ${title}`;
 const shown = (value) => value ?? "not on the page";
 
 export function connectDialogs(labelling) {
-  const titleOf = (id) => labelling.overview.pages.filter((page) => page.id === id).map(nameOf)[0];
+  const titleOf = (id) => labelling.overview.pages.filter((page) => page.id === id).map(nameOf)[0] ?? "(removed)";
   const leaveFor = (dialog, ...where) => {
     $(dialog).close();
     labelling.visit(...where);
@@ -19,28 +19,30 @@ export function connectDialogs(labelling) {
       element("a", { href: "#", onclick: () => leaveFor("pages", page.id) }, nameOf(page)),
       element("input", { value: page.site === page.id ? "" : page.site, placeholder: "its own", ariaLabel: "Site",
         onchange: ({ target }) => change(page, "site", { site: target.value }) }),
-      `${page.settled} of ${fields.length}${page.known ? ", known" : ""}`,
+      `${page.settled} of ${fields.length}`,
+      page.known ? element("button", { onclick: () => change(page, "unknown", {}).then(listPages) }, "Unmark as known") : "",
       element("button", { title: "Adding it again brings its labels back", onclick: () => change(page, "remove", {}).then(listPages) }, "Remove"),
     ]);
-    $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", ""], rows) : []);
+    $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", "", ""], rows) : []);
   }
 
   async function addAll(path, bodies) {
     const failed = [], total = bodies.length;
-    let done = 0, added = 0;
+    let done = 0, added = 0, present = 0;
     const work = async () => {
       for (let body; (body = bodies.shift());) {
         $("adding").textContent = `Adding … ${done} of ${total}`;
-        const answer = await ask(path, body).catch((error) => ({ added: [], failed: [`${body.url ?? ""} ${error.message}`] }));
+        const answer = await ask(path, body).catch((error) => ({ added: [], present: 0, failed: [`${body.url ?? ""} ${error.message}`] }));
         failed.push(...answer.failed);
         added += answer.added.length;
+        present += answer.present;
         done++;
       }
     };
     await Promise.all([work(), work(), work()]);
     await labelling.resume();
     listPages();
-    $("adding").replaceChildren(`Added ${added} of ${done}.\n`, element("span", { className: "warning" }, failed.join("\n")));
+    $("adding").replaceChildren(`Added ${added} of ${done}.${present ? ` Already there: ${present}.` : ""}\n`, element("span", { className: "warning" }, failed.join("\n")));
   }
 
   const asForm = (file) => {
@@ -74,50 +76,59 @@ export function connectDialogs(labelling) {
   function report({ pages, sites, warnings, scores, misses, folder }) {
     const rows = Object.entries(scores).map(([name, score]) => [name, score.pages, ...[score.accuracy, score.precision, score.recall].map(percent)]);
     const missed = misses.map((miss) => [titleOf(miss.page), miss.field, shown(miss.labelled), miss.found ?? "nothing"]);
+    const scored = (...parts) => rows.length ? parts : [];
     return [
-      element("p", {}, `Trained on ${pages} pages from ${sites} sites. Each page is scored by a model that never saw its site.`),
+      element("p", {}, `Trained on ${pages} pages from ${sites} ${sites > 1 ? "sites" : "site"}.`, ...scored(" Each page is scored by a model that never saw its site.")),
       ...warnings.map((text) => element("p", { className: "warning" }, text)),
-      element("table", { id: "scores" }, ...rows.length ? tableRows(["field", "pages", "accuracy", "precision", "recall"], rows) : []),
+      ...scored(element("table", { id: "scores" }, ...tableRows(["field", "pages", "accuracy", "precision", "recall"], rows))),
       element("pre", {}, `pagesight extract PAGE --model ${/^[\w./-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", "'\\''")}'`}`),
-      element("h3", {}, `Misses (${misses.length})`),
-      element("table", { id: "misses" }, ...misses.length
-        ? tableRows(["page", "field", "labelled", "the model found"], missed, (n) => leaveFor("training", misses[n].page, misses[n].field)) : []),
+      ...scored(element("h3", {}, `Misses (${misses.length})`), element("table", { id: "misses" }, ...misses.length
+        ? tableRows(["page", "field", "labelled", "the model found"], missed, (n) => leaveFor("training", misses[n].page, misses[n].field)) : [])),
     ];
   }
 
-  $("train").onclick = async () => {
-    $("report").textContent = "Starting …";
+  /** Follows a training that is under way, and then shows the latest scores. */
+  async function showModel(start) {
+    $("report").textContent = "…";
     $("training").showModal();
     try {
-      await ask("training", {});
-      let state;
-      while ((state = await ask("training")).stage) {
+      if (start) await ask("training", {});
+      let state, hasWaited = start;
+      for (; (state = await ask("training")).stage; hasWaited = true) {
         $("report").replaceChildren(element("progress"), ` ${state.stage} … You can close this and go on labelling.`);
         await new Promise((resolve) => setTimeout(resolve, 400));
       }
-      if (state.failure) throw new Error(state.failure);
-      await labelling.resume(true);
+      if (state.failure && hasWaited) throw new Error(state.failure);
+      await labelling.resume();
       $("report").replaceChildren(...report(state.report));
-      if (!$("training").open) $("training").showModal();
+      if (hasWaited && !$("training").open) toast("The model is trained. Scores shows how it did.");
     } catch (error) {
       $("report").replaceChildren(element("p", { className: "warning" }, error.message));
+      if (!$("training").open) toast(error.message);
     }
-  };
+  }
+  $("train").onclick = () => showModel(true);
+  $("show-scores").onclick = () => showModel(false);
 
   async function showTeam() {
-    const { agreement, disputes, people } = await ask("team");
+    const { agreement, disputes, rulings, people } = await ask("team");
     const score = (test) => test ? `${test[0]} of ${test[1]}` : "";
     const retest = (name) => element("button", { onclick: () => ask("team/retest", { name }).then(showTeam) }, "Test again");
     const members = Object.entries(people).map(([name, person]) =>
       [name, person.stage, score(person.qualification), score(person.spam), person.stage === "failed" ? retest(name) : ""]);
     const open = disputes.map(({ page, field, answers }) =>
       [titleOf(page), field, answers.map((answer) => `${shown(answer.value)} (${answer.by.length})`).join(", ")]);
+    const reopen = ({ page, field }) => element("button", { onclick: () => ask(`pages/${page}/reopen`, { field }).then(labelling.resume).then(showTeam) }, "Reopen");
+    const ruled = rulings.map((ruling) => [titleOf(ruling.page), ruling.field, shown(ruling.value), ruling.by, reopen(ruling)]);
+    const { rules, pages } = labelling.overview, known = pages.filter((page) => page.known).length;
     $("standing").replaceChildren(
+      element("p", { className: "warning", hidden: !rules.enabled || known >= rules.known_pages }, `Only ${known} known pages are left, so newcomers get a shorter test.`),
       element("h3", {}, `Agreement: ${agreement === null ? "no page has two labellers yet" : percent(agreement)}`),
       element("table", {}, ...tableRows(["labeller", "standing", "known pages", "spoiled labels", ""], members)),
       element("h3", {}, `Disputes (${disputes.length})`),
       element("table", { id: "disputes" }, ...disputes.length
         ? tableRows(["page", "field", "answers"], open, (n) => leaveFor("team", disputes[n].page, disputes[n].field, disputes[n])) : []),
+      ...rulings.length ? [element("h3", {}, "Rulings"), element("table", { id: "rulings" }, ...tableRows(["page", "field", "answer", "by", ""], ruled))] : [],
     );
   }
 
@@ -131,7 +142,8 @@ export function connectDialogs(labelling) {
   $("rules").onsubmit = async (event) => {
     event.preventDefault();
     const rules = Object.fromEntries(inputs.map((input) => [input.name, input[property(input)]]));
-    $("rules-said").textContent = await ask("team/rules", rules).then(() => "Saved.", (error) => error.message);
+    const saved = (unsettled) => unsettled ? `Saved. ${unsettled} settled labels now wait for more labellers.` : "Saved.";
+    $("rules-said").textContent = await ask("team/rules", rules).then(saved, (error) => error.message);
     await labelling.resume();
     await showTeam();
   };

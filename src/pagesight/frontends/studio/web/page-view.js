@@ -62,8 +62,10 @@ export function hover(node, colour) {
   if (elements.has(node)) placed($("hover"), elements.get(node)).style.setProperty("--colour", colour);
 }
 
+const ofEachNode = (mark) => mark.nodes.map((node, place) => ({ ...mark, node, isShown: mark.isShown && !place }));
+
 export function mark(marks) {
-  $("marks").replaceChildren(...marks.filter(({ node }) => elements.has(node)).map(({ node, text, colour, state, isShown }) => {
+  $("marks").replaceChildren(...marks.flatMap(ofEachNode).filter(({ node }) => elements.has(node)).map(({ node, text, colour, state, isShown }) => {
     const box = elements.get(node), made = placed(element("div", { className: state }, isShown && element("span", {}, text)), box);
     made.classList.toggle("wide", box.x + box.width > width - 120);
     made.style.setProperty("--colour", colour);

@@ -9,7 +9,7 @@ export function element(tag, properties = {}, ...children) {
 
 /** Rows are lists of cells. `choose` makes each row a button, and gets its number. */
 export function tableRows(header, rows, choose) {
-  const row = (tag, cells, properties) => element("tr", properties, ...cells.map((cell) => element(tag, {}, cell)));
+  const row = (tag, cells, properties) => element("tr", properties, ...cells.map((cell) => element(tag, { title: typeof cell === "string" ? cell : "" }, cell)));
   const acting = (n) => choose && { tabIndex: 0, onclick: () => choose(n), onkeyup: (event) => event.key === "Enter" && choose(n) };
   return [row("th", header), ...rows.map((cells, n) => row("td", cells, acting(n)))];
 }

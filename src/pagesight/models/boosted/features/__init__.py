@@ -14,13 +14,14 @@ from pagesight.models.forest import Table
 from pagesight.tree import RenderTree
 from pagesight.values import FieldType
 
-FEATURE_VERSION = 2  # rises when features are added, so that an earlier release refuses a model that may use them
+FEATURE_VERSION = 3  # rises when features are added, so that an earlier release refuses a model that may use them
 
 _BY_TYPE = {
     FieldType.TEXT: by_type.of_text,
     FieldType.MONEY: amounts.of_amount,
     FieldType.NUMBER: amounts.of_amount,
     FieldType.DATE: by_type.of_date,
+    FieldType.DURATION: by_type.of_duration,
     FieldType.LINK: by_type.of_link,
     FieldType.IMAGE: by_type.of_image,
     FieldType.ELEMENT: by_type.of_control,

@@ -9,17 +9,20 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.candidates.displayed import Candidates
+from pagesight.candidates.displayed import Candidates, date_candidates
 from pagesight.common.addresses import host_of
 from pagesight.models.boosted.concepts import CONCEPTS
 from pagesight.models.boosted.features.measures import Columns, count_alike, each, overlaps, word_set
 from pagesight.models.boosted.features.view import PageView
 from pagesight.tree import css, has_tag
 from pagesight.tree.cards import in_linked_cards
+from pagesight.tree.markup import canonical_address
 from pagesight.values.dates import dates
+from pagesight.values.durations import durations
 from pagesight.values.image import image_address, is_placeholder
 from pagesight.values.pictures import asked_width, picture_key
 
+_NEAR = 120  # characters
 _DIGIT = re.compile(r"\d")
 _CART_PAGE = re.compile(r"(?i)[/=](cart|basket|bag|warenkorb|panier|carrito|carrinho|carrello|koszyk)(\.\w+|/)?$")
 _ASKED_WIDTH = re.compile(
@@ -180,8 +183,11 @@ def _among_controls(page: PageView, candidates: Candidates) -> Columns:
 
 
 def of_date(page: PageView, candidates: Candidates) -> Columns:
-    days = each(lambda date: date.value.toordinal(), dates(page.tree))
+    whole = {date.span: date for date in dates(page.tree)}
+    found = date_candidates(page.tree, widely=len(candidates) > len(whole))
+    days = each(lambda date: date.value.toordinal(), found)
     copies, earlier = count_alike(days)
+    address = canonical_address(page.tree) or page.tree.url or ""
     _, line_start, first, last, line_stop, _ = page.words.reach(candidates.spans)
     return {
         "earlier dates": np.searchsorted(np.sort(days), days),
@@ -190,10 +196,35 @@ def of_date(page: PageView, candidates: Candidates) -> Columns:
         "days before the next": np.diff(days, append=days[-1:]),
         "dates after the heading": np.cumsum(candidates.nodes >= page.heading),
         "is a time element": has_tag(page.tree, "time")[page.element[candidates.nodes]],
+        "has its year": each(lambda date: date.span in whole, found),
+        "is in the address": each(lambda date: bool(re.search(f"{date.value:%Y.?%m}", address)), found),
         "copies": copies,
         "earlier copies": earlier,
         "words before on the line": first - line_start,
         "words after on the line": line_stop - last,
+    }
+
+
+def of_duration(page: PageView, candidates: Candidates) -> Columns:
+    minutes, starts = each(lambda duration: duration.value, durations(page.tree)), candidates.spans[:, 0]
+    copies, earlier = count_alike(minutes)
+    _, line_start, _, _, line_stop, _ = page.words.reach(candidates.spans)
+    firsts, lasts = np.searchsorted(starts, starts - _NEAR), np.searchsorted(starts, starts + _NEAR)
+    nearby = [
+        np.delete(minutes[first:last], n - first) for n, (first, last) in enumerate(zip(firsts, lasts, strict=True))
+    ]
+    pairs = list(zip(minutes, nearby, strict=True))
+    return {
+        "value": np.log1p(minutes),
+        "copies": copies,
+        "earlier copies": earlier,
+        "words on the line": line_stop - line_start,
+        "times nearby": lasts - firsts - 1,
+        "longer times nearby": each(lambda pair: (pair[1] > pair[0]).sum(), pairs),
+        "is the sum of times nearby": each(
+            lambda pair: pair[0] in (pair[1].sum(), *(pair[1][1:] + pair[1][:-1])), pairs
+        ),
+        "is a clock time": each(lambda text: ":" in text, _texts(page, candidates)),
     }
 
 

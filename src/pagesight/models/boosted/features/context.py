@@ -10,7 +10,7 @@ from pagesight.models.boosted.features.view import PageView
 from pagesight.models.lexicon import nearest_above
 
 _VIEWS = ("above", "within", "before", "after")
-_CONCEPT_COLUMNS = [f"{concept} {view}" for view in _VIEWS for concept in CONCEPTS]
+CONCEPT_COLUMNS = [f"{concept} {view}" for view in _VIEWS for concept in CONCEPTS]
 
 
 def place(page: PageView, candidates: Candidates) -> Columns:
@@ -55,4 +55,4 @@ def concepts(page: PageView, candidates: Candidates) -> Columns:
         "before": sum((before_it > at(np.maximum(limit, first - words))).view(np.int8) for limit, words in before),
         "after": sum((at(np.minimum(limit, last + words)) > after_it).view(np.int8) for limit, words in after),
     }
-    return dict(zip(_CONCEPT_COLUMNS, np.hstack([views[view] for view in _VIEWS]).T, strict=True))
+    return dict(zip(CONCEPT_COLUMNS, np.hstack([views[view] for view in _VIEWS]).T, strict=True))
