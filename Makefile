@@ -5,14 +5,18 @@ BIN := $(VENV)/bin
 CORPUS ?= ../shared/corpus
 # Articles and recipes, as further pages without a product.
 TEACHING ?= ../shared/teaching
+# Copies of whole shops.
+SHOPS ?= ../shared/shops
 PAGES ?= build/corpus
 WEIGHTS := src/pagesight/models/weights
 TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
 LEARNT := name price regular_price image add_to_cart cart currency availability sku gtin brand mpn rating review_count \
 	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
+SHIPPED_NETWORK := $(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --augment --preset shipped --revision 2 \
+	$(addprefix --field=,name price regular_price image add_to_cart)
 
-.PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef tables pins
+.PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef claims tables pins
 
 demo: $(VENV)/.core browser
 	$(BIN)/pagesight extract examples/shop.html --screenshot out
@@ -35,16 +39,26 @@ browser: $(VENV)/.core
 	$(BIN)/pagesight setup
 
 benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(BIN)/python benchmarks/speed.py $(PAGES)/test build/records
+	$(BIN)/python benchmarks/speed.py $(CORPUS)/labels.jsonl $(PAGES)
+	mkdir -p build/records
+	$(BIN)/python benchmarks/with_extruct.py $(PAGES)/test build/records/extruct.jsonl
+	$(BIN)/pagesight extract $(PAGES)/test -o build/records/default.jsonl
+	$(BIN)/pagesight extract $(PAGES)/test --no-browser -o build/records/no-browser.jsonl
 	$(BIN)/pagesight extract $(PAGES)/test --no-markup -o build/records/no-markup.jsonl
 	$(BIN)/python benchmarks/records.py $(CORPUS) $(PAGES) build/records
 	$(BIN)/python benchmarks/confidence.py $(CORPUS) $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/large_inputs.py
 	$(BIN)/python benchmarks/models.py $(CORPUS)/labels.jsonl $(PAGES)
 	PYTHONPATH=. $(BIN)/python benchmarks/traffic.py
 	PYTHONPATH=. $(BIN)/python benchmarks/soak.py
 	PYTHONPATH=. $(BIN)/python benchmarks/long_crawl.py
 	PYTHONPATH=. $(BIN)/python benchmarks/service.py
+	$(BIN)/python benchmarks/corrections.py $(CORPUS)/labels.jsonl $(PAGES) build/folds.json
+	PYTHONPATH=. $(BIN)/python benchmarks/matching.py $(CORPUS)/labels.jsonl build/records/default.jsonl
+	PYTHONPATH=.:tests $(BIN)/python benchmarks/history_size.py
+	tar -C $(PAGES) -xf $(SHOPS)/shops.tar.zst
+	$(BIN)/python benchmarks/thirty_days.py $(PAGES)/tea
 	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
@@ -57,13 +71,17 @@ listings: browser $(PAGES)/.unpacked
 meanings: $(VENV)/.dev
 	$(BIN)/python -m recipes.word_meanings $(WEIGHTS)/meanings-1.safetensors
 
-wiert: $(VENV)/.dev browser $(PAGES)/all.jsonl
-	$(ONE_CORE) train $(PAGES)/all.jsonl --product --arch wiert --minutes 18 --out $(WEIGHTS)/wiert
+wiert: $(VENV)/.dev browser $(PAGES)/.unpacked
+	$(SHIPPED_NETWORK) --arch wiert --set steps=3300 --field=cart --out $(WEIGHTS)/wiert
 
 moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --arch moeef --minutes 22 --set visits=3 --set epochs=8 \
-		$(addprefix --field=,name price regular_price image add_to_cart) --out $(WEIGHTS)/moeef
+	$(SHIPPED_NETWORK) --arch moeef --set steps=2400 --out $(WEIGHTS)/moeef
 	$(BIN)/pagesight figures $(CORPUS)/labels.jsonl --pages $(PAGES) --out docs/pictures
+
+claims: $(VENV)/.dev browser $(PAGES)/.unpacked
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/seeds.py wiert $(CORPUS)/labels.jsonl $(PAGES) build/seeds
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/seeds.py moeef $(CORPUS)/labels.jsonl $(PAGES) build/seeds
+	$(BIN)/python benchmarks/stacking.py $(CORPUS)/labels.jsonl $(PAGES)
 
 tables: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(ONE_CORE) table $(TABLES) $(CORPUS)/labels.jsonl --pages $(PAGES) --out build/tables

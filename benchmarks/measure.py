@@ -1,5 +1,6 @@
 """Wall time and memory of a command with all its child processes."""
 
+import os
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ _SAMPLE_SECONDS = 1.0
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    core_seconds: float
     megabytes: float
 
 
@@ -29,8 +31,8 @@ def megabytes(process: psutil.Process) -> float:
     return total / 1e6
 
 
-def measure(command: list[object], every: float = _SAMPLE_SECONDS) -> Cost:
-    began, peak = time.perf_counter(), 0.0
+def measure(command: list[object], every: float = _SAMPLE_SECONDS, status: int = 0) -> Cost:
+    began, worked, peak = time.perf_counter(), _childrens_core_seconds(), 0.0
     with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while True:
             try:
@@ -39,6 +41,10 @@ def measure(command: list[object], every: float = _SAMPLE_SECONDS) -> Cost:
             except subprocess.TimeoutExpired:
                 with suppress(psutil.Error):
                     peak = max(peak, megabytes(process))
-    if process.returncode:
+    if process.returncode != status:
         raise SystemExit(f"{command} failed: {said.decode()}")
-    return Cost(time.perf_counter() - began, peak)
+    return Cost(time.perf_counter() - began, _childrens_core_seconds() - worked, peak)
+
+
+def _childrens_core_seconds() -> float:
+    return os.times().children_user + os.times().children_system

@@ -3,7 +3,6 @@
 import mimetypes
 import tempfile
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -24,15 +23,9 @@ class Shop(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, pages: list[bytes], files: dict[str, bytes] | None = None, *, hangs: bool = False):
+    def __init__(self, pages: list[bytes], files: dict[str, bytes] | None = None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.pages, self.files, self.hangs, self.sent = (
-            f"http://127.0.0.1:{self.server_port}",
-            pages,
-            files or {},
-            hangs,
-            0,
-        )
+        self.url, self.pages, self.files, self.sent = f"http://127.0.0.1:{self.server_port}", pages, files or {}, 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, *_: object) -> None:
@@ -45,7 +38,6 @@ class _Handler(BaseHTTPRequestHandler):
     server: Shop
 
     def do_GET(self) -> None:
-        time.sleep(3600 * self.server.hangs)
         name, pages = self.path.rpartition("/")[2], self.server.pages
         body = pages[int(name) % len(pages)] if name.isdecimal() else self.server.files.get(name, b"")
         self.server.sent += len(body)

@@ -1,18 +1,23 @@
 """The whole `pagesight extract` command against one warm browser tab, and without a browser against extruct.
 
-Usage: python benchmarks/speed.py DIR OUTPUT_DIR, on an idle machine. The records are left in OUTPUT_DIR.
+Usage: python benchmarks/speed.py LABELS DIR, on an idle machine. It reads part 1 of the test split.
 """
 
+import json
 import os
+import shutil
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-from measure import PAGESIGHT, measure
+from measure import PAGESIGHT, Cost, measure
 from playwright.sync_api import sync_playwright
 
 from pagesight.render.browser.chromium import find_chromium
 from pagesight.tree import WIERT_STYLES
+
+DEMO = Path(__file__).parent.parent / "examples" / "shop.html"
 
 
 def warm_tab_seconds(pages: list[Path]) -> float:
@@ -29,20 +34,30 @@ def warm_tab_seconds(pages: list[Path]) -> float:
         return time.perf_counter() - began
 
 
-def compare(name: str, baseline: float, output: str, *options: str) -> None:
-    cost = measure([*PAGESIGHT, "extract", folder, "-o", out / output, *options])
-    print(f"{name:14}{baseline:6.1f} s")
+def median_of(runs: int, *command: object) -> Cost:
+    return sorted((measure(list(command)) for _ in range(runs)), key=lambda cost: cost.seconds)[runs // 2]
+
+
+def report(name: str, cost: Cost, baseline: float) -> None:
     print(
-        f"{' '.join(options) or 'pagesight':14}{cost.seconds:6.1f} s, {cost.seconds / baseline:.2f} times"
-        f" that, {cost.megabytes:.0f} MB at most"
+        f"{name:48}{cost.seconds:5.1f} s, {cost.seconds / baseline:.2f} times the baseline,"
+        f" {cost.core_seconds / len(pages):.3f} core-seconds a page, {cost.megabytes:.0f} MB at most",
+        flush=True,
     )
 
 
-folder, out = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
-out.mkdir(parents=True, exist_ok=True)
-pages = sorted(folder.glob("*.mhtml"))
-print(f"{len(pages)} pages on {os.cpu_count()} cores")
-extruct = measure([sys.executable, Path(__file__).with_name("with_extruct.py"), folder, out / "extruct.jsonl"])
-compare("extruct", extruct.seconds, "no-browser.jsonl", "--no-browser")
-compare("extruct", extruct.seconds, "five.jsonl", "--no-browser", "--fields=name,price,currency,availability,sku")
-compare("one warm tab", warm_tab_seconds(pages), "default.jsonl")
+rows = map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines())
+originals = [Path(sys.argv[2], row["file"]) for row in rows if row["split"] == "test" and "part" not in row]
+with tempfile.TemporaryDirectory() as folder:
+    pages = [Path(shutil.copy(page, folder)) for page in originals]
+    print(f"{len(pages)} pages on {os.cpu_count()} cores")
+    extruct = median_of(3, sys.executable, Path(__file__).with_name("with_extruct.py"), folder, os.devnull)
+    report("extruct", extruct, extruct.seconds)
+    for options in (["--no-browser"], ["--no-browser", "--fields=name,price,availability"]):
+        report(" ".join(options), median_of(3, *PAGESIGHT, "extract", folder, *options), extruct.seconds)
+    print(f"{'one warm tab':48}{(tab_seconds := warm_tab_seconds(pages)):5.1f} s")
+    report("with a browser", median_of(1, *PAGESIGHT, "extract", folder), tab_seconds)
+
+importing = median_of(9, sys.executable, "-c", "import extruct").seconds
+cold = median_of(9, *PAGESIGHT, "extract", DEMO, "--no-browser").seconds
+print(f"one page from a cold start: {cold:.2f} s, {cold / importing:.2f} times Python importing extruct")

@@ -4,6 +4,7 @@ import gzip
 import io
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -81,6 +82,20 @@ def test_a_script_that_takes_all_memory_is_too_large(extractor):
     result = extractor.extract(shop(extra=hog).encode())
     assert result.error.code == "too_large" and "memory" in result.error.message
     assert values(extractor.extract(shop().encode()))["price"] == "46.00"
+
+
+def test_a_gzip_bomb_is_too_large(site, extractor, plain):
+    url = site.add("/", gzip.compress(b"<p>" + b"a " * 2**27), headers={"Content-Encoding": "gzip"})
+    assert codes([plain.extract(url), extractor.extract(url)]) == ["too_large"] * 2
+
+
+def test_a_full_temporary_folder_is_named(tmp_path):
+    def allow_only_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    (tmp_path / "a.txt").write_text("".join(f"{tmp_path}/{n}.html\n" for n in range(50_000)))
+    done = run("extract", tmp_path / "a.txt", "--no-browser", preexec_fn=allow_only_small_files)
+    assert done.returncode == 2 and b"temporary folder" in done.stderr and b"Traceback" not in done.stderr
 
 
 def test_a_killed_worker_loses_no_page():

@@ -14,12 +14,13 @@ from support import COMMAND, DEMO, invoke, read_lines, run, shipped, shop, value
 from pagesight import Extractor, PagesightError
 from pagesight.datasets.cache import View
 from pagesight.datasets.labels import read_labels
-from pagesight.models import load_model
+from pagesight.models import Candidate, load_model
 from pagesight.models.architectures import ARCHITECTURES, BOOSTED, TAGGERS
 from pagesight.papers.baselines.graphs import neighbour_mean
 from pagesight.papers.experiments.outcomes import outcome
 from pagesight.papers.neural.model import build_network
-from pagesight.papers.training.validation import hold_out
+from pagesight.papers.neural.page_decision import page_probability, signs
+from pagesight.papers.training.validation import Outcome, hold_out, summarise
 from pagesight.training.examples import check_examples, make_examples
 from pagesight.training.train import Recipe, train
 from pagesight.tree import RenderTree
@@ -69,6 +70,24 @@ def test_a_paper_preset_trains_and_its_folder_holds_the_whole_encoder(arch, enco
     model = fit(arch, few, tmp_path / "model", source, "paper", epochs=1, batch=2, first_stage_epochs=1)
     shutil.rmtree(source)
     assert load_model(tmp_path / "model").predict(few[0].tree()) == model.predict(few[0].tree())
+
+
+@pytest.mark.parametrize("arch", ["wiert", "moeef"])
+def test_the_shipped_preset_takes_its_steps_and_is_the_same_once_loaded(arch, few, tiny_encoders, tmp_path):
+    model = fit(arch, few, tmp_path, tiny_encoders["Bert"], "shipped", steps=7, batch=2)
+    assert sum(epoch["steps"] for epoch in read_lines(tmp_path / "metrics.jsonl")) == 7
+    assert model.card.settings["training"]["ended_by"] == "steps"
+    assert load_model(tmp_path).predict(few[0].tree()) == model.predict(few[0].tree())
+
+
+def test_the_decision_about_a_page_is_learnt_from_its_best_scores():
+    def page_signs(score):
+        return signs({"price": [Candidate(0, score)]})
+
+    outcomes = [Outcome({}, None, page_signs(score), score > 0.5) for score in (0.02, 0.1, 0.8, 0.95) * 6]
+    weights = summarise(outcomes, [])["page_decision"]
+    assert page_probability(weights, page_signs(0.05)) < 0.5 < page_probability(weights, page_signs(0.9))
+    assert not summarise(outcomes[:8], [])["page_decision"]
 
 
 def test_the_papers_schedule(few, tiny_encoders, tmp_path, monkeypatch):

@@ -6,6 +6,21 @@ from support import ROOT, read_lines, shop
 
 from pagesight.render.browser.chromium import find_chromium
 
+PLAIN = """
+import scrapy
+from pagesight.scrapy import Pagesight
+
+class Spider(scrapy.Spider):
+    name = "plain"
+
+    async def start(self):
+        self.pagesight = Pagesight(self.crawler)
+        for url in %r:
+            yield scrapy.Request(url)
+
+    async def parse(self, response):
+        yield self.pagesight.item(await self.pagesight.extract(response))
+"""
 RENDERING = """
 import scrapy
 from scrapy_playwright.page import PageMethod
@@ -50,6 +65,20 @@ def test_the_example_spider_crawls_a_shop(site, tmp_path):
         f"{site.url}/bowl": ("Walnut Salad Bowl", "46.00"),
     }
     assert f"1 page failed with blocked, such as {site.url}/ban".encode() in log
+
+
+def test_odd_headers_encodings_and_files(site, tmp_path):
+    misdeclared = shop("信楽焼の急須", "4,600円", head='<meta charset="iso-8859-1">', lang="ja").encode("cp932")
+    urls = [
+        site.add("/a", shop(), headers={"X-Shop": "Théière"}),
+        site.add("/b", misdeclared, kind="text/html; charset=cp932"),
+        site.add("/c", b"%PDF-1.7\n" + bytes(range(256)), kind="application/pdf"),
+    ]
+    (tmp_path / "spider.py").write_text(PLAIN % urls)
+    records, _ = crawl(tmp_path / "spider.py", tmp_path)
+    latin, japanese, pdf = sorted(records, key=lambda record: record["source"])
+    assert [record["fields"]["name"]["value"] for record in (latin, japanese)] == ["Walnut Salad Bowl", "信楽焼の急須"]
+    assert pdf["error"]["code"] == "not_html"
 
 
 def test_the_spider_chooses_links_as_the_command_does(whole_shop, tmp_path):

@@ -152,7 +152,8 @@ def test_labels_from_markup_are_learnt_without_it(jobs, tmp_path):
     assert {name for page in pages for name in page.fields} == paths.keys()
     for page in pages:
         right = rows[int(page.path.name.partition(".")[0])]["fields"]
-        assert all(list(truth.values) == right[name]["values"] for name, truth in page.fields.items())
+        for name, truth in page.fields.items():  # what only the markup has gets no place
+            assert list(truth.values) == right[name]["values"] if right[name] else not truth.xpaths
     assert not any(Markup.of(example.tree()).items for example in make_examples(pages))
 
 

@@ -60,6 +60,14 @@ def test_pruning_keeps_a_stand_in_for_every_element(render):
     assert tokens.merged[by_id(tree, "icon") + 1] == by_id(tree, "icon")
 
 
+def test_pruning_keeps_a_line_through_the_text(render):
+    tree = render('<p>Was <span style="text-decoration: line-through"><span id=old>$50</span></span> <b id=now>$38')
+    column = [css_property.style for css_property in PROPERTIES].index("text-decoration-line")
+    lines = style_values(tree, passes_strike_down=True)[:, column]
+    assert by_id(tree, "old") in written(tree, prune=True)[1].elements
+    assert lines[by_id(tree, "old")] == PROPERTIES[column].place("line-through") != lines[by_id(tree, "now")]
+
+
 FRAGMENTS = st.recursive(
     st.sampled_from(["text ", "<img>", "<br>", "<i hidden>x</i>"]),
     lambda inner: st.builds(

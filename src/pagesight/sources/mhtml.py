@@ -27,7 +27,7 @@ def as_archive(content: bytes) -> bytes | None:
         content = re.sub(rb"\r*\n|\r", b"\r\n", content)
     header = _header(content)
     boundary = header.get_boundary()
-    if boundary is None and header.get("Content-Type", "").startswith("text/html"):
+    if boundary is None and header.get_content_type() == "text/html":
         return content  # an archive of one part has no boundary
     if boundary is None or content.rfind(b"--%s--" % boundary.encode(errors="replace")) < 0:
         raise PageError(ErrorCode.TRUNCATED, "the MHTML archive is cut off: its closing boundary is missing")

@@ -54,7 +54,7 @@ def find_durations(text: str, language: str = "") -> Iterator[tuple[Decimal, Spa
     >>> [str(minutes) for minutes, _ in find_durations("1 hr 15 min; 1½ hours; 20-25 mins; 1h05; PT45M; 2:30")]
     ['75', '90', '25', '65', '45', '150']
     """
-    yield from _in_words(text, language)
+    yield from _in_words(_ISO.sub(lambda found: " " * len(found[0]), text), language)
     yield from ((_sum(found.groups()), found.span()) for found in _ISO.finditer(text))
     yield from ((_sum((None, *found.groups())), found.span()) for found in _CLOCK.finditer(text))
 
