@@ -141,7 +141,7 @@ def test_the_summary_names_blocks_and_a_retry_completes_the_file(whole_shop, tmp
     whole_shop.overrides, whole_shop.requests = {}, []
     assert run(*command, "--retry-failed").returncode == 0 and len(whole_shop.requests) == 3  # with robots.txt
     assert sorted(parquet.read_table(tmp_path / "out.parquet")["name"].to_pylist()) == stock(whole_shop)
-    assert b"began with other options" in run(*command, "--resume", "--listings-only").stderr
+    assert b"began with other choices of --listings-only" in run(*command, "--resume", "--listings-only").stderr
 
 
 def test_kills_lose_and_double_nothing(whole_shop, tmp_path):

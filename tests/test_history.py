@@ -122,6 +122,31 @@ def test_a_product_stays_itself_under_a_new_name_and_address(small_shop, history
     assert count(history, "products") == 10
 
 
+def test_cards_tell_of_stock_by_their_badge(small_shop, history):
+    product = small_shop.products[0]
+    for in_stock, wanted in (
+        (True, None),
+        (False, [(None, "OutOfStock")]),
+        (True, [("OutOfStock", "InStock")]),
+        (True, []),
+    ):
+        product.in_stock = in_stock
+        watch(history, "crawl", small_shop.url, "--listings-only")
+        assert wanted is None or news(history) == [("availability", product.name, *change) for change in wanted]
+
+
+def test_a_new_correction_is_no_change(site, history, tmp_path):
+    def offer(price):
+        return site.add("/bowl", shop(extra=f"<p>For the trade: <span class=trade>${price}</span></p>"))
+
+    watch(history, "extract", address := offer(40))
+    invoke("correct", address, "price=40", corrections := f"--corrections={tmp_path / 'shops.json'}", "--no-browser")
+    watch(history, "extract", address, corrections)
+    assert news(history) == []
+    watch(history, "extract", offer(38), corrections)
+    assert news(history) == [("price", "Walnut Salad Bowl", 40, 38)]
+
+
 def test_a_large_jump_counts_only_if_a_second_reading_agrees(site, history):
     watch(history, "extract", address := site.add("/bowl", shop()))
     site.add("/bowl", shop(price="$4.60"), then=shop())

@@ -123,6 +123,10 @@ def test_a_faulty_first_row_is_kept(tmp_path, name, top, faulty):
     assert [page for page, _ in read_list(tmp_path / name)] == [faulty, A, B]
 
 
+def test_a_mistyped_scheme_is_no_missing_file(plain):
+    assert codes(plain.extract_many(["htp://a.example", "http:/a.example", "https//a.example"])) == ["bad_url"] * 3
+
+
 def test_a_row_without_an_address_is_no_header(tmp_path):
     (tmp_path / "a.csv").write_text(f"7,none yet\n8,{A}\n")
     assert [page for page, _ in read_list(tmp_path / "a.csv")] == ["none yet", A]

@@ -206,6 +206,25 @@ def test_an_export_brings_its_pages_lists_and_absent_fields_to_another_studio(pa
         assert Studio(url).counted() == ["Board 0"]
 
 
+def test_a_type_that_is_changed_back_brings_the_latest_label_back(page, studio):
+    start(page, studio.url, "Ann")
+    click(page, 130, 150)
+    studio.label("Ann", studio.pages[0], "h1")
+    change_field(page, "role", "role", "money")
+    expect(page.locator("#toast")).to_contain_text("1 of its labels did not fit")
+    assert studio.counted() == []
+    change_field(page, "role", "role", "text")
+    assert studio.counted() == ["Lock Keeper"]
+
+
+def test_the_screen_follows_a_colleague(page, studio):
+    start(page, studio.url, "Ann")
+    click(page, 130, 150)
+    studio.label("Bob", studio.pages[0], "h1")
+    expect(page.locator("#fields .value")).to_have_text("Lock Keeper", timeout=20_000)
+    expect(page.locator("#fields")).to_contain_text("by Bob")
+
+
 def test_a_field_is_renamed_and_retyped_and_a_step_redone(page, studio):
     studio.label("Ann", studio.pages[0], "h1")
     start(page, studio.url, "Ann")

@@ -31,8 +31,8 @@ class Course:
         self._scope, self._schema, self._uses_robots = scope, schema, uses_robots
         settings = {
             "addresses": list(map(without_credentials, scope.starts)),
-            "patterns": [list(scope.include), list(scope.exclude)],
-            "options": [scope.listings_only],
+            "patterns of --include or --exclude": [list(scope.include), list(scope.exclude)],
+            "choices of --listings-only": [scope.listings_only],
             "fields": list(schema),
         }
         self._frontier = Frontier(state, settings)

@@ -20,7 +20,10 @@ CREATE INDEX products_by_name ON products (shop, plain_name);
 CREATE INDEX products_by_sku ON products (shop, sku) WHERE sku IS NOT NULL;
 CREATE INDEX products_by_gtin ON products (shop, gtin) WHERE gtin IS NOT NULL;
 CREATE TABLE addresses (address TEXT PRIMARY KEY, product INTEGER NOT NULL REFERENCES products) WITHOUT ROWID;
-CREATE TABLE offers (id INTEGER PRIMARY KEY, product INTEGER NOT NULL REFERENCES products, variant TEXT, sku TEXT);
+CREATE TABLE offers (
+    id INTEGER PRIMARY KEY, product INTEGER NOT NULL REFERENCES products, variant TEXT, sku TEXT,
+    price_is_corrected INTEGER, stock_is_corrected INTEGER
+);
 CREATE INDEX offers_by_product ON offers (product);
 CREATE TABLE prices (
     id INTEGER PRIMARY KEY, offer INTEGER NOT NULL REFERENCES offers, since TEXT NOT NULL,

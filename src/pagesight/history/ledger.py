@@ -49,17 +49,39 @@ class Ledger:
             yield Difference("back", None, None, lowest_price(seen), seen.currency)
         known = self._offers(product)
         for offer in seen.offers:
-            if (number := _same_offer(known, offer)) is None:
-                continue
-            price, read_from = self._last_price(number, seen.currency)
-            if price and offer.price and Decimal(price) != Decimal(offer.price):
-                low, high = sorted(map(Decimal, (price, offer.price)))
-                is_doubtful = "price" in offer.doubts or high >= _JUMP * low or read_from not in (None, seen.read_from)
-                yield Difference("price", offer.variant, price, offer.price, seen.currency, is_doubtful)
-            if offer.availability and (state := self._last_state(number)) not in (None, offer.availability):
-                yield Difference(
-                    "availability", offer.variant, state, offer.availability, None, "availability" in offer.doubts
-                )
+            if (number := _same_offer(known, offer)) is not None:
+                yield from self._price_change(number, offer, seen)
+                yield from self._stock_change(number, offer, seen)
+
+    def is_sold_out(self, product: int, offer: Offer) -> bool:
+        number = _same_offer(self._offers(product), offer)
+        return number is not None and self._last_state(number) == "OutOfStock"
+
+    def _price_change(self, number: int, offer: Offer, seen: Sighting) -> Iterator[Difference]:
+        price, read_from = self._last_price(number, seen.currency)
+        if not (price and offer.price) or self._is_newly_read(number, "price", "price" in offer.corrected):
+            return
+        low, high = sorted(map(Decimal, (price, offer.price)))
+        if low != high:
+            is_doubtful = "price" in offer.doubts or high >= _JUMP * low or read_from not in (None, seen.read_from)
+            yield Difference("price", offer.variant, price, offer.price, seen.currency, is_doubtful)
+
+    def _stock_change(self, number: int, offer: Offer, seen: Sighting) -> Iterator[Difference]:
+        state = self._last_state(number)
+        if offer.availability in (None, state) or self._is_newly_read(
+            number, "stock", "availability" in offer.corrected
+        ):
+            return
+        # Most cards say nothing of stock until there is none.
+        was_a_card = self._last_price(number, seen.currency)[1] == "card" == seen.read_from
+        if state or (was_a_card and offer.availability == "OutOfStock"):
+            is_doubtful = "availability" in offer.doubts
+            yield Difference("availability", offer.variant, state, offer.availability, None, is_doubtful)
+
+    def _is_newly_read(self, offer: int, value: str, is_corrected: bool) -> bool:
+        """When a correction begins or ceases to apply, it is the reading that has changed, and not the shop."""
+        was_corrected = one(self._database, f"SELECT {value}_is_corrected FROM offers WHERE id = ?", offer)
+        return was_corrected not in (None, is_corrected)
 
     def add_product(self, seen: Sighting) -> int:
         adding = "INSERT INTO products (shop, url, seen_at) VALUES (?, ?, ?)"
@@ -91,6 +113,9 @@ class Ledger:
         execute(
             "UPDATE offers SET variant = ?, sku = coalesce(?, sku) WHERE id = ?", (offer.variant, offer.sku, number)
         )
+        for value, field in (("price", "price"), ("stock", "availability")):
+            if getattr(offer, field):
+                execute(f"UPDATE offers SET {value}_is_corrected = ? WHERE id = ?", (field in offer.corrected, number))
         last, _ = self._last_price(number, seen.currency)
         if offer.price and (not last or Decimal(last) != Decimal(offer.price)):
             execute(

@@ -68,6 +68,7 @@ class Recording:
         """Gives the number of changes of each kind. Without `read_again`, a value of low confidence is passed over."""
         self._identify()
         self._withhold_mass_losses()
+        self._suspect_restocks()
         self._check_doubts(read_again)
         with self._database as database:
             for product, seen in self._sightings():
@@ -145,6 +146,15 @@ class Recording:
                 if seen.shop in changed and seen.outcome == Outcome.GONE:
                     self._keep(replace(seen, outcome=Outcome.UNREAD), product)
 
+    def _suspect_restocks(self) -> None:
+        """A card that has lost its "sold out" may be in stock again. That is a doubt, which its page will settle."""
+        with self._database:
+            for product, seen in self._sightings():
+                offer = seen.offers[0] if seen.read_from == "card" and seen.offers else None
+                if product and offer and not offer.availability and self._ledger.is_sold_out(product, offer):
+                    suspected = replace(offer, availability="InStock", doubts=(*offer.doubts, "availability"))
+                    self._keep(replace(seen, offers=(suspected,)), product)
+
     def _differences(self, product: int | None, seen: Sighting) -> list[Difference]:
         is_elsewhere = product is not None and seen.outcome == Outcome.GONE and self._is_there(product)
         if product is None or is_elsewhere or self._ledger.is_outdated(product, seen):
@@ -167,6 +177,7 @@ class Recording:
         """Doubtful values count only if the second reading has them too. A better way of reading has the last word."""
         is_better = first.read_from != second.read_from and first.read_from != "browser"
         claims = {found.claim for found in self._differences(product, second)}
+        claims |= {("availability", offer.variant, offer.availability) for offer in second.offers}
         denied = [
             found for found in self._differences(product, first) if found.is_doubtful and found.claim not in claims
         ]

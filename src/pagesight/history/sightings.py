@@ -38,6 +38,7 @@ class Offer:
     price: str | None
     availability: str | None
     doubts: tuple[str, ...] = ()  # of "price" and "availability"
+    corrected: tuple[str, ...] = ()  # likewise
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class Sighting:
     @staticmethod
     def from_json(text: str) -> "Sighting":
         stored = json.loads(text)
-        offers = tuple(Offer(**offer | {"doubts": tuple(offer["doubts"])}) for offer in stored["offers"])
+        offers = tuple(
+            Offer(**offer | {key: tuple(offer[key]) for key in ("doubts", "corrected")}) for offer in stored["offers"]
+        )
         return Sighting(**stored | {"offers": offers, "outcome": Outcome(stored["outcome"])})
 
 
@@ -121,6 +124,9 @@ def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:
     price, disputed = result.fields.get("price"), {warning.field for warning in result.warnings}
     sure = {name for name, found in result.fields.items() if found and found.confidence >= _SURE} - disputed
     doubts = tuple(name for name in ("price", "availability") if name not in sure)
+    corrected = tuple(
+        name for name in ("price", "availability") if (found := result.fields.get(name)) and found.corrected
+    )
     selected = next((variant.name or variant.sku for variant in result.variants if variant.selected), None)
     offers = {
         name: Offer(name, variant.sku, f"{variant.price:f}" if variant.price else None, variant.availability)
@@ -130,10 +136,10 @@ def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:
     name, shown, state = selected or (price.variant if price else None), values.get("price"), values.get("availability")
     if name:
         listed = offers.get(name) or Offer(name, None, None, None)
-        offers[name] = Offer(name, listed.sku, shown or listed.price, state or listed.availability, doubts)
+        offers[name] = Offer(name, listed.sku, shown or listed.price, state or listed.availability, doubts, corrected)
     else:
         is_a_variants = price and any(variant.price == price.value for variant in result.variants)
         has_states = any(offer.availability for offer in offers.values())
-        whole = Offer(None, values.get("sku"), None if is_a_variants else shown, None if has_states else state, doubts)
-        offers[""] = whole
+        shown, state = None if is_a_variants else shown, None if has_states else state
+        offers[""] = Offer(None, values.get("sku"), shown, state, doubts, corrected)
     return tuple(offer for offer in offers.values() if offer.price or offer.availability)

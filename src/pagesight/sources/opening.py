@@ -86,6 +86,8 @@ def open_source(source: Source) -> Document | RenderTree:
         with Path(source).open("rb") as file:
             return parse_content(_read(file), Path(source).absolute())
     except FileNotFoundError as error:
+        if re.match(r"(?i)ht+ps?(:|//)", source):
+            raise PageError(ErrorCode.BAD_URL, "this address is mistyped: it should start with https://") from error
         is_address = re.match(r"[\w.-]+:\d+", source)
         hint = "; a web address starts with http:// or https://" if is_address else ""
         raise PageError(ErrorCode.NOT_FOUND, f"there is no such file{hint}") from error

@@ -68,6 +68,8 @@ def list_corrections(
         kept = [one for one in known if one.host != host or field not in (None, one.field)]
         if len(kept) == len(known):
             raise PagesightError(f"{corrections} has no correction {f'of {field} ' if field else ''}for {remove}.")
-        write_corrections(corrections, known := kept)
+        write_corrections(corrections, kept)
+        shared.messages.print(f"Removed {len(known) - len(kept)}, and kept {len(kept)}.")
+        known = kept
     rows = (vars(one) | {"value": one.value or "none"} for one in known)
     Console().print(plain_table(rows, ("host", "field", "value", "page")))

@@ -60,6 +60,8 @@ def crawl(
         course = engine.course(scope, _state_file(destination))
         if destination.retry_failed:
             course.retry_failed()
+        if not course.waiting:
+            shared.warn("This crawl had already ended, so nothing is fetched. Leave out --resume to crawl again.")
         if destination.ray:
             from pagesight.frontends.cluster import crawl_on_cluster
 
@@ -82,7 +84,10 @@ def crawl(
             watch.finish(recording, engine)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file:
-            shared.messages.print("--resume goes on from here, and --retry-failed also tries failed pages again.")
+            further = " with a higher --max-pages" * bool(max_pages)
+            shared.messages.print(
+                f"--resume{further} goes on from here, and --retry-failed also tries failed pages again."
+            )
         raise typer.Exit(shared.SOME_FAILED)
 
 

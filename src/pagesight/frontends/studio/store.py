@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +48,8 @@ UPDATE labels SET action = id;
 """
 _STEPS = (_FIRST_SCHEMA, _SECOND_SCHEMA)  # each leads to the next version
 
-# Values of `undone`. A higher one can be redone, the highest first.
-_STANDS, _WITHDRAWN = 0, 1
+# Values of `undone`. A label is set aside while it does not fit its field's type. A higher one can be redone.
+_SET_ASIDE, _STANDS, _WITHDRAWN = -1, 0, 1
 _IN_USE = "field IN (SELECT name FROM fields WHERE NOT removed) AND page IN (SELECT id FROM pages WHERE NOT removed)"
 _BY_PERSON = f"author = ? AND kind = '{PERSON}' AND NOT imported AND {_IN_USE}"
 
@@ -98,7 +98,7 @@ class Store:
         return {row["name"]: FieldSpec(FieldType(row["type"]), bool(row["many"])) for row in rows}
 
     def define_field(self, name: str, spec: FieldSpec, refit: Callable[[Label], Label | None]) -> int:
-        """Also brings back a removed field. If its type changes, gives the number of labels that no longer fit."""
+        """Also brings back a removed field. If its type changes, gives the number of labels that are set aside."""
         before = (self.fields() | self.fields(removed=True)).get(name, spec)
         with self.transaction() as database:
             database.execute(
@@ -107,15 +107,20 @@ class Store:
             )
             if before == spec:
                 return 0
-            rows = database.execute("SELECT * FROM labels WHERE field = ? AND NOT undone ORDER BY id", (name,))
-            earlier = [_label(row, before) for row in rows]
+            latest = (
+                "SELECT *, max(id) FROM labels WHERE field = ? AND undone <= ? GROUP BY page, kind, author, purpose"
+            )
+            rows, unfitting = database.execute(f"{latest} ORDER BY id", (name, _STANDS)).fetchall(), 0
             database.execute("UPDATE labels SET undone = ? WHERE field = ?", (_WITHDRAWN, name))
             database.execute("DELETE FROM guesses WHERE field = ?", (name,))
-            refitted = list(map(refit, earlier))
-            for label in filter(None, refitted):
-                _insert(database, [label])
-        latest = {(old.page, old.author): new for old, new in zip(earlier, refitted, strict=True)}
-        return list(latest.values()).count(None)
+            for row in rows:
+                label = _label(row, before)
+                if row["undone"]:  # it is of an earlier type
+                    label = replace(label, is_list=len(label.xpaths) == len(label.values) > 1)
+                fitted = refit(label)
+                _insert(database, [fitted or label], _STANDS if fitted else _SET_ASIDE)
+                unfitting += not (fitted or row["undone"])
+        return unfitting
 
     def rename_field(self, name: str, new_name: str) -> None:
         if new_name in self.fields():
@@ -184,12 +189,12 @@ class Store:
         return [_label(row, specs[row["field"]]) for row in rows]
 
 
-def _insert(database: sqlite3.Connection, labels: Sequence[Label]) -> None:
-    columns = "page, field, kind, author, xpaths, texts, purpose, accepted_from, imported, made_at, action"
+def _insert(database: sqlite3.Connection, labels: Sequence[Label], undone: int = _STANDS) -> None:
+    columns = "page, field, kind, author, xpaths, texts, purpose, accepted_from, imported, made_at, action, undone"
     (action,) = database.execute("SELECT coalesce(max(id), 0) + 1 FROM labels").fetchone()
     for label in labels:
         place = json.dumps(label.xpaths), json.dumps(label.values)
-        origin = label.purpose, label.accepted_from, label.imported, now(), action
+        origin = label.purpose, label.accepted_from, label.imported, now(), action, undone
         row = label.page, label.field, label.kind, label.author, *place, *origin
         database.execute(f"INSERT INTO labels ({columns}) VALUES ({', '.join('?' * len(row))})", row)
 

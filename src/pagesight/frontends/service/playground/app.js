@@ -1,6 +1,6 @@
 // Whatever comes from a page is set as text, never as HTML.
 const $ = (id) => document.getElementById(id);
-const PAGE_TYPES = { listing: "a listing", not_found: "“not found”" };
+const PAGE_TYPES = { listing: "A listing", not_found: "A page that says “not found”" };
 let latest = 0;
 
 function element(tag, ...children) {
@@ -49,7 +49,7 @@ function show(record, screenshot) {
   const { probability, variants } = record;
   $("verdict").textContent = probability === null ? record.model
     : `${probability >= 0.5 ? "A product page" : "Not a product page"} (${probability.toFixed(2)})`;
-  if (record.page_type in PAGE_TYPES) $("verdict").textContent += `, but ${PAGE_TYPES[record.page_type]}`;
+  if (record.page_type in PAGE_TYPES) $("verdict").textContent = PAGE_TYPES[record.page_type];
   $("warnings").replaceChildren(...record.warnings.map(({ message }) => element("p", message)));
   const fields = record.items.length ? { next_page: record.next_page } : record.fields;
   $("fields").replaceChildren(...Object.entries(fields).map(fieldRow));

@@ -8,6 +8,7 @@ const COLOURS = ["#0b5fff", "#d1242f", "#1a7f37", "#8250df", "#bc4c00", "#0a7ea4
 const TYPES = ["text", "money", "number", "date", "duration", "image", "link", "element", "long_text"];
 const LISTS = ["text", "money", "number", "date", "duration", "image", "link"].map((type) => `list of ${type}`);
 const GLANCE = 400; // milliseconds; nobody has seen a page's guesses in less
+const FOLLOW_EVERY = 3000; // milliseconds
 
 let overview, page, shownAt, answers = {}, dispute;
 let active; // the field that a click labels
@@ -91,8 +92,8 @@ async function labelActive(node) {
   latest = active;
   firstMember = hasMembers(active) && firstMember === undefined ? node ?? undefined : undefined;
   const after = [...names().slice(names().indexOf(active) + 1), ...names()];
-  if (firstMember !== undefined) toast(`Now click the last member of ${active}, or choose another field if it has only this one.`);
-  else if (!dispute) active = after.find(isOpen) ?? active;
+  toast(firstMember === undefined ? "" : `Now click another member of ${active}, or choose another field if it has only this one.`);
+  if (firstMember === undefined && !dispute) active = after.find(isOpen) ?? active;
 }
 
 async function move(step) {
@@ -157,7 +158,7 @@ const KEYS = {
 };
 
 function whose(answer) {
-  const people = answer.by?.map((name) => name === labeller() ? "you" : name).join(", ");
+  const people = answer.by?.slice(0, answer.purpose === "work" ? undefined : 1).map((name) => name === labeller() ? "you" : name).join(", ");
   const how = { ruling: "ruled by", reference: "known, by" }[answer.purpose] ?? "by";
   return { guess: `guess, ${Math.round(100 * answer.certainty)}%`, waiting: "yours, not settled yet", trial: "yours", settled: `✓ ${how} ${people}` }[answer.state];
 }
@@ -166,7 +167,7 @@ async function defineField(field) {
   const unfitting = await ask("fields", field);
   if (field.was === active) active = latest = field.name.trim();
   await refresh();
-  if (unfitting) toast(`${unfitting} of its labels did not fit the new type, and were taken back.`);
+  if (unfitting) toast(`${unfitting} of its labels did not fit the new type, and are set aside until they do.`);
 }
 
 function edit(name) {
@@ -179,7 +180,7 @@ function edit(name) {
 function fieldCard([name, type], place) {
   const answer = answers[name], state = answer?.state ?? "open";
   const said = ({ value, members }) => `${members > 1 ? `${members}: ` : ""}${value ?? "not on this page"}`;
-  const value = answer ? said(answer) : hasMembers(name) ? "click its first member, then its last" : "click it on the page";
+  const value = answer ? said(answer) : !page ? "no page is open" : hasMembers(name) ? "click two of its members" : "click it on the page";
   const button = (text, verb, onclick) => element("button", { title: `${verb} this field`, ariaLabel: `${verb} ${name}`, onclick }, text);
   const remove = () => act(async () => {
     await ask("fields/remove", { name });
@@ -208,7 +209,9 @@ function render() {
   $("show-team").textContent = disputes ? `Quality (${disputes})` : "Quality";
   $("title").textContent = current ? [current.known && standing.stage === "qualified" && "Known page", current.title, current.source].filter(Boolean).join("  ·  ") : "";
 
-  const banner = dispute ? `Labellers disagree on ${dispute.field}. Click the right one, or confirm yours, to settle it.` : {
+  const advise = ({ field }) => answers[field]?.state === "settled" ? `The dispute on ${field} is settled. Confirm to go on.`
+    : `Labellers disagree on ${field}. Click the right one, or confirm yours, to settle it.`;
+  const banner = dispute ? advise(dispute) : {
     qualification: `Test page ${standing.done + 1} of ${standing.total}. Label every field, then confirm.`,
     spam: `Label ${standing.done + 1} of ${standing.total}. Is it right, or has it been spoiled?`,
   }[standing.stage];
@@ -244,6 +247,18 @@ async function refresh() {
   if (!names().includes(dispute?.field)) dispute = undefined;
   if (!names().includes(active)) choose(names().find(isOpen) ?? names()[0]);
 }
+
+/** Colleagues label too. What comes back after one of this person's actions began is out of date. */
+async function follow() {
+  if (waiting || !page || document.hidden || overview.standing.stage !== "qualified") return;
+  const since = acting, found = await Promise.all([ask("overview"), ask(`pages/${page}/answers`)]).catch(() => {});
+  if (!found || acting !== since || JSON.stringify(found) === JSON.stringify([overview, answers])) return;
+  if (JSON.stringify(found[1]) !== JSON.stringify(answers)) shownAt = performance.now();
+  overview = found[0];
+  show(found[1]);
+  render();
+}
+setInterval(follow, FOLLOW_EVERY);
 
 addEventListener("keydown", (event) => {
   if (!overview || document.querySelector("dialog[open]") || event.target.matches("input, select, textarea") || event.altKey) return;
