@@ -106,6 +106,19 @@ def test_a_product_has_gone_when_its_address_says_so(small_shop, history, answer
     assert news(history) == [("gone", product.name, None, None)]
 
 
+@pytest.mark.parametrize("command", ["crawl", "extract"])
+def test_a_redirect_to_a_home_page_that_features_a_product_is_no_new_product(small_shop, history, command):
+    removed, featured = small_shop.products[:2]
+    feature = f"<h3>{featured.name}</h3><p class=price>${featured.price}.00</p><button>Add to cart</button>"
+    welcome = f"<h1>Welcome to Oakum</h1>{small_shop.picture(featured, 450)}{feature}<h2>Our story</h2><p>A shed.</p>"
+    small_shop.overrides["/"] = small_shop.page("Home", welcome)
+    start = small_shop.url + small_shop.path_of(removed) * (command == "extract")
+    watch(history, command, start)
+    small_shop.overrides[small_shop.path_of(removed)] = (301, {"Location": "/"}, "")
+    watch(history, command, start)
+    assert news(history) == [("gone", removed.name, None, None)]
+
+
 def test_values_that_go_missing_at_once_mean_that_the_shop_has_changed(small_shop, history):
     watch(history, "crawl", small_shop.url)
     small_shop.overrides = {small_shop.path_of(product): (404, {}, "") for product in small_shop.products[:8]}

@@ -58,6 +58,10 @@ def parameters(url: str) -> list[tuple[str, str]]:
     return sorted({(key, value) for key, value in pairs if not _IDLE.fullmatch(key)} - {("page", "1")})
 
 
+def is_home(url: str) -> bool:
+    return is_url(url) and not (path_of(url) or parameters(url))
+
+
 def page_key(url: str) -> str:
     """The same for all spellings of one page's address.
 

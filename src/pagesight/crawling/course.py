@@ -147,8 +147,8 @@ class Course:
         url = result.url or task.url
         shop.sites = list(dict.fromkeys(map(site_name, (url, task.url))))
         self._shop_at = dict.fromkeys(shop.sites, shop.number) | self._shop_at
-        is_home = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
-        shop.section = None if is_home or result.page_type == PageType.PRODUCT else stem_of(url)
+        is_whole_shop = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
+        shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
         if not self._scope.listings_only and shop.section != "":
             if self._uses_robots:
                 self._frontier.add(shop.number, f"{origin_of(url)}/robots.txt", Kind.ROBOTS)

@@ -8,10 +8,11 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
-from pagesight.common.addresses import without_credentials
+from pagesight.common.addresses import is_url, without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.corrections.applying import PageCorrections
 from pagesight.corrections.file import Correction
+from pagesight.crawling.addresses import is_home
 from pagesight.crawling.identity import page_identities
 from pagesight.crawling.leads import find_leads
 from pagesight.extraction.answers import answer, chance_of_its_kind, page_type
@@ -40,6 +41,7 @@ VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnin
 
 _PLAINLY = 0.9
 _CORRECTED_PRIOR = 5.0  # log odds, for a page that has its name and price where a corrected product had them
+_HOME_PRIOR = -4.0  # a home page that features a product is not its page
 _IN_EVERY_RECORD = ("page_type", WARNINGS)
 
 
@@ -117,7 +119,8 @@ class Reader:
         corrections = PageCorrections(tree, self.corrections)
         prediction = corrections.on_prediction(card.fields, self.model.predict(tree))
         is_known_layout = {"name", "price"} <= corrections.corrected
-        prediction = _with_prior(prediction, order.prior + _CORRECTED_PRIOR * is_known_layout)
+        prior = order.prior + _CORRECTED_PRIOR * is_known_layout
+        prediction = _with_prior(prediction, _HOME_PRIOR if _has_led_home(name, tree.url, order) else prior)
         pointed, schema = answer(tree, card, prediction), self.schema(order.fields)
         result = Result(
             source=name,
@@ -186,6 +189,11 @@ class Reader:
         return {
             key: found if found and found.confidence >= self.min_confidence else None for key, found in fields.items()
         }
+
+
+def _has_led_home(asked: str, reached: str | None, order: Order) -> bool:
+    """A removed product often redirects there. But a home page that a user names may be a shop of one product."""
+    return is_home(reached or "") and (order.is_crawled or (is_url(asked) and not is_home(asked)))
 
 
 def _with_prior(prediction: Prediction, prior: float) -> Prediction:

@@ -7,7 +7,6 @@ from typing import Any
 
 from pagesight.common.addresses import host_of
 from pagesight.common.errors import PagesightError
-from pagesight.crawling.addresses import parameters, path_of
 from pagesight.crawling.frontier import Task
 from pagesight.crawling.site_files import read_site_file
 from pagesight.extraction.loader import Loader
@@ -20,8 +19,7 @@ from pagesight.render import Handling
 from pagesight.sources.documents import LivePage
 from pagesight.sources.requests import Request, as_request
 
-# Log odds. A listing's item is seldom anything but a product, and a home page that features one is not its page.
-_ITEM_PRIOR, _HOME_PRIOR = 3.0, -4.0
+_ITEM_PRIOR = 3.0  # log odds: a listing's item is seldom anything but a product
 
 
 class Browser(StrEnum):
@@ -93,8 +91,7 @@ class Visitor:
 
 
 def order_for(task: Task, order: Order) -> Order:
-    is_home = not (path_of(task.url) or parameters(task.url))
-    return order._replace(is_crawled=True, prior=_HOME_PRIOR if is_home else _ITEM_PRIOR * (task.kind == Kind.ITEM))
+    return order._replace(is_crawled=True, prior=_ITEM_PRIOR * (task.kind == Kind.ITEM))
 
 
 def _joined(first: Result, grown: Result) -> Result:
