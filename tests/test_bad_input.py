@@ -48,7 +48,7 @@ def test_a_bad_file(extractor, tmp_path, content, code, cause):
 def test_a_source_that_is_not_there(extractor, tmp_path):
     assert_fails(extractor.extract(tmp_path / "absent.html"), "not_found", "no such file")
     assert_fails(next(extractor.extract_many([tmp_path])), "not_found", "no saved page")
-    assert_fails(extractor.extract("oakum.example/bowl"), "not_found", "https://")
+    assert_fails(extractor.extract("oakum:8080/bowl"), "not_found", "https://")
     assert_fails(extractor.extract(shop()), "not_found", ".encode()")
     assert_fails(extractor.extract(ROOT / "examples"), "not_found", "extract_many")
     assert_fails(extractor.extract("ftp://oakum.example/bowl"), "bad_url", "ftp")

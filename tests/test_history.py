@@ -202,8 +202,10 @@ def test_a_killed_runs_changes_count_with_the_next(small_shop, history):
     small_shop.products[0].price, begun = 17, len(small_shop.requests)
     with subprocess.Popen([*COMMAND, "crawl", small_shop.url, f"--history={history}", "--host-rate=5"]) as process:
         wait_until(lambda: len(small_shop.requests) > begun + 9)
-        assert "Another run" in run("extract", small_shop.url, "--history", history, text=True).stderr
+        process.send_signal(signal.SIGSTOP)  # or it might finish while the next command starts
+        rival = run("extract", small_shop.url, "--history", history, text=True)
         process.send_signal(signal.SIGKILL)
+    assert "Another run" in rival.stderr
     assert news(history) == [] and "has not finished" in run("changes", history, text=True).stderr
     watch(history, "crawl", small_shop.url)
     assert [kind for kind, *_ in news(history)] == ["price"]

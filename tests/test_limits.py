@@ -68,12 +68,12 @@ def test_many_siblings_and_many_attributes(plain):
     assert codes(plain.extract_many(pages)) == [None, "too_many_nodes", None]
 
 
-@pytest.mark.parametrize("hidden", ["", "hidden"])
-def test_a_huge_text_is_too_large(hidden):
+@pytest.mark.parametrize(("hidden", "code"), [("", "too_large"), ("hidden", None)])
+def test_a_huge_text_is_too_large_or_left_unread(hidden, code):
     with Extractor(browser=False, jobs=1) as extractor:
         page = shop(extra=f"<div {hidden}>{'a<br>' * 100}{'é ' * 10_000_000}</div>").encode()
         result = extractor.extract(page)
-        assert codes([result]) in (["too_large"], [None] * bool(hidden))
+        assert codes([result]) == [code]
         assert codes([extractor.extract(shop().encode())]) == [None]
 
 

@@ -134,7 +134,7 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
         ("model.json", lambda content: content.replace(b'"version": 2', b'"version": 3'), "later pagesight"),
         (
             "model.json",
-            lambda content: content.replace(b'"feature_version": 3', b'"feature_version": 4'),
+            lambda content: content.replace(b'"feature_version": 2', b'"feature_version": 99'),
             "later pagesight",
         ),
         ("model.json", lambda content: content[:50], "damaged"),

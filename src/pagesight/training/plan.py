@@ -13,6 +13,7 @@ from pagesight.training.examples import Example, check_examples
 from pagesight.training.field_types import misspelt_values
 from pagesight.tree import Flow
 from pagesight.tree.address import find_xpath
+from pagesight.values import plain
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,11 @@ def with_lists(examples: Sequence[Example], names: Collection[str]) -> list[Exam
 
 
 def _is_short(examples: Sequence[Example], name: str) -> bool:
-    """A list that mostly has one member is better pointed at, as a single value is."""
-    sizes = [len(truth.members) for example in examples if (truth := example.page.fields.get(name))]
-    return 2 * sizes.count(1) > len(sizes)
+    """A list that mostly has one member is better pointed at, as a single value is. That needs it to be displayed."""
+    lists = [(example, truth.members) for example in examples if (truth := example.page.fields.get(name))]
+    singles = [(example, members[0]) for example, members in lists if len(members) == 1]
+    is_displayed = (plain(member) in plain(Flow.of(example.tree()).text) for example, member in singles)
+    return 2 * len(singles) > len(lists) and any(is_displayed)
 
 
 def _misshapen_members(page: LabelledPage, kinds: Mapping[str, FieldType]) -> Iterator[str]:

@@ -24,6 +24,7 @@ _BLOCKS = (
     " h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table td th tr ul"
 ).split()
 _NOT_TEXT = "head script style template noscript select textarea svg iframe video object ::before ::after".split()
+_MAX_HIDDEN_TEXT = 100_000  # characters in one node; anything longer is data for a script
 
 
 def readable(text: str) -> str:
@@ -76,7 +77,8 @@ def _displayed(tree: RenderTree) -> Flow:
 
 @per_tree
 def _whole(tree: RenderTree) -> Flow:
-    is_text = tree.sum_down(has_tag(tree, *_NOT_TEXT)) == 0
+    is_data = ~tree.displayed & [len(text) > _MAX_HIDDEN_TEXT for text in tree.text]
+    is_text = (tree.sum_down(has_tag(tree, *_NOT_TEXT)) == 0) & ~is_data
     # What is not displayed has no styles, so its tags say where its lines break.
     breaks = np.where(tree.displayed, _has_block_style(tree), has_tag(tree, *_BLOCKS) | tree.displayed[tree.parent])
     return _read(tree, is_text, breaks & tree.is_element, has_tag(tree, "input"))
