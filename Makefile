@@ -22,7 +22,9 @@ demo: $(VENV)/.core browser
 	$(BIN)/pagesight extract examples/shop.html --screenshot out
 	@echo "The annotated screenshot is out/shop.png"
 
+# The tests start hundreds of processes, and each would compile the source where Python is told to keep no bytecode.
 test: lint browser
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.dev
