@@ -23,6 +23,7 @@ from pagesight.tree.markup import canonical_address
 _SCRIPT = re.compile(r"<script(?![^>]{0,200}json)|\sonload\s*=", re.IGNORECASE)
 _REFRESH = re.compile(r"http-equiv\W{1,4}refresh", re.IGNORECASE)
 _SHARED = {"Access-Control-Allow-Origin": "*"}  # a page may ask for its archived files across origins
+_THIS_ORIGIN_ONLY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
 
 _serial = itertools.count()
 
@@ -30,8 +31,8 @@ _serial = itertools.count()
 class FolderServer:
     """The page gets an http address, so the browser itself keeps it from `file:`."""
 
-    def __init__(self, page: SavedHtml, base_url: str | None):
-        self._page = page
+    def __init__(self, page: SavedHtml, base_url: str | None, *, online: bool):
+        self._page, self._online = page, online
         self._base_url = base_url = base_url or (page.fetched.url if page.fetched else None)
         self._served_page = self._served_file = False
         # A host of its own keeps one page's storage and cached files from the next.
@@ -96,8 +97,15 @@ class FolderServer:
             return {"responseCode": 204}  # the page tried to leave; "no content" keeps it in place
         self._served_page = True
         self._folder_url = urljoin(url, ".")  # as the browser spells it
-        policy = {} if self.runs_scripts else {"Content-Security-Policy": "script-src 'none'"}
-        return _response(self._page.html.encode(), "text/html; charset=utf-8", policy)
+        headers = {"Content-Security-Policy": self._policy()}
+        return _response(self._page.html.encode(), "text/html; charset=utf-8", headers)
+
+    def _policy(self) -> str:
+        rules = [] if self.runs_scripts else ["script-src 'none'"]
+        if not self._online and not self._page.resources:
+            # Other requests can only fail, and that costs far less in the tab than in the browser's network process.
+            rules.append(_THIS_ORIGIN_ONLY)
+        return "; ".join(rules)
 
     def _file(self, url: str) -> Path | None:
         if self._page.path is None or not url.startswith(self._folder_url):

@@ -153,7 +153,7 @@ class Tab:
         return replace(tree, url=url, base_url=tree.base_url if declared_base else url)
 
     async def _read_saved(self, page: SavedHtml, base_url: str | None, deadline: float) -> RenderTree:
-        self._server = server = FolderServer(page, base_url)
+        self._server = server = FolderServer(page, base_url, online=self._online)
         self.reusable &= not server.goes_on
         if self._online:  # like a file, the page may link to a server on a private network
             with suppress(Error):  # an older Chromium has no such rule
