@@ -1,6 +1,5 @@
 """Wall time and memory of a command with all its child processes."""
 
-import os
 import subprocess
 import sys
 import time
@@ -32,7 +31,7 @@ def megabytes(process: psutil.Process) -> float:
 
 
 def measure(command: list[object], every: float = _SAMPLE_SECONDS, status: int = 0) -> Cost:
-    began, worked, peak = time.perf_counter(), _childrens_core_seconds(), 0.0
+    began, worked, peak = time.perf_counter(), _busy_seconds(), 0.0
     with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while True:
             try:
@@ -43,8 +42,10 @@ def measure(command: list[object], every: float = _SAMPLE_SECONDS, status: int =
                     peak = max(peak, megabytes(process))
     if process.returncode != status:
         raise SystemExit(f"{command} failed: {said.decode()}")
-    return Cost(time.perf_counter() - began, _childrens_core_seconds() - worked, peak)
+    return Cost(time.perf_counter() - began, _busy_seconds() - worked, peak)
 
 
-def _childrens_core_seconds() -> float:
-    return os.times().children_user + os.times().children_system
+def _busy_seconds() -> float:
+    """Of the whole machine, since the times of a process leave out Chromium's, for which nothing waits."""
+    times = psutil.cpu_times()
+    return times.user + times.system
