@@ -13,7 +13,7 @@ TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
 LEARNT := name price regular_price image add_to_cart cart currency availability sku gtin brand mpn rating review_count \
 	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
-SHIPPED_NETWORK := $(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --augment --preset shipped --revision 2 \
+ASSISTED_NETWORK := $(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --augment --preset assisted --revision 2 \
 	$(addprefix --field=,name price regular_price image add_to_cart)
 
 .PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef claims tables pins
@@ -74,10 +74,10 @@ meanings: $(VENV)/.dev
 	$(BIN)/python -m recipes.word_meanings $(WEIGHTS)/meanings-1.safetensors
 
 wiert: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(SHIPPED_NETWORK) --arch wiert --set steps=3300 --field=cart --out $(WEIGHTS)/wiert
+	$(ASSISTED_NETWORK) --arch wiert --set steps=3300 --field=cart --out $(WEIGHTS)/wiert
 
 moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(SHIPPED_NETWORK) --arch moeef --set steps=2400 --out $(WEIGHTS)/moeef
+	$(ASSISTED_NETWORK) --arch moeef --set steps=2400 --out $(WEIGHTS)/moeef
 	$(BIN)/pagesight figures $(CORPUS)/labels.jsonl --pages $(PAGES) --out docs/pictures
 
 claims: $(VENV)/.dev browser $(PAGES)/.unpacked

@@ -19,7 +19,7 @@ from pagesight.training.train import Recipe
 
 SEEDS = (0, 1, 2)
 CLAIMS = {"wiert": ("wiert-4", "wiert-no-css"), "moeef": ("moeef-7", "moeef-experts-1")}
-# The shipped size is the cheapest. All that the default model adds to it is off.
+# This preset has the cheapest size. All that the default model adds to it is off.
 CHANGES = {"steps": 500, "guided": False, "rivals": 0, "negatives": 2, "input_dropout": 0, "visits": 4}
 
 
@@ -41,7 +41,7 @@ examples = [replace(example, markup=False) for example in examples]
 fields = check_examples(examples)
 for seed in SEEDS:
     for row in rows:
-        run_row(row, Recipe(preset="shipped", changes=CHANGES, seed=seed), examples, fields, out / str(seed), untracked)
+        run_row(row, Recipe(preset="assisted", changes=CHANGES, seed=seed), examples, fields, out / str(seed), untracked)
 
 lines = []
 for measure in ("accuracy", "token" if table.entities else "exact"):

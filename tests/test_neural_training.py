@@ -73,8 +73,8 @@ def test_a_paper_preset_trains_and_its_folder_holds_the_whole_encoder(arch, enco
 
 
 @pytest.mark.parametrize("arch", ["wiert", "moeef"])
-def test_the_shipped_preset_takes_its_steps_and_is_the_same_once_loaded(arch, few, tiny_encoders, tmp_path):
-    model = fit(arch, few, tmp_path, tiny_encoders["Bert"], "shipped", steps=7, batch=2)
+def test_the_assisted_preset_takes_its_steps_and_is_the_same_once_loaded(arch, few, tiny_encoders, tmp_path):
+    model = fit(arch, few, tmp_path, tiny_encoders["Bert"], "assisted", steps=7, batch=2)
     assert sum(epoch["steps"] for epoch in read_lines(tmp_path / "metrics.jsonl")) == 7
     assert model.card.settings["training"]["ended_by"] == "steps"
     assert load_model(tmp_path).predict(few[0].tree()) == model.predict(few[0].tree())

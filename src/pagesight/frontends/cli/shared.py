@@ -63,7 +63,7 @@ Types = Annotated[
     ),
 ]
 Preset = Annotated[
-    str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU; shipped; or paper.")
+    str, typer.Option(metavar="NAME", help="A neural model's settings: compact, for a CPU; assisted; or paper.")
 ]
 Changes = Annotated[
     list[str] | None,

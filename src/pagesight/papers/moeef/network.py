@@ -9,7 +9,7 @@ from torch import Tensor
 
 from pagesight.common.errors import PagesightError
 from pagesight.papers.moeef import experts
-from pagesight.papers.moeef.tokens import COMPACT, PAPER, SHIPPED, TokenNetwork, TokenSettings, choices
+from pagesight.papers.moeef.tokens import COMPACT, PAPER, ASSISTED, TokenNetwork, TokenSettings, choices
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Batch
 
@@ -32,7 +32,7 @@ class Moeef(TokenNetwork):
     presets: ClassVar = {
         "paper": MoeefSettings(**PAPER),
         "compact": MoeefSettings(**COMPACT, projector=64, hidden=24),
-        "shipped": replace(MoeefSettings(**SHIPPED), epochs=6, projector=64, hidden=24),
+        "assisted": replace(MoeefSettings(**ASSISTED), epochs=6, projector=64, hidden=24),
     }
 
     def __init__(self, settings: MoeefSettings, fields: Sequence[str], pretrained: Pretrained):

@@ -21,7 +21,7 @@ from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import (
     CANDIDATES,
     COMPACT_SCHEDULE,
-    SHIPPED_INPUTS,
+    ASSISTED_INPUTS,
     AidedSettings,
     Batch,
     Encoded,
@@ -74,8 +74,8 @@ COMPACT: dict[str, Any] = COMPACT_SCHEDULE | {
     "batch": 8,
     "half_weights": True,
 }
-SHIPPED: dict[str, Any] = (
-    COMPACT | SHIPPED_INPUTS | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
+ASSISTED: dict[str, Any] = (
+    COMPACT | ASSISTED_INPUTS | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
 )
 
 

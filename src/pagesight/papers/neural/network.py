@@ -29,7 +29,7 @@ COMPACT_SCHEDULE: dict[str, Any] = {
     "epochs": 12,
     "patience": 0,
 }
-SHIPPED_INPUTS: dict[str, Any] = {"cues": True, "guided": True, "input_dropout": 0.1, "half_weights": True}
+ASSISTED_INPUTS: dict[str, Any] = {"cues": True, "guided": True, "input_dropout": 0.1, "half_weights": True}
 CANDIDATES = 10  # for each field
 ENCODING_VERSION = 2  # of how networks turn a tree into arrays; saved models and the cache count on it
 

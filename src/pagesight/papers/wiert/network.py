@@ -14,7 +14,7 @@ from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import (
     COMPACT_SCHEDULE,
-    SHIPPED_INPUTS,
+    ASSISTED_INPUTS,
     AidedSettings,
     Batch,
     Encoded,
@@ -51,11 +51,11 @@ PAPER = WiertSettings(
     encoder="google/bigbird-roberta-base", layers=0, freeze_words=False, dropout=0.1, first_stage_epochs=2, patience=0
 )
 COMPACT = WiertSettings(**COMPACT_SCHEDULE, segment=192, prune=True, text_limit=24, negatives=3, hints=True)
-SHIPPED = replace(COMPACT, **SHIPPED_INPUTS, layers=2, feed_forward=384, segment=96, negatives=1, rivals=4, epochs=7)
+ASSISTED = replace(COMPACT, **ASSISTED_INPUTS, layers=2, feed_forward=384, segment=96, negatives=1, rivals=4, epochs=7)
 
 
 class Wiert(Network):
-    presets: ClassVar = {"paper": PAPER, "compact": COMPACT, "shipped": SHIPPED}
+    presets: ClassVar = {"paper": PAPER, "compact": COMPACT, "assisted": ASSISTED}
     settings: WiertSettings
 
     def __init__(self, settings: WiertSettings, fields: Sequence[str], pretrained: Pretrained):
