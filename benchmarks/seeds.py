@@ -41,7 +41,9 @@ examples = [replace(example, markup=False) for example in examples]
 fields = check_examples(examples)
 for seed in SEEDS:
     for row in rows:
-        run_row(row, Recipe(preset="assisted", changes=CHANGES, seed=seed), examples, fields, out / str(seed), untracked)
+        run_row(
+            row, Recipe(preset="assisted", changes=CHANGES, seed=seed), examples, fields, out / str(seed), untracked
+        )
 
 lines = []
 for measure in ("accuracy", "token" if table.entities else "exact"):

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from pagesight.common.errors import PagesightError
 from pagesight.papers.moeef import experts
-from pagesight.papers.moeef.tokens import COMPACT, PAPER, ASSISTED, TokenNetwork, TokenSettings, choices
+from pagesight.papers.moeef.tokens import ASSISTED, COMPACT, PAPER, TokenNetwork, TokenSettings, choices
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Batch
 

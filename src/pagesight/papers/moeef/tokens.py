@@ -19,9 +19,9 @@ from pagesight.papers.moeef.pieces import word_pieces
 from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import (
+    ASSISTED_INPUTS,
     CANDIDATES,
     COMPACT_SCHEDULE,
-    ASSISTED_INPUTS,
     AidedSettings,
     Batch,
     Encoded,
@@ -75,7 +75,9 @@ COMPACT: dict[str, Any] = COMPACT_SCHEDULE | {
     "half_weights": True,
 }
 ASSISTED: dict[str, Any] = (
-    COMPACT | ASSISTED_INPUTS | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
+    COMPACT
+    | ASSISTED_INPUTS
+    | {"window": 48, "pruned_pieces": 6, "negatives": 1, "rivals": 3, "visits": 1, "batch": 16}
 )
 
 

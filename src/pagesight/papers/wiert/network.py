@@ -13,8 +13,8 @@ from pagesight.common.errors import PagesightError
 from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import (
-    COMPACT_SCHEDULE,
     ASSISTED_INPUTS,
+    COMPACT_SCHEDULE,
     AidedSettings,
     Batch,
     Encoded,
