@@ -1,4 +1,5 @@
 import os
+import signal
 import string
 
 import pytest
@@ -15,6 +16,8 @@ from recipes.generated_pages import generate
 
 # Sums then add up in one order on every machine, so that training runs can be compared.
 os.environ["OMP_NUM_THREADS"] = "1"
+# A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
