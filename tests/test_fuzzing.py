@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import archive, shop
 
@@ -85,6 +85,7 @@ def test_any_styles(fault_in, sheet, inline):
 
 
 @given(AMOUNTS, AMOUNTS)
+@example(price="$9", other="\x08" * 9)  # control characters do not make a page binary data
 def test_any_amounts(fault_in, price, other):
     assert not fault_in(shop(price=price, extra=f"<p>{other}</p>"))
 

@@ -25,6 +25,7 @@ _SIGNATURES = {
     rb"PK\x03\x04": "a ZIP archive",
 }
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(https?://\S+?)\s*-->")
+_HTML_START = re.compile(r"\s*<(!doctype )?html", re.I)
 _START_TAG = re.compile(rb"<[a-zA-Z]")
 _LONG_TAG = re.compile(rb"<[a-zA-Z][^<>]{4000,}+")
 _QUOTED = re.compile(rb"""=\s*(?:"[^"]*"?|'[^']*'?)""")
@@ -63,7 +64,7 @@ def parse_content(content: bytes, path: Path | None) -> Document | RenderTree:
     html = decode(content)
     if not html.strip():
         raise PageError(ErrorCode.EMPTY, "the file is empty")
-    if len(re.findall("[\0-\x08\x0e-\x1a]", html[:1024])) > 8:
+    if not _HTML_START.match(html) and len(re.findall("[\0-\x08\x0e-\x1a]", html[:1024])) > 8:
         raise PageError(ErrorCode.NOT_HTML, "this is binary data, not a web page")
     if not re.search("<[a-zA-Z!]", html):
         raise PageError(ErrorCode.NOT_HTML, "this text has no HTML tags, so it is not a web page")
