@@ -1,5 +1,6 @@
 """No page stalls a run, and no row is lost."""
 
+import gc
 import gzip
 import io
 import multiprocessing
@@ -9,6 +10,7 @@ import signal
 import socket
 import subprocess
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -87,6 +89,18 @@ def test_a_script_that_takes_all_memory_is_too_large(extractor):
 def test_a_gzip_bomb_is_too_large(site, extractor, plain):
     url = site.add("/", gzip.compress(b"<p>" + b"a " * 2**27), headers={"Content-Encoding": "gzip"})
     assert codes([plain.extract(url), extractor.extract(url)]) == ["too_large"] * 2
+
+
+def test_a_failed_page_is_freed_without_the_garbage_collector(site, plain):
+    url = site.add("/", gzip.compress(b"<p>" + b"a " * 2**26), headers={"Content-Encoding": "gzip"})
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert codes([plain.extract(url)]) == ["too_large"]
+        assert tracemalloc.get_traced_memory()[0] < 20_000_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_a_full_temporary_folder_is_named(tmp_path):

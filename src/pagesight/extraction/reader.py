@@ -103,6 +103,8 @@ class Reader:
         if not isinstance(error, PageError):  # one odd page must not end a long run
             _log.error("reading %r failed", name, exc_info=error)
             error = PageError(ErrorCode.INTERNAL, f"a fault in pagesight: {error!r}")
+        # The frames hold the page and the error itself, a cycle that would stay until the collector's rare full pass.
+        error.__traceback__ = error.__context__ = error.__cause__ = None
         return Result(
             source=name,
             url=error.url and without_credentials(error.url),
