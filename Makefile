@@ -83,7 +83,7 @@ moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
 claims: $(VENV)/.dev browser $(PAGES)/.unpacked
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/seeds.py wiert $(CORPUS)/labels.jsonl $(PAGES) build/seeds
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/seeds.py moeef $(CORPUS)/labels.jsonl $(PAGES) build/seeds
-	$(BIN)/python benchmarks/stacking.py $(CORPUS)/labels.jsonl $(PAGES)
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/stacking.py $(CORPUS)/labels.jsonl $(PAGES) build/stacking
 
 tables: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(ONE_CORE) table $(TABLES) $(CORPUS)/labels.jsonl --pages $(PAGES) --out build/tables

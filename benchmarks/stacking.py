@@ -1,92 +1,117 @@
 """Whether the papers' models add anything to the default one.
 
-Usage: python benchmarks/stacking.py LABELS.jsonl DIR. It uses the dev split, from which the shipped networks did not
-learn. The default architecture is trained anew without it. A last ranker then weighs their scores for its candidates,
-and is cross-validated by shop.
+Usage: OMP_NUM_THREADS=1 python benchmarks/stacking.py LABELS.jsonl DIR OUT. The same command keeps finished networks.
+
+Each network is trained once for each of the default model's folds, and scores the shops that it has not seen. The
+default rankers are then cross-validated with those scores as further features, and without them. All of it is on the
+train and dev splits without markup, where the default model has most to gain.
 """
 
 import sys
-import zlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, special
 
 from pagesight.common.progress import untracked
 from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import is_right
-from pagesight.extraction.answers import best_field
+from pagesight.datasets.scoring import score_page
+from pagesight.extraction.answers import answer
 from pagesight.models import load_model
 from pagesight.models.calibration import log_odds
+from pagesight.models.ranking import standing
+from pagesight.models.store import CARD
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.outcomes import Bootstrap, interval
 from pagesight.record.product import POINTED_AT
-from pagesight.training.boosted.train import train_boosted
+from pagesight.training.boosted.train import fit_rankers, shortlist_examples
 from pagesight.training.examples import make_examples
 from pagesight.training.plan import Plan
-from pagesight.training.runs import workers
+from pagesight.training.runs import FOLDS, sample_of, workers
+from pagesight.training.train import Recipe, train
+from pagesight.values import FieldType, plain, read_value
+from pagesight.values.pictures import picture_key
 
-FIELDS = ("name", "price", "image", "add_to_cart", "cart")
-FOLDS, BEST, LEAST_SCORE = 5, 8, 1e-3
+SCORED = ("name", "price", "image", "add_to_cart", "cart")
+NETWORKS = ("wiert", "moeef")
+STEPS, SEED = 1000, 0
 
 
-def scores_by_value(tree, name, prediction):
+def answer_at(tree, kind, node, span):
     """Models point at different copies of one value, so a score goes to the value. A control is told by its place."""
-    scores = {}
-    for candidate in prediction.candidates.get(name, ())[:BEST]:
-        if field := best_field(tree, POINTED_AT[name], [candidate]):
-            scores.setdefault(field.xpath if POINTED_AT[name] == "element" else field.value, (field, candidate.score))
+    if not (reading := read_value(tree, kind, node, span)):
+        return None
+    if kind == FieldType.ELEMENT:
+        return reading.node
+    return {FieldType.IMAGE: picture_key, FieldType.TEXT: plain}.get(kind, lambda value: value)(reading.value)
+
+
+def network_scores(model, example, lists):
+    """Its log odds for the answer of each candidate on the default model's shortlists, as (fields, candidates)."""
+    tree, scores = example.tree(), np.full(lists.present.shape, log_odds(0))
+    candidates = model.predict(tree).candidates
+    for row, (name, kind) in enumerate(POINTED_AT.items()):
+        best_last = reversed(candidates[name])
+        chances = {answer_at(tree, kind, candidate.node, candidate.span): candidate.score for candidate in best_last}
+        chances.pop(None, None)
+        for place in np.flatnonzero(lists.present[row]):
+            found = answer_at(tree, kind, int(lists.nodes[row, place]), tuple(lists.spans[row, place].tolist()))
+            scores[row, place] = log_odds(chances.get(found, 0))
     return scores
 
 
-def options(example, tree, name, predictions):
-    """Each model's log odds for the default one's candidates and for "none", and which of these are right."""
-    default, *others = found = [scores_by_value(tree, name, prediction) for prediction in predictions]
-    rows = [
-        [*(log_odds(max(LEAST_SCORE, scores[value][1] if value in scores else 0)) for scores in found), 0]
-        for value in default
-    ]
-    truth = example.page.fields[name]
-    right = [bool(truth) and is_right(POINTED_AT[name], field, truth) for field, _ in default.values()]
-    return np.array([*rows, [0] * (len(others) + 1) + [1]]), np.array([*right, not truth])
+def held_out_scores(architecture, folder, learn, held, lists):
+    if not (folder / CARD).exists():
+        train(Recipe(architecture, "assisted", {"steps": STEPS}), learn, POINTED_AT, folder)
+    return list(map(partial(network_scores, load_model(folder)), held, lists))
 
 
-def fit(cases, columns):
-    def loss(weights):
-        scored = ((rows[:, columns] @ weights, right) for rows, right in cases if right.any())
-        return (
-            sum(special.logsumexp(all_) - special.logsumexp(all_[right]) for all_, right in scored) + weights @ weights
-        )
-
-    return optimize.minimize(loss, np.zeros(len(columns))).x
-
-
-def cross_validated(pages, columns):
-    outcomes = []
+def out_of_fold_scores(run, architecture, examples, lists, out):
+    """As (examples, fields, candidates)."""
+    folds, jobs = sample_of(examples, SEED).fold, []
     for fold in range(FOLDS):
-        is_held = [zlib.crc32(shop.encode()) % FOLDS == fold for shop, _ in pages]
-        learnt = [case for (_, cases), held in zip(pages, is_held, strict=True) if not held for case in cases.values()]
-        weights = fit(learnt, columns)
-        for shop, cases in (page for page, held in zip(pages, is_held, strict=True) if held):
-            hits = {name: right[np.argmax(rows[:, columns] @ weights)] for name, (rows, right) in cases.items()}
-            outcomes.append({"shop": shop, "accuracy": hits})
-    return Bootstrap([shop for shop, _ in pages]).means(outcomes, "accuracy", FIELDS)["mean"]
+        learn, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        pages = [[examples[index] for index in chosen] for chosen in (learn, held)]
+        jobs.append((out / f"{architecture}-{fold}", *pages, [lists[index] for index in held]))
+    found = run(architecture, partial(held_out_scores, architecture), *zip(*jobs, strict=True))
+    return np.concatenate(found)[np.argsort(np.argsort(folds, kind="stable"))]
+
+
+def with_scores(shortlisted, network, scores):
+    def beside(lists, of_page):
+        more = standing(f"{network}'s", of_page, lists.present)
+        return replace(lists, features=[table.beside(more.take(row)) for row, table in enumerate(lists.features)])
+
+    return replace(shortlisted, lists=list(map(beside, shortlisted.lists, scores)))
+
+
+def outcome(card, example, prediction):
+    counts = score_page(example.page, answer(example.tree(), card, prediction).fields, card.fields)
+    return {"shop": example.page.shop, "accuracy": {name: bool(count.right) for name, count in counts.items()}}
+
+
+def cross_validated(run, examples, shortlisted):
+    model, predictions = fit_rankers(run, examples, shortlisted)
+    outcomes = run("Scoring", partial(outcome, model.card), examples, predictions)
+    return Bootstrap([example.page.shop for example in examples]).means(outcomes, "accuracy", SCORED)
 
 
 if __name__ == "__main__":
-    examples = make_examples(read_labels(Path(sys.argv[1]), Path(sys.argv[2]), skip=["test"]))
-    examples = [replace(example, markup=False) for example in examples if example.page.is_wanted]
-    learn = [example for example in examples if example.page.split == "train"]
-    with workers(len(learn), untracked) as run:
-        default, _ = train_boosted(run, learn, Plan.pointing_at(POINTED_AT, product=True), name="default", seed=0)
-    models, pages = [default, load_model("wiert"), load_model("moeef")], []
-    for example in (example for example in examples if example.page.split == "dev"):
-        tree = example.tree()
-        predictions = [model.predict(tree) for model in models]
-        names = example.page.fields.keys() & FIELDS
-        pages.append((example.page.shop, {name: options(example, tree, name, predictions) for name in names}))
-    alone = cross_validated(pages, [0, 3])
-    print(f"{len(pages)} pages; the default model alone: {alone[0]:.3f}")
-    for title, columns in (("wiert", [0, 1, 3]), ("moeef", [0, 2, 3]), ("both", [0, 1, 2, 3])):
-        print(f"with {title}: {markdown.difference(interval(cross_validated(pages, columns) - alone))}")
+    labels, folder, out = map(Path, sys.argv[1:])
+    examples = make_examples(read_labels(labels, folder, skip=["test"]))
+    examples = [replace(example, markup=False) for example in examples]
+    plan, lines = Plan.pointing_at(POINTED_AT, product=True), []
+    with workers(len(examples), untracked) as run:
+        unaided = shortlist_examples(run, examples, plan, name="default", seed=SEED)
+        scores = {network: out_of_fold_scores(run, network, examples, unaided.lists, out) for network in NETWORKS}
+        alone = cross_validated(run, examples, unaided)
+        lines.append(["none", *(f"{figure[0]:.3f}" for figure in alone.values()), ""])
+        for networks in (*zip(NETWORKS), NETWORKS):
+            aided = unaided
+            for network in networks:
+                aided = with_scores(aided, network, scores[network])
+            figures = cross_validated(run, examples, aided)
+            difference = markdown.difference(interval(figures["mean"] - alone["mean"]))
+            lines.append([" and ".join(networks), *(f"{figure[0]:.3f}" for figure in figures.values()), difference])
+    print(*markdown.table([f"Scores added, {len(examples)} pages", *alone, "difference"], lines), sep="\n")

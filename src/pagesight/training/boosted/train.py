@@ -1,7 +1,7 @@
 """The stages of the default model, each trained on what the one before it gives for unseen shops."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -38,10 +38,25 @@ Fields = Mapping[str, FieldType]
 Taught = dict[str, TaughtField]
 
 
+@dataclass(frozen=True)
+class Shortlisted:
+    """A training up to its rankers."""
+
+    card: ModelCard
+    shortlisters: dict[str, Forest]
+    taught: Taught
+    lists: Sequence[Shortlists]  # by example
+    right: NDArray[np.int8]  # like all scores here, (fields, pages, candidates)
+
+
 def train_boosted(
     run: Run, examples: Sequence[Example], plan: Plan, *, name: str, seed: int
 ) -> tuple[BoostedModel, list[Prediction]]:
     """Also gives each page's prediction by folds that never saw its shop."""
+    return fit_rankers(run, examples, shortlist_examples(run, examples, plan, name=name, seed=seed))
+
+
+def shortlist_examples(run: Run, examples: Sequence[Example], plan: Plan, *, name: str, seed: int) -> Shortlisted:
     card = ModelCard(name, BOOSTED, dict(plan.fields), {}, schema=plan.schema, details=list(plan.details))
     card.settings = {
         "feature_version": FEATURE_VERSION,
@@ -53,7 +68,7 @@ def train_boosted(
     shortlisters = _fit_shortlisters(run, card, taught, examples)
     shortlist = partial(_graded_shortlists, card, shortlisters, taught)
     lists, grades = zip(*run("Shortlisting", shortlist, examples), strict=True)
-    return _fit_rankers(run, card, shortlisters, taught, examples, lists, np.stack(grades, axis=1))
+    return Shortlisted(card, shortlisters, taught, lists, np.stack(grades, axis=1))
 
 
 def _fit_shortlisters(run: Run, card: ModelCard, taught: Taught, examples: Sequence[Example]) -> dict[str, Forest]:
@@ -74,19 +89,13 @@ def _fit_shortlisters(run: Run, card: ModelCard, taught: Taught, examples: Seque
     return forests
 
 
-def _fit_rankers(
-    run: Run,
-    card: ModelCard,
-    shortlisters: dict[str, Forest],
-    taught: Taught,
-    examples: Sequence[Example],
-    lists: Sequence[Shortlists],
-    right: NDArray[np.int8],
+def fit_rankers(
+    run: Run, examples: Sequence[Example], shortlisted: Shortlisted
 ) -> tuple[BoostedModel, list[Prediction]]:
-    """`right`, like all scores here, is (fields, pages, candidates)."""
+    card, taught, lists = shortlisted.card, shortlisted.taught, shortlisted.lists
     rows, sample = range(len(card.fields)), sample_of(examples, card.settings["seed"])
     is_wanted = np.array([example.page.is_wanted for example in examples])
-    right = _given_the_kind(right, is_wanted)
+    right = _given_the_kind(shortlisted.right, is_wanted)
     features = [Table.joined([page.features[row] for page in lists]) for row in rows]
     pages = np.arange(len(examples)).repeat(LENGTH)
     grades = [
@@ -125,7 +134,7 @@ def _fit_rankers(
         card.thresholds[name] = fit_threshold(scores[:, row], right[row], groups, of_wanted)
     card.thresholds |= {name: threshold_of(name, examples) for name in taught}
     page_scorers, log_odds = fit_page_types(run, examples, lists, scores, sample)
-    model = BoostedModel(card, shortlisters, words, first_round, second_round, page_scorers, taught)
+    model = BoostedModel(card, shortlisted.shortlisters, words, first_round, second_round, page_scorers, taught)
     return model, list(map(prediction, lists, scores, log_odds))
 
 
