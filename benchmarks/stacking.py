@@ -35,7 +35,7 @@ from pagesight.values.pictures import picture_key
 
 SCORED = ("name", "price", "image", "add_to_cart", "cart")
 NETWORKS = ("wiert", "moeef")
-STEPS, SEED = 1000, 0
+STEPS, SEED = 750, 0
 
 
 def answer_at(tree, kind, node, span):

@@ -259,4 +259,15 @@ def test_the_shipped_wiert():
         result = extractor.extract(shop().encode())
     expected = {"name": "Walnut Salad Bowl", "price": "46.00", "add_to_cart": "Add to cart", "cart": "Cart"}
     assert values(result).items() >= expected.items()
-    assert (result.model, result.probability) == ("wiert@1", None)
+    assert (result.model, result.page_type) == ("wiert@2", "product")
+
+
+@pytest.mark.parametrize("name", ["wiert", "moeef"])
+def test_a_shipped_network_needs_no_browser_and_finds_no_product_in_an_article(name, caplog):
+    article = """<title>Oiling wood - Oakum</title><h1>How to oil a wooden bowl</h1>
+    <p>Rub the oil in with a cloth, and leave it overnight. A bottle costs about $12.00 and lasts for years.</p>"""
+    with shipped(lambda: Extractor(name, browser=False, markup=False)) as extractor:
+        product, other = extractor.extract(shop().encode()), extractor.extract(article.encode())
+    assert values(product).items() >= {"name": "Walnut Salad Bowl", "price": "46.00", "image": "/bowl.jpg"}.items()
+    assert (other.page_type, values(other)["name"], values(other)["price"]) == ("other", None, None)
+    assert "only seen pages in a browser" not in caplog.text
