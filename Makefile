@@ -47,6 +47,9 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(BIN)/pagesight extract $(PAGES)/test -o build/records/default.jsonl
 	$(BIN)/pagesight extract $(PAGES)/test --no-browser -o build/records/no-browser.jsonl
 	$(BIN)/pagesight extract $(PAGES)/test --no-markup -o build/records/no-markup.jsonl
+	for model in wiert moeef; do for mode in "" --no-browser; do \
+		$(BIN)/pagesight extract $(PAGES)/test --model $$model --no-markup $$mode -o build/records/$$model$$mode.jsonl || exit; \
+	done; done
 	$(BIN)/python benchmarks/records.py $(CORPUS) $(PAGES) build/records
 	$(BIN)/python benchmarks/confidence.py $(CORPUS) $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
 	$(BIN)/python benchmarks/scaling.py
