@@ -90,6 +90,12 @@ def test_the_decision_about_a_page_is_learnt_from_its_best_scores():
     assert not summarise(outcomes[:8], [])["page_decision"]
 
 
+@pytest.mark.parametrize(("right_scores", "threshold"), [((0.9, 0.6), 0.1), ((0.9, 0.02), 0.01), ((0.9, 0.002), 0.001)])
+def test_a_low_threshold_is_taken_only_where_it_gains_a_page(right_scores, threshold):
+    outcomes = [Outcome({"price": (score, True, True)}, None, signs({}), True) for score in right_scores]
+    assert summarise(outcomes, ["price"])["thresholds"] == {"price": threshold}
+
+
 def test_the_papers_schedule(few, tiny_encoders, tmp_path, monkeypatch):
     from pagesight.papers.training.loop import _Run
 
@@ -271,3 +277,8 @@ def test_a_shipped_network_needs_no_browser_and_finds_no_product_in_an_article(n
     assert values(product).items() >= {"name": "Walnut Salad Bowl", "price": "46.00", "image": "/bowl.jpg"}.items()
     assert (other.page_type, values(other)["name"], values(other)["price"]) == ("other", None, None)
     assert "only seen pages in a browser" not in caplog.text
+
+
+def test_asking_a_network_for_items_gets_a_warning():
+    shipped(lambda: load_model("wiert"))
+    assert b"does not recognise listings" in run("extract", DEMO, "--model", "wiert", "--no-browser", "--items").stderr

@@ -39,6 +39,9 @@ class Engine(Extractor):
         """Raises for one that the model lacks."""
         return self._reader.choose_fields(names)
 
+    def expect_items(self) -> None:
+        self._warn_if_blind_to_listings()
+
     async def aextract_fields(
         self, page: str | bytes, wanted: Collection[str], *, base_url: str | None, screenshot: bool
     ) -> Result:

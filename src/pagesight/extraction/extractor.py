@@ -218,8 +218,14 @@ class Extractor:
             raise PagesightError(
                 f"A crawl looks for products, and the model {self._reader.model.card.label} has other fields."
             )
+        if scope.listings_only:
+            self._warn_if_blind_to_listings()
         uses_robots = self._loader.network.options.robots
         return Course(scope, self._reader.schema(self._wanted), state, uses_robots=uses_robots)
+
+    def _warn_if_blind_to_listings(self) -> None:
+        if (card := self._reader.model.card).architecture != BOOSTED:
+            _log.warning("The model %s does not recognise listings, so it finds no items. `default` does.", card.label)
 
     def _crawl_along(self, course: Course) -> Crawl:
         return Crawl(course, self._crawl_visit, at_once=_UNORDERED * self._loader.jobs, a_shop=self._a_host)

@@ -50,6 +50,8 @@ def extract(
         options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
         engine = stack.enter_context(Engine(**options))
+        if items:
+            engine.expect_items()
         requests = _unless_output(engine.requests(sources, url_column), sources, destination.path)
         backlog = stack.enter_context(closing(Backlog(requests)))
         file, pages = destination.open(stack, engine.schema, backlog.columns), len(backlog)

@@ -20,7 +20,8 @@ from pagesight.training.examples import Example
 
 VALIDATION_SPLITS = ("dev", "validation", "val")
 
-_THRESHOLDS = (0.001, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5)
+# Of those that score alike, the first is taken. Few held-out pages lack a field, so the lowest would often tie.
+_THRESHOLDS = (0.1, 0.2, 0.03, 0.3, 0.01, 0.5, 0.001)
 _FEWEST_OTHERS = 10  # held-out pages of other kinds, to learn the decision from
 _PENALTY = 3.0  # on its weights
 
