@@ -34,8 +34,8 @@ from pagesight.values import FieldType, plain, read_value
 from pagesight.values.pictures import picture_key
 
 SCORED = ("name", "price", "image", "add_to_cart", "cart")
-NETWORKS = ("wiert", "moeef")
-STEPS, SEED = 750, 0
+STEPS = {"wiert": 750, "moeef": 400}
+NETWORKS, SEED = tuple(STEPS), 0
 
 
 def answer_at(tree, kind, node, span):
@@ -63,7 +63,7 @@ def network_scores(model, example, lists):
 
 def held_out_scores(architecture, folder, learn, held, lists):
     if not (folder / CARD).exists():
-        train(Recipe(architecture, "assisted", {"steps": STEPS}), learn, POINTED_AT, folder)
+        train(Recipe(architecture, "assisted", {"steps": STEPS[architecture]}), learn, POINTED_AT, folder)
     return list(map(partial(network_scores, load_model(folder)), held, lists))
 
 
