@@ -24,6 +24,7 @@ from pagesight.models.ranking import standing
 from pagesight.models.store import CARD
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.outcomes import Bootstrap, interval
+from pagesight.papers.training.encoding import encode_example
 from pagesight.record.product import POINTED_AT
 from pagesight.training.boosted.train import fit_rankers, shortlist_examples
 from pagesight.training.examples import make_examples
@@ -50,7 +51,7 @@ def answer_at(tree, kind, node, span):
 def network_scores(model, example, lists):
     """Its log odds for the answer of each candidate on the default model's shortlists, as (fields, candidates)."""
     tree, scores = example.tree(), np.full(lists.present.shape, log_odds(0))
-    candidates = model.predict(tree).candidates
+    candidates = model.predict_encoded(tree, encode_example(model.network, example, model.card.fields)).candidates
     for row, (name, kind) in enumerate(POINTED_AT.items()):
         best_last = reversed(candidates[name])
         chances = {answer_at(tree, kind, candidate.node, candidate.span): candidate.score for candidate in best_last}
