@@ -13,7 +13,7 @@ TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
 LEARNT := name price regular_price image add_to_cart cart currency availability sku gtin brand mpn rating review_count \
 	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
-ASSISTED_NETWORK := $(ONE_CORE) train $(CORPUS)/labels.jsonl --pages $(PAGES) --product --augment --preset assisted --revision 2 \
+ASSISTED_NETWORK := $(ONE_CORE) train --pages $(PAGES) --product --augment --preset assisted --revision 2 \
 	$(addprefix --field=,name price regular_price image add_to_cart)
 
 .PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef claims tables pins
@@ -76,11 +76,13 @@ listings: browser $(PAGES)/.unpacked
 meanings: $(VENV)/.dev
 	$(BIN)/python -m recipes.word_meanings $(WEIGHTS)/meanings-1.safetensors
 
-wiert: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(ASSISTED_NETWORK) --arch wiert --set steps=3300 --field=cart --out $(WEIGHTS)/wiert
+# Real pages are large, so without some generated ones WIERT doubts the picture and the button of a small page.
+wiert: $(VENV)/.dev browser $(PAGES)/generated.jsonl
+	head -n 360 $(PAGES)/generated.jsonl | cat $(CORPUS)/labels.jsonl - > $(PAGES)/wiert.jsonl
+	$(ASSISTED_NETWORK) $(PAGES)/wiert.jsonl --arch wiert --set steps=3500 --field=cart --out $(WEIGHTS)/wiert
 
 moeef: $(VENV)/.dev browser $(PAGES)/.unpacked
-	$(ASSISTED_NETWORK) --arch moeef --set steps=2400 --out $(WEIGHTS)/moeef
+	$(ASSISTED_NETWORK) $(CORPUS)/labels.jsonl --arch moeef --set steps=2400 --out $(WEIGHTS)/moeef
 	$(BIN)/pagesight figures $(CORPUS)/labels.jsonl --pages $(PAGES) --out docs/pictures
 
 claims: $(VENV)/.dev browser $(PAGES)/.unpacked
@@ -113,9 +115,12 @@ $(PAGES)/.unpacked:
 	for archive in $(CORPUS)/*.tar.zst; do tar -C $(PAGES) -xf "$$archive" || exit; done
 	@touch $@
 
-$(PAGES)/all.jsonl: $(PAGES)/.unpacked $(wildcard recipes/*.* recipes/generated_pages/*.py) | $(VENV)/.core
+$(PAGES)/generated.jsonl: $(PAGES)/.unpacked $(wildcard recipes/generated_pages/*.py) | $(VENV)/.core
+	$(BIN)/python -m recipes.generated_pages $(PAGES) > $@.part
+	mv $@.part $@
+
+$(PAGES)/all.jsonl: $(PAGES)/generated.jsonl $(wildcard recipes/*.*) | $(VENV)/.core
 	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
 	$(BIN)/python -m recipes.corpus_labels $(CORPUS) $(PAGES) > $(PAGES)/real.jsonl
 	$(BIN)/python -m recipes.edited_pages $(CORPUS)/labels.jsonl $(PAGES) > $(PAGES)/edited.jsonl
-	$(BIN)/python -m recipes.generated_pages $(PAGES) > $(PAGES)/generated.jsonl
 	cd $(PAGES) && cat real.jsonl edited.jsonl generated.jsonl > all.jsonl
