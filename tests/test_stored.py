@@ -6,35 +6,57 @@ import shutil
 
 import pytest
 from pyarrow import parquet
+from shops import running
 from support import ROOT, invoke, read_lines, run
 
+from examples.demo_shop import DemoShop
 from pagesight import Extractor
 from pagesight.datasets.load import load_pages
 
 
-@pytest.fixture(params=["version-1"])
+SAMPLES = ROOT / "tests" / "stored"
+MODELS = [(folder.parent.name, folder.name.removesuffix("-model")) for folder in sorted(SAMPLES.glob("*/*-model"))]
+
+in_the_second_release = pytest.mark.parametrize("stored", ["version-2"], indirect=True)
+
+
+@pytest.fixture(params=["version-1", "version-2"])
 def stored(request, tmp_path, monkeypatch):
     """A copy of one release's samples, as the working directory."""
-    folder = shutil.copytree(ROOT / "tests" / "stored" / request.param, tmp_path / "stored")
+    folder = shutil.copytree(SAMPLES / request.param, tmp_path / "stored")
     monkeypatch.chdir(folder)
     return folder
 
 
+@pytest.fixture
+def shop():
+    """The one that the samples' crawl, history and corrections are of, as it was at the last run."""
+    with running(DemoShop(8391)) as shop:
+        shop.products[0].price, shop.products[1].in_stock = 11, False
+        yield shop
+
+
 def answers(record, names):
     fields = record["fields"]
-    return {name: fields[name] and (fields[name]["value"], fields[name]["xpath"]) for name in names}
+    return {name: fields[name] and (fields[name]["value"], fields[name].get("xpath")) for name in names}
 
 
-@pytest.mark.parametrize("kind", ["jobs", "shops"])
+def confidences(record, names):
+    return [record["fields"][name]["confidence"] for name in names if record["fields"][name]]
+
+
+@pytest.mark.parametrize(("stored", "kind"), MODELS, indirect=["stored"])
 def test_a_taught_model_gives_the_answers_that_it_gave(stored, kind):
-    model, file = f"{kind}-model", f"{kind}-answers.jsonl"
-    taught = json.loads((stored / model / "model.json").read_bytes())["fields"]
-    with Extractor(model) as extractor:
-        for before in read_lines(stored / file):
+    card = json.loads((stored / f"{kind}-model" / "model.json").read_bytes())
+    taught = [*card["fields"], *card.get("details", ())]
+    with Extractor(f"{kind}-model", browser=False) as extractor:
+        for before in read_lines(stored / f"{kind}-answers.jsonl"):
             now = extractor.extract(before["source"]).to_dict()
             assert now.keys() >= before.keys() and list(now["fields"]) == list(before["fields"])
             assert answers(now, taught) == answers(before, taught)
             assert now["probability"] == pytest.approx(before["probability"], abs=0.01)
+            if card["version"] > 1:  # confidence has been calibrated since
+                assert confidences(now, taught) == pytest.approx(confidences(before, taught), abs=0.002)
 
 
 def test_a_network_gives_the_scores_that_it_gave(stored):
@@ -72,7 +94,8 @@ def test_a_begun_run_resumes(stored, file, schema):
     done = run("extract", "begun.csv", "-o", file, "--schema", schema, "--resume")
     *kept, added = rows_of(stored / file)
     assert [{key: row[key] for key in old} for row, old in zip(kept, before, strict=True)] == before, done.stderr
-    assert added.keys() == kept[0].keys() or file.endswith(".jsonl")
+    name = read_lines(stored / "shops" / "labels.jsonl")[2]["fields"]["name"]["values"][0]
+    assert (added["fields"]["name"]["value"] if "fields" in added else added["name"]) == name
     assert added.get("pagesight", added)["source"] == "shops/2.tree.json.gz"
 
 
@@ -110,3 +133,30 @@ def test_a_tables_finished_rows_are_kept(stored):
     (stored / "table" / "wiert-4.json").unlink()
     invoke("table", "wiert-4", "shops/labels.jsonl", "--out", "table", "--row=wiert", *settings)
     assert json.loads((stored / "table" / "wiert-4.json").read_bytes())["rows"] == before
+
+
+@in_the_second_release
+def test_a_begun_crawl_resumes(stored, shop):
+    before = rows_of(stored / "crawled.csv")
+    done = run("crawl", shop.url, "-o", "crawled.csv", "--resume", "--no-browser", "--host-rate=0")
+    now = rows_of(stored / "crawled.csv")
+    assert done.returncode == 0, done.stderr
+    assert [{key: row[key] for key in before[0]} for row in now[: len(before)]] == before
+    assert sorted(row["sku"] for row in now) == [product.sku for product in shop.products]
+    assert not {row["url"].removeprefix(shop.url) for row in before} & set(shop.requests)
+
+
+@in_the_second_release
+def test_a_history_keeps_its_changes_and_goes_on(stored, shop):
+    assert invoke("changes", "history.db", "--format=jsonl") == (stored / "changes.jsonl").read_text()
+    shop.products[2].price = 99
+    run("crawl", shop.url, "--history", "history.db", "--no-browser", "--host-rate=0")
+    changes = map(json.loads, invoke("changes", "history.db", "--format=jsonl").splitlines())
+    assert [(change["name"], change["after"]) for change in changes] == [(shop.products[2].name, "99.00")]
+
+
+@in_the_second_release
+def test_corrections_still_apply(stored, shop):
+    with Extractor(browser=False, corrections="corrections.json") as extractor:
+        fields = extractor.extract(f"{shop.url}/products/{shop.products[5].slug}").fields
+    assert (fields["name"].value, fields["currency"].value, fields["sku"]) == ("About us", "CAD", None)
