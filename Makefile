@@ -8,15 +8,13 @@ TEACHING ?= ../shared/teaching
 # Copies of whole shops.
 SHOPS ?= ../shared/shops
 PAGES ?= build/corpus
-WEIGHTS := src/pagesight/models/weights
+WEIGHTS := src/pagesight/weights
 TABLES ?= wiert-3,wiert-4,moeef-1,moeef-4,moeef-5,moeef-6,moeef-7
-LEARNT := name price regular_price image add_to_cart cart currency availability sku gtin brand mpn rating review_count \
-	description images breadcrumbs specifications
 ONE_CORE := OMP_NUM_THREADS=1 $(BIN)/pagesight
 ASSISTED_NETWORK := $(ONE_CORE) train --pages $(PAGES) --product --augment --preset assisted --revision 2 \
 	$(addprefix --field=,name price regular_price image add_to_cart)
 
-.PHONY: demo test lint format browser benchmark weights listings meanings wiert moeef claims tables pins
+.PHONY: demo test check lint format browser benchmark weights meanings wiert moeef claims tables pins
 
 demo: $(VENV)/.core browser
 	$(BIN)/pagesight extract examples/shop.html --screenshot out
@@ -40,7 +38,7 @@ format: $(VENV)/.dev
 browser: $(VENV)/.core
 	$(BIN)/pagesight setup
 
-benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
+benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
 	$(BIN)/python benchmarks/speed.py $(CORPUS)/labels.jsonl $(PAGES)
 	mkdir -p build/records
 	$(BIN)/python benchmarks/with_extruct.py $(PAGES)/test build/records/extruct.jsonl
@@ -62,16 +60,12 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(BIN)/python benchmarks/corrections.py $(CORPUS)/labels.jsonl $(PAGES) build/folds.json
 	PYTHONPATH=. $(BIN)/python benchmarks/matching.py $(CORPUS)/labels.jsonl build/records/default.jsonl
 	PYTHONPATH=.:tests $(BIN)/python benchmarks/history_size.py
-	tar -C $(PAGES) -xf $(SHOPS)/shops.tar.zst
+	tar -C $(PAGES) -xf $(SHOPS)/train.tar.zst
 	$(BIN)/python benchmarks/thirty_days.py $(PAGES)/tea
-	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
-weights: browser $(PAGES)/all.jsonl
-	$(BIN)/pagesight train $(PAGES)/all.jsonl --product --augment --revision 2 $(addprefix --field=,$(LEARNT)) --out $(WEIGHTS)/default
-
-listings: browser $(PAGES)/.unpacked
-	OMP_NUM_THREADS=1 $(BIN)/python -m recipes.train_listings $(CORPUS) $(PAGES)
+weights: browser $(PAGES)/.unpacked $(PAGES)/.teaching
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m recipes.weights $(CORPUS) $(PAGES)
 
 meanings: $(VENV)/.dev
 	$(BIN)/python -m recipes.word_meanings $(WEIGHTS)/meanings-1.safetensors
@@ -119,8 +113,7 @@ $(PAGES)/generated.jsonl: $(PAGES)/.unpacked $(wildcard recipes/generated_pages/
 	$(BIN)/python -m recipes.generated_pages $(PAGES) > $@.part
 	mv $@.part $@
 
-$(PAGES)/all.jsonl: $(PAGES)/generated.jsonl $(wildcard recipes/*.*) | $(VENV)/.core
+$(PAGES)/.teaching:
+	mkdir -p $(PAGES)
 	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
-	$(BIN)/python -m recipes.corpus_labels $(CORPUS) $(PAGES) > $(PAGES)/real.jsonl
-	$(BIN)/python -m recipes.edited_pages $(CORPUS)/labels.jsonl $(PAGES) > $(PAGES)/edited.jsonl
-	cd $(PAGES) && cat real.jsonl edited.jsonl generated.jsonl > all.jsonl
+	@touch $@

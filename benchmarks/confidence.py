@@ -10,9 +10,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from pagesight import Field
-from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import RIGHT_ENOUGH, agreement
 from pagesight.record.product import PRODUCT
+from pagesight.training.datasets.labels import read_labels
+from pagesight.training.datasets.scoring import RIGHT_ENOUGH, agreement
 
 corpus, folder, *files = map(Path, sys.argv[1:])
 labels = defaultdict(dict)

@@ -10,21 +10,23 @@ from collections import Counter, defaultdict
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from pagesight.training.boosted.train import train_boosted
+
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import untracked
-from pagesight.corrections.applying import PageCorrections
-from pagesight.corrections.file import Correction
-from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import agreement
-from pagesight.extraction.answers import answer
-from pagesight.extraction.correcting import element_correction
-from pagesight.models import Candidate, ModelCard, Prediction
+from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.corrections_file import Correction
+from pagesight.models.protocol import ModelCard, Prediction
+from pagesight.page.address import find_xpath
+from pagesight.ranking.candidates import Candidate
+from pagesight.reading.answers import answer
+from pagesight.reading.correcting import element_correction
 from pagesight.record.product import POINTED_AT, PRODUCT
-from pagesight.training.boosted.train import train_boosted
+from pagesight.training.datasets.labels import read_labels
+from pagesight.training.datasets.scoring import agreement
 from pagesight.training.examples import make_examples
 from pagesight.training.plan import Plan
 from pagesight.training.runs import workers
-from pagesight.tree.address import find_xpath
 from pagesight.values import read_value
 
 HOST = "shop.example"

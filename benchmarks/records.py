@@ -10,13 +10,14 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from pagesight.datasets.cache import render_pages
-from pagesight.datasets.labels import Truth, read_labels
-from pagesight.datasets.scoring import member_f1
+from pagesight.products.fallbacks import FROM_MARKUP
+
+from pagesight.page.storage import load_tree
 from pagesight.products.declared import declared
 from pagesight.products.declared_details import declared_pictures, declared_ratings, rating_and_count
-from pagesight.products.fallbacks import FROM_MARKUP
-from pagesight.tree.storage import load_tree
+from pagesight.training.datasets.cache import render_pages
+from pagesight.training.datasets.labels import Truth, read_labels
+from pagesight.training.datasets.scoring import member_f1
 from pagesight.values import FieldType
 
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from pagesight.common.progress import untracked
-from pagesight.datasets.labels import read_labels
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.outcomes import Bootstrap, interval
 from pagesight.papers.experiments.run import finished_row, run_row
 from pagesight.papers.experiments.tables import TABLES
+from pagesight.papers.training.recipe import Recipe
+from pagesight.training.datasets.labels import read_labels
 from pagesight.training.examples import check_examples, make_examples
-from pagesight.training.train import Recipe
 
 SEEDS = (0, 1, 2)
 CLAIMS = {"wiert": ("wiert-4", "wiert-no-css"), "moeef": ("moeef-7", "moeef-experts-1")}

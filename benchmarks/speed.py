@@ -14,8 +14,8 @@ from pathlib import Path
 from measure import PAGESIGHT, Cost, measure
 from playwright.sync_api import sync_playwright
 
-from pagesight.render.browser.chromium import find_chromium
-from pagesight.tree import WIERT_STYLES
+from pagesight.page import WIERT_STYLES
+from pagesight.page.browser.chromium import find_chromium
 
 DEMO = Path(__file__).parent.parent / "examples" / "shop.html"
 

@@ -13,24 +13,23 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from pagesight.training.boosted.train import fit_rankers, shortlist_examples
 
 from pagesight.common.progress import untracked
-from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import score_page
-from pagesight.extraction.answers import answer
-from pagesight.models import load_model
-from pagesight.models.calibration import log_odds
-from pagesight.models.ranking import standing
-from pagesight.models.store import CARD
+from pagesight.models.store import CARD, load_model
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.outcomes import Bootstrap, interval
 from pagesight.papers.training.encoding import encode_example
+from pagesight.papers.training.recipe import Recipe, train
+from pagesight.ranking.calibration import log_odds
+from pagesight.ranking.chances import standing
+from pagesight.reading.answers import answer
 from pagesight.record.product import POINTED_AT
-from pagesight.training.boosted.train import fit_rankers, shortlist_examples
+from pagesight.training.datasets.labels import read_labels
+from pagesight.training.datasets.scoring import score_page
 from pagesight.training.examples import make_examples
 from pagesight.training.plan import Plan
 from pagesight.training.runs import FOLDS, sample_of, workers
-from pagesight.training.train import Recipe, train
 from pagesight.values import FieldType, plain, read_value
 from pagesight.values.pictures import picture_key
 

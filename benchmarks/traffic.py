@@ -12,7 +12,7 @@ from PIL import ImageFont
 from shops import Shop, product_pages
 
 from pagesight import Extractor, Fetching
-from pagesight.render.browser import waste
+from pagesight.page.browser import waste
 
 PAGES, SHOPS = 40, 4
 FILES = {

@@ -1,23 +1,20 @@
-"""Real product pages, edited into kinds that the corpus lacks: a catalogue's, a sold-out product's, and "not found".
+"""Real product pages, edited into kinds that the corpus lacks: a catalogue's, a sold-out product's, and "not found"."""
 
-Usage: python -m recipes.edited_pages LABELS.jsonl DIR. Writes DIR/edited/*.tree.json.gz, and prints their labels.
-"""
-
-import json
 import random
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from pagesight.datasets.cache import View, render_pages
-from pagesight.datasets.labels import LabelledPage, read_labels
+from pagesight.common.progress import Track
+from pagesight.page import TEXT, Flow, RenderTree, storage
+from pagesight.page.address import find_xpath
+from pagesight.page.markup import without_markup
 from pagesight.products.notices import notices
-from pagesight.tree import TEXT, Flow, RenderTree, storage
-from pagesight.tree.address import find_xpath
-from pagesight.tree.markup import without_markup
+from pagesight.sources.documents import TREE_SUFFIX
+from pagesight.training.datasets.cache import View, render_pages
+from pagesight.training.datasets.labels import LabelledPage, read_labels
 from pagesight.values.amounts import amounts
 
 from .generated_pages.locales import LOCALES
@@ -108,26 +105,21 @@ def not_found(editor: Editor) -> tuple[RenderTree, Labels]:
     return without_markup(editor.edited()), {"kind": "other", "page_type": "not_found", "fields": fields}
 
 
-def main(labels: Path, folder: Path) -> None:
-    """One page of each shop, for two edits in turn. Every third is read without a browser."""
+def generate(labels: Path, folder: Path, track: Track) -> Iterator[Labels]:
+    """Writes each edited page, and yields its row of labels.
+
+    One page of each shop is taken, for two edits in turn. Every third is read without a browser.
+    """
     pages = read_labels(labels, folder, skip=["test"])
     whole = (page for page in pages if all(map(page.fields.get, ("name", "price", "add_to_cart", "availability"))))
     chosen = list({page.shop: page for page in whole if "InStock" in page.fields["availability"].values}.values())
-    views = [render_pages(chosen, view) for view in (View.AS_SAVED, View.AS_SAVED, View.PLAIN)]
+    views = [render_pages(chosen, view, track=track) for view in (View.AS_SAVED, View.AS_SAVED, View.PLAIN)]
     for number, page in enumerate(chosen):
         tree = storage.load_tree(views[number % 3][number])
         for edit in ((catalogue, sold_out), (sold_out, not_found), (catalogue,), (catalogue, sold_out))[number % 4]:
             editor = Editor(page, tree)
             if all(editor.labelled(name) for name in ("name", "price", "add_to_cart")):
                 edited, row = edit(editor)
-                file = f"edited/{number}-{edit.__name__}{storage.SUFFIX}"
+                file = f"edited/{number}-{edit.__name__}{TREE_SUFFIX}"
                 storage.save_tree(edited, folder / file)
-                print(
-                    json.dumps(
-                        {"file": file, "split": "generated", "shop": page.shop, "language": page.language, **row}
-                    )
-                )
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+                yield {"file": file, "split": "generated", "shop": page.shop, "language": page.language, **row}

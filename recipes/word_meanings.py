@@ -11,7 +11,8 @@ import safetensors.numpy
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from pagesight.models.lexicon import UNSPACED, word_hash
+from pagesight.fields.features.lexicon import UNSPACED
+from pagesight.ranking.words import word_hash
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SPACED_WORDS, UNSPACED_WORDS, WIDTH = 64_000, 14_000, 80

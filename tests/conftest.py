@@ -10,8 +10,8 @@ from support import HASTY, Site, write_labels
 
 from pagesight import Extractor
 from pagesight.common.background import BackgroundLoop
-from pagesight.extraction.loader import Loader
-from pagesight.render.browser.chromium import find_chromium
+from pagesight.page.browser.chromium import find_chromium
+from pagesight.reading.loader import Loader
 from recipes.generated_pages import generate
 
 # Sums then add up in one order on every machine, so that training runs can be compared.

@@ -7,10 +7,11 @@ import pytest
 from support import DEMO, HASTY, by_id, run, shop, values
 
 from pagesight import Extractor
-from pagesight.extraction.chosen_price import with_chosen_first
-from pagesight.models import Candidate, load_model
-from pagesight.models.calibration import calibrated
-from pagesight.models.forest import Table
+from pagesight.fields.product.price import with_chosen_first
+from pagesight.models.store import load_model
+from pagesight.ranking.calibration import calibrated
+from pagesight.ranking.candidates import Candidate
+from pagesight.ranking.table import Table
 from pagesight.training.calibration import Trial, fit_curve
 
 MENU = "<a href=/kitchen>Kitchen</a> " * 9

@@ -120,8 +120,8 @@ def test_a_page_is_tried_once_more_in_a_new_browser(site, victim, how, times):
 
 
 def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch):
-    monkeypatch.setattr("pagesight.render.browser.instance._CONTEXT_PAGES", 1)
-    monkeypatch.setattr("pagesight.render.browser.renderer._BROWSER_PAGES", 2)
+    monkeypatch.setattr("pagesight.page.browser.instance._CONTEXT_PAGES", 1)
+    monkeypatch.setattr("pagesight.page.browser.renderer._BROWSER_PAGES", 2)
     site.add("/a.css", kind="text/css", headers={"Cache-Control": "max-age=600"})
     url = site.add("/", shop(head="<link rel=stylesheet href=/a.css>"), headers={"Set-Cookie": "visit=1"})
     others = set(browsers())

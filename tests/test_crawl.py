@@ -13,7 +13,7 @@ from shops import EndlessFilters, Growing, LoadMore, Scripted, Shop, running
 from support import COMMAND, HASTY, read_lines, run, wait_until
 
 from pagesight import Extractor, PagesightError
-from pagesight.crawling import addresses
+from pagesight.values import addresses
 
 FAST = ["--host-rate=0", "--retries=0"]
 

@@ -6,8 +6,8 @@ from playwright.async_api import async_playwright
 from support import CASES, DEMO, browsers, cases, is_alive, outcome, shop, values
 
 import pagesight
-from pagesight.render.browser.borrowed import read_page
-from pagesight.render.browser.chromium import find_chromium
+from pagesight.page.browser.borrowed import read_page
+from pagesight.page.browser.chromium import find_chromium
 
 
 def test_the_demo_page():

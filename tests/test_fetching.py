@@ -13,7 +13,7 @@ from support import HASTY, Site, refusing_socket, run, shop, values, wait_until
 
 from pagesight import Extractor, Fetching, PagesightError
 from pagesight.fetching import guard
-from pagesight.render.browser.chromium import find_chromium
+from pagesight.page.browser.chromium import find_chromium
 
 either_way = pytest.mark.parametrize("browser", [True, False], ids=["browser", "plain"])
 
@@ -120,7 +120,7 @@ def test_login_state_viewport_and_a_selector_to_wait_for(site, tmp_path):
 
 def test_waste_is_not_loaded_and_the_cache_is_kept(site, monkeypatch):
     """The site is its own proxy, so that it also stands in for a tracker."""
-    monkeypatch.setattr("pagesight.render.browser.waste.TRACKERS", ["tracker.example"])
+    monkeypatch.setattr("pagesight.page.browser.waste.TRACKERS", ["tracker.example"])
     head = """<link rel=stylesheet href=/a.css><script src="http://www.tracker.example/a.js"></script>"""
     css = "@font-face {font-family: shop; src: url(/a.woff2)} h1 {font-family: shop; height: 123px}" + " " * 50_000
     site.add("http://oakum.example/a.css", css, kind="text/css", headers={"Cache-Control": "max-age=600"})

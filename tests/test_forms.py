@@ -10,8 +10,8 @@ from support import DEMO, HASTY, json_ld, run, shop
 from zyte_common_items import Product
 
 import pagesight
+from pagesight.fields import facts
 from pagesight.frontends.service.records import Record
-from pagesight.models.details import facts
 from pagesight.record.product import ROLES
 
 EVERYTHING = {

@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from support import by_id, invoke, read_lines, run, shop, write_labels
 
 from pagesight import PagesightError
-from pagesight.datasets.entities import entity_spans
-from pagesight.datasets.heed import FORMAT, heed_page, heed_row
-from pagesight.datasets.hypertext import FEATURES, Hypertext
-from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.datasets.load import load_pages
-from pagesight.datasets.scoring import is_right
-from pagesight.extraction.answers import best_field
+from pagesight.page.address import xpath
+from pagesight.page.storage import load_tree
 from pagesight.papers.moeef.spans import candidates
-from pagesight.tree.address import xpath
-from pagesight.tree.storage import load_tree
+from pagesight.reading.answers import best_field
+from pagesight.training.datasets.entities import entity_spans
+from pagesight.training.datasets.heed import FORMAT, heed_page, heed_row
+from pagesight.training.datasets.hypertext import FEATURES, Hypertext
+from pagesight.training.datasets.labels import LabelledPage, Truth
+from pagesight.training.datasets.load import load_pages
+from pagesight.training.datasets.scoring import is_right
 from pagesight.values import FieldType
 
 
@@ -255,8 +255,8 @@ def test_training_reads_the_same_from_a_heed_file_as_from_the_pages(corpus, expo
     import safetensors.torch
     import torch
 
+    from pagesight.papers.training.recipe import Recipe, train
     from pagesight.training.examples import check_examples, make_examples
-    from pagesight.training.train import Recipe, train
 
     recipe = Recipe("base", changes={"encoder": tiny_encoders["Bert"], "epochs": 1, "visits": 1, "precision": "no"})
     for name, labels in (("pages", corpus), ("heed", exported)):

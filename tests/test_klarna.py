@@ -4,10 +4,10 @@ import pytest
 from support import archive, invoke
 
 from pagesight import PagesightError
-from pagesight.datasets.labels import Truth
-from pagesight.datasets.load import load_pages
-from pagesight.tree import Flow
-from pagesight.tree.storage import load_tree
+from pagesight.page import Flow
+from pagesight.page.storage import load_tree
+from pagesight.training.datasets.labels import Truth
+from pagesight.training.datasets.load import load_pages
 
 HTML = """<html><head><title>Jug</title></head><body wtl-uid="0">
 <a wtl-uid="1" href="/bag" klarna-ai-label="Cart">Bag</a><h1 wtl-uid="2" klarna-ai-label="Name">Blå kanna</h1>

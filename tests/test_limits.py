@@ -25,9 +25,9 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from pagesight import Extractor, PagesightError
 from pagesight.common.addresses import origin_of
+from pagesight.papers.training.recipe import Recipe
 from pagesight.sources.lists import read_list
 from pagesight.sources.requests import as_request
-from pagesight.training.train import Recipe
 
 A, B = "https://a.example/jug", "https://b.example/mug"
 # Matching this selector tries every choice of ancestors, which takes years.

@@ -5,13 +5,13 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pagesight.products.fallbacks import FROM_MARKUP
 from support import json_ld, marked, shop
 
-from pagesight.products.availability import declared_states
+from pagesight.fields.product.availability import declared_states
+from pagesight.page.plain.parser import parse
 from pagesight.products.declared import declared
-from pagesight.products.fallbacks import FROM_MARKUP
 from pagesight.products.variant_lists import declared_variants
-from pagesight.render.plain.parser import parse
 from pagesight.sources.opening import open_source
 
 BOWL = {"@type": "Product", "name": "Walnut Salad Bowl"}

@@ -8,17 +8,17 @@ import torch
 from support import by_id, invoke, read_lines, run, shipped, shop, values
 
 from pagesight import Extractor, PagesightError
-from pagesight.datasets.hypertext import FEATURES, GROUPS, Hypertext
-from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.extraction.answers import answer
-from pagesight.models import ModelCard
+from pagesight.models.protocol import ModelCard
+from pagesight.page.address import xpath
 from pagesight.papers.baselines.w2ner import decode, relations
 from pagesight.papers.experiments.entity_scores import tally_page
 from pagesight.papers.experiments.llm import Endpoint, parse_reply
 from pagesight.papers.moeef import experts
 from pagesight.papers.neural.model import NeuralModel, build_network
-from pagesight.training.train import Recipe
-from pagesight.tree.address import xpath
+from pagesight.papers.training.recipe import Recipe
+from pagesight.reading.answers import answer
+from pagesight.training.datasets.hypertext import FEATURES, GROUPS, Hypertext
+from pagesight.training.datasets.labels import LabelledPage, Truth
 from pagesight.values import FieldType
 
 KINDS = {"name": FieldType.TEXT, "price": FieldType.MONEY, "image": FieldType.IMAGE}

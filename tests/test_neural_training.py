@@ -12,18 +12,20 @@ import torch
 from support import COMMAND, DEMO, invoke, read_lines, run, shipped, shop, values, wait_until
 
 from pagesight import Extractor, PagesightError
-from pagesight.datasets.cache import View
-from pagesight.datasets.labels import read_labels
-from pagesight.models import Candidate, load_model
-from pagesight.models.architectures import ARCHITECTURES, BOOSTED, TAGGERS
+from pagesight.models.protocol import BOOSTED
+from pagesight.models.store import load_model
+from pagesight.page import RenderTree
+from pagesight.papers.architectures import ARCHITECTURES, TAGGERS
 from pagesight.papers.baselines.graphs import neighbour_mean
 from pagesight.papers.experiments.outcomes import outcome
 from pagesight.papers.neural.model import build_network
 from pagesight.papers.neural.page_decision import page_probability, signs
+from pagesight.papers.training.recipe import Recipe, train
 from pagesight.papers.training.validation import Outcome, hold_out, summarise
+from pagesight.ranking.candidates import Candidate
+from pagesight.training.datasets.cache import View
+from pagesight.training.datasets.labels import read_labels
 from pagesight.training.examples import check_examples, make_examples
-from pagesight.training.train import Recipe, train
-from pagesight.tree import RenderTree
 
 FIELDS = {"name": "text", "price": "money"}
 

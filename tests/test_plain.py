@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from support import CASES, DEMO, HASTY, archive, by_id, cases, outcome, run, shop, values
 
 from pagesight import Extractor
-from pagesight.render.plain.parser import parse
+from pagesight.page import Flow
+from pagesight.page.address import selector, xpath
+from pagesight.page.plain.parser import parse
 from pagesight.sources.opening import open_source
-from pagesight.tree import Flow
-from pagesight.tree.address import selector, xpath
 
 
 @pytest.fixture(scope="module")

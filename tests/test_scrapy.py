@@ -4,7 +4,7 @@ import sys
 
 from support import ROOT, read_lines, shop
 
-from pagesight.render.browser.chromium import find_chromium
+from pagesight.page.browser.chromium import find_chromium
 
 PLAIN = """
 import scrapy

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pagesight import PagesightError
 from pagesight.frontends.cli import app
-from pagesight.render.browser import chromium
+from pagesight.page.browser import chromium
 
 
 def program(folder, name, script):

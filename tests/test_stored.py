@@ -11,8 +11,7 @@ from support import ROOT, invoke, read_lines, run
 
 from examples.demo_shop import DemoShop
 from pagesight import Extractor
-from pagesight.datasets.load import load_pages
-
+from pagesight.training.datasets.load import load_pages
 
 SAMPLES = ROOT / "tests" / "stored"
 MODELS = [(folder.parent.name, folder.name.removesuffix("-model")) for folder in sorted(SAMPLES.glob("*/*-model"))]

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import by_id, json_ld, read_lines, run, write_labels
 
-from pagesight.datasets.labelling.column_types import type_of_values
-from pagesight.datasets.labelling.from_markup import marked_values
-from pagesight.datasets.labelling.matching import find_value
-from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import Counts, mean_accuracy
-from pagesight.models import load_model
+from pagesight.models.store import load_model
+from pagesight.page.markup import Markup
+from pagesight.training.datasets.labelling.column_types import type_of_values
+from pagesight.training.datasets.labelling.from_markup import marked_values
+from pagesight.training.datasets.labelling.matching import find_value
+from pagesight.training.datasets.labels import read_labels
+from pagesight.training.datasets.scoring import Counts, mean_accuracy
 from pagesight.training.examples import make_examples
-from pagesight.tree.markup import Markup
 from pagesight.values import FieldType, read_value
 from pagesight.values.dates import find_dates
 from pagesight.values.durations import find_durations

@@ -8,13 +8,14 @@ import pytest
 from support import DEMO, read_lines, run, write_labels
 
 from pagesight import Extractor, Field, PagesightError
-from pagesight.datasets.labels import Truth, read_labels
-from pagesight.datasets.scoring import Counts, is_right
-from pagesight.models import load_model
-from pagesight.models.forest import Forest, Table
-from pagesight.models.store import SHIPPED
+from pagesight.common.files import SHIPPED
+from pagesight.models.store import load_model
+from pagesight.papers.training.recipe import Recipe
+from pagesight.ranking.forest import Forest
+from pagesight.ranking.table import Table
+from pagesight.training.datasets.labels import Truth, read_labels
+from pagesight.training.datasets.scoring import Counts, is_right
 from pagesight.training.losses import RIGHT, WRONG, Grades
-from pagesight.training.train import Recipe
 from pagesight.values import FieldType
 from recipes.generated_pages import generate
 

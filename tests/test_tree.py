@@ -7,9 +7,9 @@ import pytest
 from support import ROOT, by_id, values
 
 from pagesight.common.errors import PageError
-from pagesight.tree import SEAM, WIERT_STYLES, Flow, css, storage
-from pagesight.tree.address import find_xpath, selector, xpath
-from pagesight.tree.markup import Markup, without_markup
+from pagesight.page import SEAM, WIERT_STYLES, Flow, css, storage
+from pagesight.page.address import find_xpath, selector, xpath
+from pagesight.page.markup import Markup, without_markup
 
 
 def test_boxes_and_all_of_wierts_styles(render):

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import by_id, shop
 
+from pagesight.page import WIERT_STYLES
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.model import build_network
 from pagesight.papers.neural.tags import TAGS
@@ -16,7 +17,6 @@ from pagesight.papers.wiert.network import COMPACT, PAPER
 from pagesight.papers.wiert.objectives import UNKNOWN, Relation
 from pagesight.papers.wiert.serialise import TokenType, serialise, tag_token
 from pagesight.papers.wiert.styles import PROPERTIES, StyleEmbedding, style_values
-from pagesight.tree import WIERT_STYLES
 
 PAGE = """<div id=card><h1 id=name>Blue   jug</h1><img id=photo width=9 height=9><p hidden>not shown</p>
 <div id=wrapper><p id=line>now <b id=price>38</b></p></div></div>

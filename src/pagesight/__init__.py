@@ -13,8 +13,8 @@ from pagesight.record.keys import Failure, Field, Item, PageWarning, Variant
 from pagesight.record.result import Result, to_dataframe
 
 if TYPE_CHECKING:
-    from pagesight.extraction.extractor import Extractor, extract
     from pagesight.history.changes import Change, changes
+    from pagesight.reading.extractor import Extractor, extract
 
 __all__ = [
     "Change",
@@ -37,7 +37,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Loads the browser driver and the model only when they are asked for, so that `--help` is quick."""
     if name in ("Extractor", "extract"):
-        return getattr(import_module("pagesight.extraction.extractor"), name)
+        return getattr(import_module("pagesight.reading.extractor"), name)
     if name in ("Change", "changes"):
         return getattr(import_module("pagesight.history.changes"), name)
     if name == "__version__":

@@ -1,13 +1,14 @@
 """Writing files so that a kill never leaves half of one."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from pagesight.common.errors import PagesightError
+
+SHIPPED = Path(__file__).parent.parent / "weights"  # the models and word meanings that come with pagesight
 
 
 @contextmanager
@@ -31,14 +32,14 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
         file.write(content)
 
 
-def hold(file: BinaryIO, refusal: str) -> BinaryIO:
-    """Keeps other runs from a file for as long as it is open, except on Windows."""
-    if sys.platform != "win32":
-        import fcntl
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps other runs from writing a file. The system frees the lock of a run that is killed."""
+    from filelock import FileLock, Timeout
 
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.close()
-            raise PagesightError(refusal) from None
-    return file
+    try:
+        lock = FileLock(f"{path.resolve()}.lock", thread_local=False).acquire(blocking=False)
+    except Timeout:
+        raise PagesightError(f"Another run is writing {path}.") from None
+    with lock:
+        yield

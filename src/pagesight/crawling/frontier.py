@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 
 from pagesight.common.databases import open_database
 from pagesight.common.errors import PagesightError
-from pagesight.crawling.addresses import page_key
+from pagesight.crawling.visit import Kind
 from pagesight.output.jsonl import json_line
-from pagesight.record.clues import Kind
+from pagesight.record.product import is_newer
+from pagesight.values.addresses import page_key
 
 VERSION = 1
 
+# The column `barren` holds a task's `since_new`.
 _TABLES = """
 CREATE TABLE settings (settings TEXT);
 CREATE TABLE shops (number INTEGER PRIMARY KEY, state TEXT);
@@ -42,7 +44,7 @@ class Task(NamedTuple):
     shop: int
     url: str
     kind: Kind
-    barren: int  # pages on the way here since the last that showed anything new
+    since_new: int  # pages on the way here since the last that showed anything new
 
 
 @dataclass
@@ -65,7 +67,7 @@ class Frontier:
             if not stored:
                 self._database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
             self._database.execute("UPDATE pages SET state = ? WHERE state = ?", (State.WAITING, State.TAKEN))
-        if stored and (changed := [key for key, value in json.loads(stored[0]).items() if settings[key] != value]):
+        if stored and (changed := _changed(json.loads(stored[0]), settings)):
             self.close()
             raise PagesightError(f"The crawl in {path} began with other {changed[0]}. Give those, or begin anew.")
         self.waiting = self._count(State.WAITING)
@@ -81,15 +83,17 @@ class Frontier:
     def save(self, shop: Shop) -> None:
         self._database.execute("REPLACE INTO shops VALUES (?, ?)", (shop.number, json.dumps(vars(shop))))
 
-    def add(self, shop: int, url: str, kind: Kind, barren: int = 0) -> None:
+    def add(self, shop: int, url: str, kind: Kind, since_new: int = 0) -> None:
         """A page that is already waiting moves up. An item that was taken for no product gets a second look."""
         key = page_key(url)
         known = self._database.execute("SELECT kind, barren, state FROM pages WHERE key = ?", [key]).fetchone()
         if not known:
-            self._database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, 0, NULL)", (key, shop, url, kind, barren))
+            self._database.execute(
+                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, 0, NULL)", (key, shop, url, kind, since_new)
+            )
             self.waiting += 1
-        elif known[2] == State.WAITING and (kind, barren) < known[:2]:
-            self._database.execute("UPDATE pages SET kind = ?, barren = ? WHERE key = ?", (kind, barren, key))
+        elif known[2] == State.WAITING and (kind, since_new) < known[:2]:
+            self._database.execute("UPDATE pages SET kind = ?, barren = ? WHERE key = ?", (kind, since_new, key))
         elif (
             kind == Kind.ITEM and known[0] not in (kind, Kind.START) and known[2] in (State.NEITHER, State.PASSED_OVER)
         ):
@@ -142,3 +146,9 @@ class Frontier:
 
     def _count(self, state: State) -> int:
         return self._database.execute("SELECT count(*) FROM pages WHERE state = ?", [state]).fetchone()[0]
+
+
+def _changed(stored: Mapping[str, Any], settings: Mapping[str, Any]) -> list[str]:
+    """A field that was added to pagesight since the crawl began is no change."""
+    fields = [name for name in settings["fields"] if name in stored["fields"] or not is_newer(name)]
+    return [key for key, value in {**settings, "fields": fields}.items() if stored[key] != value]

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.crawling import addresses
-from pagesight.record.clues import Kind, Lead
+from pagesight.crawling.visit import Kind, Lead
+from pagesight.page import RenderTree, has_tag
+from pagesight.page.cards import in_linked_cards
+from pagesight.page.naming import Naming, is_named, naming_attributes
 from pagesight.record.keys import Field, Item
-from pagesight.tree import RenderTree, has_tag
-from pagesight.tree.cards import in_linked_cards
+from pagesight.values import addresses
 from pagesight.values.image import absolute
 from pagesight.values.links import link_addresses
 from pagesight.values.reading import label
@@ -53,9 +54,9 @@ def is_harmless(lead: Lead) -> bool:
 
 
 def _links(tree: RenderTree, *, is_listing: bool) -> Iterator[Lead]:
-    in_menu = (tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_named(tree, _MENU)
+    in_menu = (tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)
     in_footer, in_card = tree.sum_down(has_tag(tree, "footer")) > 0, in_linked_cards(tree)
-    is_refining = _is_named(tree, _REFINING)
+    is_refining = _is_near_a_name(tree, _REFINING)
     links = link_addresses(tree)
     unwanted = _translations(tree) | {url for node, url in links.items() if _acts(tree, node)}
     for node, url in links.items():
@@ -73,11 +74,9 @@ def _links(tree: RenderTree, *, is_listing: bool) -> Iterator[Lead]:
         yield Lead(url, kind, bool(in_menu[node] or in_footer[node]))
 
 
-def _is_named(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
+def _is_near_a_name(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
     """By node: whether it or a near ancestor has such a class or id."""
-    names = [f"{given.get('class', '')} {given.get('id', '')}" if given else "" for given in tree.attributes]
-    matching = {name for name in set(names) if pattern.search(name)}
-    found = np.array([name in matching for name in names]) & (tree.depth > 1)
+    found = is_named(tree, pattern)
     for _ in range(_NEAR):
         found = found | found[np.maximum(tree.parent, 0)]
     return found
@@ -88,7 +87,7 @@ def _acts(tree: RenderTree, link: int) -> bool:
     given = tree.attributes[link]
     if "data-method" in given or _ACTING_LABEL.fullmatch(label(tree, link)):
         return True
-    names = f"{given.get('class', '')} {given.get('id', '')}"
+    names = " ".join(naming_attributes(tree, link, Naming.STYLE).values())
     return bool(_ACTING_NAME.search(names)) and "product_type_variable" not in names
 
 

@@ -8,7 +8,7 @@ from pagesight.common.addresses import host_of
 from pagesight.common.errors import ErrorCode, PagesightError
 from pagesight.crawling.frontier import Task
 from pagesight.crawling.leads import is_harmless
-from pagesight.record.clues import Clues, Kind, Lead
+from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.record.keys import Failure
 from pagesight.record.result import Result
 from pagesight.sources.sitemaps import sitemap_entries
@@ -16,8 +16,8 @@ from pagesight.sources.sitemaps import sitemap_entries
 _SITEMAP_LINE = re.compile(r"^\W*sitemap\s*:\s*(https?://[^\s\[]+|/\S+)", re.IGNORECASE | re.MULTILINE)
 
 
-def read_site_file(task: Task, content: bytes) -> Result:
-    """A result that has only leads, and an error if the file breaks off."""
+def read_site_file(task: Task, content: bytes) -> Visit:
+    """It has only leads, and an error if the file breaks off."""
     result, leads = Result(source=task.url, model=""), []
     if task.kind == Kind.ROBOTS:
         named = _SITEMAP_LINE.findall(content.decode(errors="replace"))
@@ -29,4 +29,4 @@ def read_site_file(task: Task, content: bytes) -> Result:
         except PagesightError as error:
             result = replace(result, error=Failure(ErrorCode.UNREADABLE, str(error)))
     safe = (lead for lead in leads if (is_harmless(lead) if lead.kind.is_page else host_of(lead.url)))
-    return replace(result, _clues=Clues(leads=tuple(safe)))
+    return Visit(result, leads=tuple(safe))

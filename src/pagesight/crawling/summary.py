@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.frontier import Shop, State
-from pagesight.record.clues import Kind
+from pagesight.crawling.visit import Kind
 
 
 @dataclass(frozen=True)

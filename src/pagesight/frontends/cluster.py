@@ -18,14 +18,15 @@ import ray.data
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PagesightError
-from pagesight.crawling.course import Course
 from pagesight.crawling.crawl import Crawl
 from pagesight.crawling.frontier import Task
-from pagesight.extraction.engine import Engine
-from pagesight.extraction.loader import DEFAULT_TIMEOUT
+from pagesight.crawling.scheduler import Scheduler
+from pagesight.crawling.visit import Visit
 from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
 from pagesight.output.jsonl import json_line
+from pagesight.reading.extractor import Extractor
+from pagesight.reading.loader import DEFAULT_TIMEOUT
 from pagesight.record.result import Result, result_from
 from pagesight.record.row import Columns
 from pagesight.record.schema import Schema
@@ -72,9 +73,9 @@ class Extract:
     def __init__(self, column: str = "url", *, limits: Any = None, base_url: str | None = None, **options: Any):
         self._column, self._base_url = column, base_url
         options.setdefault("jobs", 1)
-        self._engine = Engine(**options)
+        self._engine = Extractor(**options).engine
         if limits:
-            self._engine.share_limits(_SharedGate(limits))
+            self._engine.loader.network.gate = _SharedGate(limits)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         records = self.records([as_request(source or "") for source in batch[self._column].to_pylist()])
@@ -85,7 +86,7 @@ class Extract:
         return table.append_column("record", pa.array([json_line(record).decode().strip() for record in records]))
 
     def records(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in self._engine.extract_many(requests, base_url=self._base_url)]
+        return [result.to_dict() for result in self._engine.in_order(self._engine.requests(requests), self._base_url)]
 
 
 class _ExtractRequests(Extract):
@@ -125,32 +126,32 @@ def results_from_cluster(
 
 class _CrawlWorker:
     def __init__(self, limits: Any, options: Mapping[str, Any]):
-        self._engine = Engine(**options)
-        self._engine.share_limits(_SharedGate(limits))
+        self._engine = Extractor(**options).engine
+        self._engine.loader.network.gate = _SharedGate(limits)
 
-    async def visit(self, task: Task) -> Result:
+    async def visit(self, task: Task) -> Visit:
         return await asyncio.wrap_future(self._engine.crawl_visit(task))
 
 
 @contextmanager
-def crawl_on_cluster(course: Course, address: str | None, options: Mapping[str, Any]) -> Iterator[Crawl]:
+def crawl_on_cluster(scheduler: Scheduler, address: str | None, options: Mapping[str, Any]) -> Iterator[Crawl]:
     """The frontier stays here. Each page goes to the least busy actor, and again if that one dies."""
     with _connected(address):
         jobs, fetching = options.get("jobs") or 1, options["fetching"]
         limits = host_limits(fetching, options["timeout"])
         worker = ray.remote(num_cpus=0.9 * jobs, max_restarts=-1, max_task_retries=-1)(_CrawlWorker)
-        busy: dict[Any, set[Future[Result]]] = {
+        busy: dict[Any, set[Future[Visit]]] = {
             worker.remote(limits, {**options, "jobs": jobs}): set() for _ in range(_actors(options))
         }
 
-        def visit(task: Task) -> Future[Result]:
+        def visit(task: Task) -> Future[Visit]:
             actor = min(busy, key=lambda actor: len(busy[actor]))
             future = actor.visit.remote(task).future()
             busy[actor].add(future)
             future.add_done_callback(busy[actor].discard)
             return future
 
-        yield Crawl(course, visit, at_once=BATCH * jobs * len(busy), a_shop=fetching.host_concurrency + 2)
+        yield Crawl(scheduler, visit, at_once=BATCH * jobs * len(busy), a_shop=fetching.host_concurrency + 2)
 
 
 @contextmanager

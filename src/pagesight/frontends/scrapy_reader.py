@@ -7,9 +7,10 @@ from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import PageError, PagesightError
 from pagesight.crawling.frontier import Task
 from pagesight.crawling.site_files import read_site_file
-from pagesight.extraction.engine import Engine
-from pagesight.extraction.loader import as_refusal
+from pagesight.crawling.visit import Visit
 from pagesight.fetching.responses import now, status_error
+from pagesight.reading.extractor import Extractor
+from pagesight.reading.loader import as_refusal
 from pagesight.record.result import FORMS, Result
 from pagesight.sources.content import fetched_html
 from pagesight.sources.documents import Fetched
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
 
-    from pagesight.render.browser.borrowed import AsyncPage
+    from pagesight.page.browser.borrowed import AsyncPage
 
 
 class Pagesight:
@@ -38,14 +39,15 @@ class Pagesight:
         self._form = options.pop("schema", "row" if self._writes_csv else "pagesight")
         if self._form not in FORMS:
             raise PagesightError(f"There is no schema {self._form!r}. Give one of: {', '.join(FORMS)}.")
-        self._engine = Engine(**options)
+        self._extractor = Extractor(**options)
+        self._engine = self._extractor.engine
         crawler.signals.connect(self._close, signals.spider_closed, weak=False)
 
     async def extract(self, response: "Response") -> Result:
         """Reads the live page where scrapy-playwright has included one, and otherwise the response's body."""
-        return await self._read(response, None)
+        return (await self._read(response, None)).result
 
-    async def _read(self, response: "Response", task: "Task | None") -> Result:
+    async def _read(self, response: "Response", task: "Task | None") -> Visit:
         try:
             asyncio.get_running_loop()
         except RuntimeError:
@@ -61,20 +63,22 @@ class Pagesight:
             if task and not task.kind.is_page:
                 return await asyncio.to_thread(read_site_file, task, response.body)
             if not task and response.request and (page := response.meta.get("playwright_page")):
-                return await self.extract_page(page)
+                return Visit(await self.extract_page(page))
             # Scrapy has already settled a text's encoding, and scrapy-playwright may have changed it.
             text = getattr(response, "text", None)
             body = response.body if text is None else text.encode(errors="replace")
             content_type = headers.get("content-type", "").partition(";")[0] + "; charset=utf-8" * (text is not None)
             document = await asyncio.to_thread(fetched_html, body, content_type, Fetched(name, now(), response.status))
         except PageError as error:
-            return self._engine.failed(name, error)
+            return Visit(self._engine.failed(name, error))
         request = Request(document, name)
-        return await (self._engine.aread_for_crawl(request, task) if task else self._engine.aextract(request))
+        if task:
+            return await asyncio.wrap_future(self._engine.crawl_visit(task, request))
+        return Visit(await self._extractor.aextract(request))
 
     async def extract_page(self, page: "AsyncPage") -> Result:
         """For `PageMethod(pagesight.extract_page)`, whose `result` it becomes. The page is left open and unchanged."""
-        return await self._engine.aextract(page)
+        return await self._extractor.aextract(page)
 
     def item(self, result: Result) -> dict[str, Any]:
         """What to yield. Without a `schema`, it is a flat row for a crawl that writes CSV, and else the record."""

@@ -10,8 +10,8 @@ from scrapy.exceptions import IgnoreRequest
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.crawling.frontier import Task
 from pagesight.crawling.scope import Scope
+from pagesight.crawling.visit import Visit
 from pagesight.frontends.scrapy_reader import Pagesight
-from pagesight.record.result import Result
 
 _A_SHOP = 8  # requests that Scrapy holds at once. The others wait in the frontier, where their order can still change
 
@@ -43,7 +43,7 @@ class ShopSpider(scrapy.Spider):
     def from_crawler(cls, crawler: Any, *arguments: Any, **options: Any) -> "ShopSpider":
         spider = super().from_crawler(crawler, *arguments, **options)
         spider.pagesight = Pagesight(crawler)
-        spider._course = spider.pagesight._engine.course(spider._scope)
+        spider._scheduler = spider.pagesight._engine.scheduler(spider._scope)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -56,22 +56,24 @@ class ShopSpider(scrapy.Spider):
             yield output
 
     def closed(self, _reason: str) -> None:
-        for summary in self._course.summaries():
+        for summary in self._scheduler.summaries():
             (self.logger.info if summary.is_complete else self.logger.warning)("%s", summary)
-        self._course.close()
+        self._scheduler.close()
 
     def _failed(self, failure: Any) -> Iterator[Any]:
         task = failure.request.cb_kwargs["task"]
         code = ErrorCode.DISALLOWED if failure.check(IgnoreRequest) else ErrorCode.CONNECTION_FAILED
-        return self._note(task, self.pagesight._engine.failed(task.url, PageError(code, failure.getErrorMessage())))
+        return self._note(
+            task, Visit(self.pagesight._engine.failed(task.url, PageError(code, failure.getErrorMessage())))
+        )
 
-    def _note(self, task: Task, result: Result) -> Iterator[Any]:
+    def _note(self, task: Task, visit: Visit) -> Iterator[Any]:
         self._under_way[task.shop] -= 1
-        yield from map(self.pagesight.item, self._course.note(task, result))
+        yield from map(self.pagesight.item, self._scheduler.note(task, visit))
         yield from self._requests(task.shop)
 
     def _requests(self, shop: int) -> Iterator[Any]:
-        while self._under_way[shop] < _A_SHOP and (task := self._course.next_task(shop)):
+        while self._under_way[shop] < _A_SHOP and (task := self._scheduler.next_task(shop)):
             self._under_way[shop] += 1
             statuses = {"handle_httpstatus_list": range(400, 600)}
             yield scrapy.Request(

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from pagesight.common.files import hold
+from pagesight.common.files import locked
 from pagesight.fetching.responses import now
-from pagesight.history import identity
+from pagesight.history import known_products
 from pagesight.history.alerts import Alerts
 from pagesight.history.database import one, open_history
 from pagesight.history.ledger import Difference, Ledger, lowest_price
@@ -26,7 +26,7 @@ class Recording:
     def __init__(self, path: Path, alerts: Alerts | None = None, *, resume: bool = False):
         """With `resume`, what an interrupted run had gathered is kept."""
         with ExitStack() as stack:
-            hold(stack.enter_context(Path(f"{path}.lock").open("ab")), f"Another run is writing {path}.")
+            stack.enter_context(locked(path))
             self._database = stack.enter_context(closing(open_history(path, create=True)))
             self._resources = stack.pop_all()
         self._ledger, self._alerts = Ledger(self._database), alerts or Alerts()
@@ -100,10 +100,10 @@ class Recording:
         with self._database as database:
             database.execute("DELETE FROM met")
             for _, seen in self._sightings():
-                self._assign(seen, identity.by_address(database, seen))
+                self._assign(seen, known_products.by_address(database, seen))
             for product, seen in self._sightings():
                 if product is None and seen.outcome == Outcome.PRODUCT:
-                    self._assign(seen, identity.by_description(database, seen))
+                    self._assign(seen, known_products.by_description(database, seen))
 
     def _assign(self, seen: Sighting, product: int | None) -> None:
         meeting = "INSERT INTO met VALUES (?1, ?2) ON CONFLICT DO UPDATE SET is_there = max(is_there, ?2)"
@@ -116,7 +116,7 @@ class Recording:
     def _displaced(self, seen: Sighting, product: int | None) -> int | None:
         """The product whose address now redirects to another one."""
         asked, reached = seen.addresses
-        former = identity.known_at(self._database, asked) if asked != reached else None
+        former = known_products.known_at(self._database, asked) if asked != reached else None
         return former if former != product and seen.outcome == Outcome.PRODUCT else None
 
     def _is_there(self, product: int) -> bool:
@@ -198,7 +198,7 @@ class Recording:
         if former is not None and not self._is_there(former):
             self._write(former, Sighting(seen.source, seen.source, seen.at, Outcome.GONE))
         if product is None:  # this run may have added it
-            product = identity.by_address(self._database, seen)
+            product = known_products.by_address(self._database, seen)
         if product is None and seen.outcome == Outcome.PRODUCT:
             product = self._ledger.add_product(seen)
             differences = [Difference("new", None, None, lowest_price(seen), seen.currency)]

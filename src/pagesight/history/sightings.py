@@ -7,9 +7,9 @@ from enum import StrEnum
 from urllib.parse import parse_qsl
 
 from pagesight.common.addresses import is_url
-from pagesight.crawling.addresses import acts, page_key, path_of, site_name
 from pagesight.record.keys import MIN_PROBABILITY, PageType
 from pagesight.record.result import Result
+from pagesight.values.addresses import acts, page_key, path_of, site_name
 
 DESCRIPTION = ("name", "sku", "gtin", "brand", "mpn", "image")
 NEEDED = ("name", "price", "currency", "availability", "sku", "gtin", "image", "variants")  # fields, for any history

@@ -5,16 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from pagesight.page import RenderTree, Span
+from pagesight.ranking.candidates import Candidate
 from pagesight.record.schema import Schema
-from pagesight.tree import RenderTree, Span
 from pagesight.values import FieldType
 
-
-@dataclass(frozen=True)
-class Candidate:
-    node: int
-    score: float  # from 0 to 1
-    span: Span | None = None  # a range of the running text, where the value is not the whole node
+BOOSTED = "boosted"  # the default architecture
 
 
 @dataclass(frozen=True)

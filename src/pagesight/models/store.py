@@ -5,35 +5,83 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 from safetensors import SafetensorError
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
-from pagesight.common.files import write_atomically
-from pagesight.models.architectures import ARCHITECTURES, BOOSTED, implementation
-from pagesight.models.protocol import Model, ModelCard
-from pagesight.record.product import inferred_schema
+from pagesight.common.files import SHIPPED, write_atomically
+from pagesight.fields.features import FEATURE_VERSION
+from pagesight.models.boosted import BoostedModel
+from pagesight.models.protocol import BOOSTED, Model, ModelCard
+from pagesight.models.upgrading import upgraded_weights
+from pagesight.models.weights_file import CARDS, CARDS_AGAIN, WEIGHTS, Step, load_weights
+from pagesight.ranking.ranker import Ranker
+from pagesight.record.product import inferred_schema, product_schema
 from pagesight.record.schema import Schema
 from pagesight.values import FieldType
 
 FORMAT = "pagesight-model"
-VERSION = 2
+VERSION = 3
 CARD = "model.json"
 LOG = "metrics.jsonl"  # of a network's training, a line for each epoch
-WEIGHTS = "weights.safetensors"
-SHIPPED = Path(__file__).with_name("weights")
+DEFAULT = "default"
+
+_LOADERS = "pagesight.loaders"  # the entry points of the packages that load other architectures
 
 
 def load_model(model: str | os.PathLike[str]) -> Model:
     """A shipped model by its name, or any model by its folder."""
-    card, folder = read_card(model), model_folder(model)
-    if card.architecture != BOOSTED:
-        require("train", f"The model {card.name}")
-    family = implementation(card.architecture)
+    if (folder := model_folder(model)) == SHIPPED / DEFAULT:
+        return default_model()
+    card, version = _read_card(folder)
     with reading(folder):
-        return family.load(folder, card)
+        return _load_boosted(folder, card, version) if card.architecture == BOOSTED else _load_network(folder, card)
+
+
+@cache
+def default_model() -> BoostedModel:
+    """A product's model borrows from it what it has not learnt: details, and the reading of listings."""
+    with reading(folder := SHIPPED / DEFAULT):
+        model = _load_boosted(folder, *_read_card(folder))
+    if (folder / "listings.safetensors").exists():
+        from pagesight.models.upgrading import _named_parts, _ranker
+
+        parts = _named_parts(folder / "listings.safetensors")
+        model.rankers |= {(Step.LISTING, name): _ranker(parts, name) for name in ("url", "name", "price", "next_page")}
+        model.rankers[Step.LISTING, CARDS] = _ranker(parts, "first_round")
+        model.rankers[Step.LISTING, CARDS_AGAIN] = Ranker(parts["second_round"])
+    return model
+
+
+def detail_models(model: Model) -> dict[str, BoostedModel]:
+    """For each of a model's details, the model that has learnt it."""
+    card = model.card
+    learnt = dict.fromkeys(card.details, model) if isinstance(model, BoostedModel) else {}
+    lacking = [name for name, spec in card.schema.items() if spec.role and name not in (*card.fields, *learnt)]
+    lent = read_card(DEFAULT).details if lacking else ()
+    return learnt | {name: default_model() for name in lacking if name in lent}
+
+
+def _load_boosted(folder: Path, card: ModelCard, version: int) -> BoostedModel:
+    if card.settings["feature_version"] > FEATURE_VERSION:
+        raise later_model(folder)
+    return BoostedModel(
+        card, *(load_weights(folder / WEIGHTS) if version == VERSION else upgraded_weights(folder, card))
+    )
+
+
+def _load_network(folder: Path, card: ModelCard) -> Model:
+    from importlib.metadata import entry_points
+
+    require("train", f"The model {card.name}")
+    return entry_points(group=_LOADERS)["network"].load()(folder, card)
+
+
+def later_model(folder: Path) -> PagesightError:
+    return PagesightError(f"The model in {folder} was made by a later pagesight. Upgrade pagesight to use it.")
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -49,16 +97,22 @@ def save_card(card: ModelCard, folder: Path) -> None:
 
 
 def read_card(model: str | os.PathLike[str]) -> ModelCard:
-    folder = model_folder(model)
+    return _read_card(model_folder(model))[0]
+
+
+def _read_card(folder: Path) -> tuple[ModelCard, int]:
+    """With the folder's version."""
     with reading(folder):
         stored = json.loads((folder / CARD).read_bytes())
         if stored.pop("format") != FORMAT:
             raise ValueError(f"{CARD} does not describe a pagesight model")
-        if (version := stored.pop("version")) > VERSION or stored["architecture"] not in ARCHITECTURES:
-            raise PagesightError(f"The model in {folder} was made by a later pagesight. Upgrade pagesight to use it.")
+        if (version := stored.pop("version")) > VERSION:
+            raise later_model(folder)
         fields = {name: FieldType(kind) for name, kind in stored["fields"].items()}
         schema = inferred_schema(fields) if version == 1 else Schema.from_json(stored["schema"])
-        return ModelCard(**stored | {"fields": fields, "schema": schema})
+        if folder.parent == SHIPPED:  # these give all of today's details, also one that was declared since
+            schema = product_schema(Schema.of(fields))
+        return ModelCard(**stored | {"fields": fields, "schema": schema}), version
 
 
 def model_folder(model: str | os.PathLike[str]) -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.datasets.labels import primary_language
+from pagesight.training.datasets.labels import primary_language
 
 _BOUNDS = (200, 400, 800, 1000, 2000, 4000)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from pagesight.page import CHECKED, SEAM, Flow, RenderTree
 from pagesight.products.stock_words import SOLD_OUT
-from pagesight.tree import CHECKED, SEAM, Flow, RenderTree
 from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 from pagesight.values.currency_marks import MARK
 from pagesight.values.numbers import parse_number

@@ -8,10 +8,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from pagesight.tree import RenderTree
-from pagesight.tree.flow import readable
-from pagesight.tree.markup import Item, Markup, local_name, types
-from pagesight.tree.tree import per_tree
+from pagesight.page import RenderTree
+from pagesight.page.flow import readable
+from pagesight.page.markup import Item, Markup, local_name, types
+from pagesight.page.tree import per_tree
 from pagesight.values.numbers import parse_machine_number
 
 OPTIONS = ("size", "color", "material", "pattern")  # that variants differ by

@@ -1,4 +1,4 @@
-"""The rating and the lists that a page's markup and embedded JSON declare for its product."""
+"""The rating, description and pictures that a page's markup and embedded JSON declare for its product."""
 
 import html
 import json
@@ -11,12 +11,12 @@ from typing import Any
 import turbohtml
 from turbohtml import PlainText
 
+from pagesight.page import RenderTree
+from pagesight.page.embedded import embedded_texts
+from pagesight.page.flow import readable
+from pagesight.page.markup import Item, Markup, types
+from pagesight.page.tree import per_tree
 from pagesight.products.declared import declared, text_of
-from pagesight.tree import RenderTree
-from pagesight.tree.embedded import embedded_texts
-from pagesight.tree.flow import readable
-from pagesight.tree.markup import Item, Markup, types
-from pagesight.tree.tree import per_tree
 from pagesight.values.image import absolute
 from pagesight.values.numbers import parse_machine_number
 from pagesight.values.pictures import PICTURE_FILE, distinct_pictures, picture_key
@@ -40,6 +40,7 @@ def rating_and_count(rating: Item) -> tuple[Decimal | None, Decimal | None]:
     return parse_machine_number(value), parse_machine_number(count)
 
 
+@per_tree
 def declared_description(tree: RenderTree) -> str:
     """As plain text, although shops often leave HTML in it."""
     markup = Markup.of(tree)
@@ -47,37 +48,6 @@ def declared_description(tree: RenderTree) -> str:
     text = html.unescape(max((value for value in texts if isinstance(value, str)), key=len, default=""))
     shown = turbohtml.parse(text.replace("\n", "<br>") if "</" not in text else text).to_text(PlainText(bullet=""))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(readable(" ".join(line.split())) for line in shown.splitlines())).strip()
-
-
-def declared_breadcrumbs(tree: RenderTree) -> list[dict[str, Any]]:
-    markup = Markup.of(tree)
-    trail = next((item for _, item in markup.walk() if "breadcrumblist" in types(item)), {})
-    steps = [step for step in markup.values(trail, "itemlistelement") if isinstance(step, dict)]
-    found = []
-    for step in sorted(steps, key=lambda step: parse_machine_number(text_of(step, ("position",))) or 0):
-        target = next(iter(markup.values(step, "item", "url")), "")
-        name, address = (
-            text_of(step) or text_of(target if isinstance(target, dict) else ""),
-            text_of(target, ("url", "@id")),
-        )
-        if name:
-            found.append({"name": name, "url": absolute(tree, address) if address else None})
-    return found
-
-
-def declared_specifications(tree: RenderTree) -> list[dict[str, Any]]:
-    markup = Markup.of(tree)
-    entries = [entry for item in declared(tree).items for entry in markup.values(item, "additionalproperty")]
-    pairs = [
-        (text_of(entry), text_of(entry, ("value",)), text_of(entry, ("unittext",)))
-        for entry in entries
-        if isinstance(entry, dict)
-    ]
-    return [
-        {"name": name, "value": f"{value} {unit}".strip()}
-        for name, value, unit in dict.fromkeys(pairs)
-        if name and value
-    ]
 
 
 @per_tree

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pagesight.page import Flow, RenderTree, Span
 from pagesight.products.stock_words import notice_in
-from pagesight.tree import Flow, RenderTree, Span
 
 _FURTHEST = 6000  # characters
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pagesight.tree.markup import local_name
+from pagesight.page.markup import local_name
 from pagesight.values import plain
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"

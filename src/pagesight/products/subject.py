@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
 
+from pagesight.page import Flow, RenderTree, Span
 from pagesight.products.variants import Variants, read_variants
-from pagesight.tree import Flow, RenderTree, Span
 from pagesight.values import Reading
 
 T = TypeVar("T")

@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl
 
+from pagesight.page import RenderTree
+from pagesight.page.embedded import embedded_lists
 from pagesight.products.declared import OPTIONS, declared
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state
 from pagesight.record.keys import Variant
-from pagesight.tree import RenderTree
-from pagesight.tree.embedded import embedded_lists
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
 from pagesight.values.image import absolute

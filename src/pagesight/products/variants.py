@@ -7,11 +7,11 @@ from decimal import Decimal
 from itertools import islice, product
 from urllib.parse import parse_qsl
 
+from pagesight.page import CHECKED, RenderTree
 from pagesight.products.choices import Choice, Control, controls_between
 from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.products.variant_lists import MOST_VARIANTS, Listed, declared_variants, detail, embedded_variants
 from pagesight.record.keys import Variant
-from pagesight.tree import CHECKED, RenderTree
 from pagesight.values import Reading, plain
 from pagesight.values.amounts import amount_in
 from pagesight.values.ranges import range_from

@@ -13,6 +13,7 @@ from pagesight.common.errors import ErrorCode
 
 VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
+MARKUP_DISAGREES = "markup_disagrees"  # a warning's code
 
 Origin = Literal["page", "markup", "script", "form", "address"]
 ReadWith = Literal["browser", "html", "card"]

@@ -52,7 +52,22 @@ PRODUCT = Schema({name: FieldSpec(role.type, role.many, name) for name, role in 
 POINTED_AT = {role: ROLES[role].type for role in ("name", "price", "regular_price", "image", "add_to_cart", "cart")}
 DETAILS = tuple(role for role in ROLES if role not in POINTED_AT)  # read once those have been found
 FIRST_DETAILS = ("currency", "availability", "sku", "gtin", "brand")  # those that the first release had
+SECOND_DETAILS = (
+    "mpn",
+    "rating",
+    "review_count",
+    "canonical_url",
+    "description",
+    "images",
+    "breadcrumbs",
+    "specifications",
+)
 SHOP_FIELDS = ("cart",)  # these belong to the shop, and so are also on pages that show no product
+
+
+def is_newer(name: str) -> bool:
+    """Whether it is a role that came after those of the second release. Its columns follow all of theirs."""
+    return name in ROLES and name not in (*POINTED_AT, *FIRST_DETAILS, *SECOND_DETAILS)
 
 
 def could_be_a_product(fields: Mapping[str, FieldType]) -> bool:

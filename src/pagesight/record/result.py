@@ -7,7 +7,6 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
-from pagesight.record.clues import Clues
 from pagesight.record.keys import Item, PageType, Record, as_json, keys_of
 from pagesight.record.parsing import record_keys
 from pagesight.record.row import Columns
@@ -21,7 +20,6 @@ class Result(Record):
 
     screenshot: bytes | None = field(default=None, repr=False, compare=False)  # an annotated PNG, if asked for
     _schema: Schema = field(default_factory=Schema, repr=False, compare=False)  # gives a failed page its columns
-    _clues: Clues = field(default_factory=Clues, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `pagesight extract` writes it."""

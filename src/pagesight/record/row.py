@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from decimal import Context, Decimal
-from itertools import islice
 from typing import Any, NamedTuple, get_args
 
 from pagesight.record.keys import Failure, Field, Record, keys_of
-from pagesight.record.product import DETAILS, FIRST_DETAILS
+from pagesight.record.product import DETAILS, FIRST_DETAILS, is_newer
 from pagesight.record.schema import DECIMAL_TYPES, FieldSpec, FieldType, Schema
 
 _KINDS = {int: "integer", float: "real", ...: "json"}  # by a key's type; anything else is text
@@ -49,17 +48,18 @@ class Columns(dict[str, Column]):
         self.update({name: of_record[name] for name in _AFTER_FIELDS if name in of_record})
         self.inputs = {name: self._add(name, Column("text", ("input", name)), "input") for name in inputs}
         if not first_release:
-            self._add_fields(added)
+            self._add_fields(name for name in added if not is_newer(name))
             for name in (name for name in _ADDED_KEYS if name in of_record):
                 self._add(name, of_record[name], "record")
             self._add("fetched_time", Column("time", ("fetched_at",)), "record")
             for name in (name for name in _LAST_KEYS if name in of_record):
                 self._add(name, of_record[name], "record")
+            self._add_fields(filter(is_newer, added))
 
-    def first(self, count: int) -> "Columns":
-        """Those that an earlier release had, which are never fewer than the first one's."""
+    def among(self, names: Collection[str]) -> "Columns":
+        """Those that a file begun by an earlier release has, which are never fewer than the first release's."""
         earlier = Columns(self.schema, self.inputs, first_release=True)
-        earlier.update(islice(self.items(), count))
+        earlier.update({name: column for name, column in self.items() if name in names})
         return earlier
 
     def row(self, record: Mapping[str, Any]) -> dict[str, Any]:

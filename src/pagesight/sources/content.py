@@ -9,13 +9,14 @@ from pathlib import Path
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.sources import limits, mhtml
 from pagesight.sources.documents import (
+    TREE_FORMAT,
     Archive,
     Document,
     Fetched,
     SavedHtml,
+    SavedTree,
 )
 from pagesight.sources.encoding import decode
-from pagesight.tree import RenderTree, storage
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -24,6 +25,7 @@ _SIGNATURES = {
     rb"%PDF-": "a PDF",
     rb"PK\x03\x04": "a ZIP archive",
 }
+_TREE_HEADER = b'{"format":"%s"' % TREE_FORMAT.encode()
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(https?://\S+?)\s*-->")
 _HTML_START = re.compile(r"\s*<(!doctype )?html", re.I)
 _START_TAG = re.compile(rb"<[a-zA-Z]")
@@ -49,12 +51,12 @@ def fetched_html(content: bytes, content_type: str, fetched: Fetched) -> SavedHt
     return SavedHtml(html, None, None, fetched)
 
 
-def parse_content(content: bytes, path: Path | None) -> Document | RenderTree:
+def parse_content(content: bytes, path: Path | None) -> Document | SavedTree:
     limits.check_size(len(content))
     if content.startswith(b"\x1f\x8b"):
         content = _unzip(content)
-    if storage.is_tree(content):
-        return storage.parse_tree(content)
+    if _TREE_HEADER in b"".join(content[:100].split()):
+        return SavedTree(content)
     if kind := _kind_of_file(content):
         raise PageError(ErrorCode.NOT_HTML, f"this is {kind}, not a web page")
     if archive := mhtml.as_archive(content):

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pagesight.common.addresses import host_of
 from pagesight.common.errors import PagesightError
-from pagesight.tree import RenderTree, storage
 
 STANDARD_INPUT = "-"
-SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".html.gz", ".htm.gz", ".mhtml.gz", ".mht.gz", storage.SUFFIX)
+TREE_SUFFIX, TREE_FORMAT = ".tree.json.gz", "pagesight-tree"
+SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".html.gz", ".htm.gz", ".mhtml.gz", ".mht.gz", TREE_SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,6 @@ class Fetched:
     status: int
     size: int | None = None  # bytes that this run transferred
 
-    def stamp(self, tree: RenderTree) -> RenderTree:
-        return replace(tree, fetched_at=self.at, http_status=self.status)
-
 
 @dataclass(frozen=True)
 class SavedHtml:
@@ -45,6 +42,11 @@ class SavedHtml:
 class Archive:
     content: bytes
     url: str | None
+
+
+@dataclass(frozen=True)
+class SavedTree:
+    content: bytes  # unzipped
 
 
 Document = LivePage | SavedHtml | Archive

@@ -18,11 +18,11 @@ from pagesight.sources.documents import (
     SUFFIXES,
     Document,
     LivePage,
+    SavedTree,
     Source,
     stem,
 )
 from pagesight.sources.warc import open_record
-from pagesight.tree import RenderTree
 
 _BARE_ADDRESS = re.compile(r"(?i)www\.\w|(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|(?:\d{1,3}\.){3}\d{1,3})(?::\d+)?/")
 _WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
@@ -62,7 +62,7 @@ def _pages_under(top: str) -> Iterator[str]:
         yield from (os.path.join(folder, page) for page in pages)  # noqa: PTH118 (keeps the folder as it was typed)
 
 
-def open_source(source: Source) -> Document | RenderTree:
+def open_source(source: Source) -> Document | SavedTree:
     """A file is told by its content, not by its name."""
     if isinstance(source, Document):
         return source

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from pagesight.models import ModelCard
-from pagesight.models.calibration import USUAL_DOUBT, log_odds
+from pagesight.models.protocol import ModelCard
+from pagesight.ranking.calibration import USUAL_DOUBT, log_odds
 
 SURE = 0.9
 _WANTED = 0.985  # of the values at SURE or more: the promised 98%, and a margin for other shops

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from pagesight.common.errors import PageError
 from pagesight.common.progress import Track, untracked
-from pagesight.datasets.cache import View, is_saved_tree, render_pages
-from pagesight.datasets.labels import LabelError, LabelledPage
+from pagesight.page import RenderTree
+from pagesight.page.address import find_xpath
+from pagesight.page.markup import site_of, without_markup
+from pagesight.page.storage import load_tree
+from pagesight.training.datasets.cache import View, is_saved_tree, render_pages
+from pagesight.training.datasets.labels import LabelError, LabelledPage
 from pagesight.training.field_types import likely_type, misspelt_values, settle_types
-from pagesight.tree import RenderTree
-from pagesight.tree.address import find_xpath
-from pagesight.tree.markup import site_of, without_markup
-from pagesight.tree.storage import load_tree
 from pagesight.values import FieldType
 
 MADE_UP = "generated"  # a split whose pages are easier than real ones, and so would inflate confidence

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pagesight.common.errors import PagesightError
-from pagesight.datasets.labels import LabelledPage, Truth
-from pagesight.datasets.scoring import has_value
+from pagesight.page import Flow, RenderTree
 from pagesight.record import product
 from pagesight.record.schema import DECIMAL_TYPES, SIMPLE_TYPES
-from pagesight.tree import Flow, RenderTree
+from pagesight.training.datasets.labels import LabelledPage, Truth
+from pagesight.training.datasets.scoring import has_value
 from pagesight.values import FieldType, read_value
 from pagesight.values.amounts import amount_in
 from pagesight.values.image import background_address

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from pagesight.models.forest import Forest, Scorer, Table, WordWeights, with_word_scores
+from pagesight.ranking.chances import logistic
+from pagesight.ranking.forest import Forest
+from pagesight.ranking.table import Table
+from pagesight.ranking.words import Bag, Words, WordWeights, hashes_in
 from pagesight.training.losses import Grades
 
 Settings = Mapping[str, Any]  # LightGBM's
@@ -26,15 +29,26 @@ RANKER = {
 }
 # For trees that start from a linear score, and so have little left to learn.
 CORRECTOR = RANKER | {"num_iterations": 60, "learning_rate": 0.05, "num_leaves": 6, "max_delta_step": 1}
-_SHORTLISTER = {
+SHORTLISTER = {
     "objective": "cross_entropy",
     "num_iterations": 50,
     "learning_rate": 0.2,
-    "num_leaves": 20,
+    "num_leaves": 16,
     "max_depth": 6,
     "feature_fraction": 0.5,
     "lambda_l2": 10,
 }
+PRUNER = SHORTLISTER | {"num_iterations": 40, "learning_rate": 0.3, "num_leaves": 8}
+_STUDENT = {
+    "objective": "regression",
+    "learning_rate": 0.12,
+    "num_leaves": 16,
+    "feature_fraction": 0.3,
+    "lambda_l2": 3,
+    "min_data_in_leaf": 10,
+}
+_STUDENTS_SIZE = 1.5  # its trees, against those of one fold's forest
+MANY_PAGES = 500  # from which a forest can be distilled, and a pruner learnt
 _BINS = {"verbose": -1, "use_missing": False, "max_bin": 63, "feature_pre_filter": False, "num_threads": 1}
 _FOR_FEW_PAGES = {"min_data_in_leaf": 2, "min_sum_hessian_in_leaf": 1e-3, "lambda_l2": 1}  # they fill no larger leaves
 _WORD_PENALTY = 6.0
@@ -61,50 +75,63 @@ class Sample:
         return [((~held if len(folds) > 1 else held) & grades.counted, held) for held in folds]
 
 
-def fit_shortlister(table: Table, right: NDArray[Any], seed: int) -> Forest:
-    """A small forest, which is quick enough for all of a page's candidates."""
-    return Forest.from_lightgbm(_boost(_SHORTLISTER, table.rows, right, seed), table.columns)
+def fit_small_forest(settings: Settings, table: Table, right: NDArray[Any], seed: int) -> Forest:
+    """One that is quick enough for all of a page's candidates."""
+    return Forest.from_lightgbm(_boost(settings, _binned(table.rows, right), right, seed), table.columns)
 
 
-def fit_forest(
-    table: Table, grades: Grades, sample: Sample, settings: Settings = RANKER
-) -> tuple[Forest, NDArray[np.float32]]:
-    """The forest is the mean of one for each fold."""
-    trees, scores = [], np.zeros(len(table.rows), dtype=np.float32)
-    for number, (learn, held) in enumerate(splits := sample.splits(grades)):
+def fit_forest(table: Table, grades: Grades, sample: Sample, settings: Settings) -> tuple[Forest, NDArray[np.float32]]:
+    """The mean of a forest for each fold, distilled into one where there are pages enough to imitate it on."""
+    trees, scores, splits = [], np.zeros(len(table.rows), dtype=np.float32), sample.splits(grades)
+    binned = _binned(table.rows, grades.right)
+    for number, (learn, held) in enumerate(splits):
         taught = grades.take(learn, sample.weight)
-        found = _boost(
-            {**settings, "objective": taught.objective}, table.rows[learn], taught.right, sample.seed + number
-        )
-        scores[held] = Forest.from_lightgbm(found, table.columns)(table.take(held))
+        rows = binned.subset(np.flatnonzero(learn).tolist()) if binned and learn.sum() > 1 else None
+        found = _boost({**settings, "objective": taught.objective}, rows, taught.right, sample.seed + number)
+        scores[held] = Forest.from_lightgbm(found, table.columns)(Table(table.columns, table.rows[held]))
         trees += found
-    return Forest.from_lightgbm(trees, table.columns, 1 / len(splits)), scores + grades.offset
+    forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits))
+    if binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
+        forest = _distilled(forest, table, binned, sample.weight[grades.page], settings, sample.seed)
+    return forest, scores + grades.offset
 
 
-def fit_words(words: Sequence[NDArray[np.uint32]], grades: Grades, sample: Sample) -> tuple[WordWeights, NDArray[Any]]:
+def _distilled(
+    teacher: Forest, table: Table, binned: lightgbm.Dataset, weight: NDArray[Any], settings: Settings, seed: int
+) -> Forest:
+    """One forest that gives nearly the teacher's scores, and most nearly where they are not far below even."""
+    scores = teacher(table)
+    binned.set_label(scores).set_weight(np.sqrt(weight) * (0.1 + logistic(scores + 3)))
+    size = {"num_iterations": round(_STUDENTS_SIZE * settings["num_iterations"])}
+    return Forest.from_lightgbm(_boost(_STUDENT | size, binned, np.ones(len(scores)), seed), table.columns)
+
+
+def fit_words(words: Sequence[Words], grades: Grades, sample: Sample) -> tuple[WordWeights, NDArray[Any]]:
     """`words` has each row's."""
-    row = np.repeat(np.arange(len(words)), list(map(len, words)))
-    hashes, column = np.unique(np.concatenate([np.zeros(1, dtype=np.uint32), *words]), return_inverse=True)
-    column, ones = column[1:], np.ones(len(row), dtype=np.float32)
-    in_shops = sparse.csr_array(
-        (ones, (column, sample.shop[grades.page[row]])), shape=(len(hashes), sample.shop.max() + 1)
+    hashes, counts = _word_counts(words)
+    rows = np.arange(len(words))
+    of_shops = sparse.csr_array(
+        (np.ones(len(rows)), (sample.shop[grades.page], rows)), (sample.shop.max() + 1, len(rows))
     )
-    kept = (np.diff(in_shops.indptr) >= min(_MIN_SHOPS, in_shops.shape[1])) | (hashes == 0)
-    counts = sparse.csr_array((ones, (row, column)), shape=(len(words), len(hashes)))[:, kept]
-
-    fitted, scores = [], np.zeros(len(words))
+    shops = np.bincount((of_shops @ counts).indices, minlength=len(hashes))
+    kept = (shops >= min(_MIN_SHOPS, of_shops.shape[0])) | (hashes == 0)
+    counts, fitted, scores = counts[:, kept], [], np.zeros(len(words))
     for learn, held in sample.splits(grades):
         fitted.append(_fit_linear(counts[learn], grades.take(learn, sample.weight)))
         scores[held] = (counts @ fitted[-1])[held]
     return WordWeights(hashes[kept], np.mean(fitted, axis=0, dtype=np.float32)), scores
 
 
-def fit_scorer(
-    table: Table, words: Sequence[NDArray[np.uint32]], grades: Grades, sample: Sample, settings: Settings
-) -> tuple[Scorer, NDArray[np.float32]]:
-    weights, by_words = fit_words(words, grades, sample)
-    forest, scores = fit_forest(with_word_scores(table, by_words), grades, sample, settings)
-    return Scorer(weights, forest), scores
+def _word_counts(words: Sequence[Words]) -> tuple[NDArray[np.uint32], sparse.csr_array]:
+    """All hashes, of which zero is one, and how often each row has each."""
+    numbers: dict[Bag, int] = {}
+    bags = [numbers.setdefault(bag, len(numbers)) for row in words for bag in row]
+    starts = np.cumsum([0, *map(len, words)])
+    in_rows = sparse.csr_array((np.ones(len(bags), np.float32), bags, starts), (len(words), len(numbers)))
+    found, owners = hashes_in(list(numbers))
+    hashes, column = np.unique(np.append(found, np.uint32(0)), return_inverse=True)
+    in_bags = sparse.csr_array((np.ones(len(found), np.float32), (owners, column[:-1])), (len(numbers), len(hashes)))
+    return hashes, in_rows @ in_bags
 
 
 def _fit_linear(counts: sparse.csr_array, grades: Grades) -> NDArray[Any]:
@@ -117,11 +144,17 @@ def _fit_linear(counts: sparse.csr_array, grades: Grades) -> NDArray[Any]:
     return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x
 
 
-def _boost(settings: Settings, rows: NDArray[Any], right: NDArray[Any], seed: int) -> list[dict[str, Any]]:
-    """The trees, as LightGBM dumps them."""
+def _binned(rows: NDArray[Any], right: NDArray[Any]) -> lightgbm.Dataset | None:
+    """None where there is nothing to tell the rows apart by."""
     if len(rows) < 2 or not np.ptp(rows, axis=0).any():
+        return None
+    return lightgbm.Dataset(rows, right.astype(np.float32), params=_BINS).construct()
+
+
+def _boost(settings: Settings, rows: lightgbm.Dataset | None, right: NDArray[Any], seed: int) -> list[dict[str, Any]]:
+    """The trees, as LightGBM dumps them."""
+    if rows is None:
         return [{"leaf_value": 0.0}]
     settings = {**_BINS, **settings, **(_FOR_FEW_PAGES if (right > 0).sum() < 100 else {})}
-    table = lightgbm.Dataset(rows, right.astype(np.float32), params=_BINS)
-    booster = lightgbm.train({**settings, "deterministic": True, "force_col_wise": True, "seed": seed}, table)
+    booster = lightgbm.train({**settings, "deterministic": True, "force_col_wise": True, "seed": seed}, rows)
     return [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pagesight.common.errors import PagesightError
-from pagesight.datasets.labels import LabelError, LabelledPage, Truth
-from pagesight.models.details.facts import OPTIONS
+from pagesight.fields.product.declaration import product_field
+from pagesight.page import Flow
+from pagesight.page.address import find_xpath
 from pagesight.record.keys import PageType
 from pagesight.record.product import DETAILS, PRODUCT, could_be_a_product, product_schema
 from pagesight.record.schema import FieldSpec, FieldType, Schema
+from pagesight.training.datasets.labels import LabelError, LabelledPage, Truth
 from pagesight.training.examples import Example, check_examples
 from pagesight.training.field_types import misspelt_values
-from pagesight.tree import Flow
-from pagesight.tree.address import find_xpath
 from pagesight.values import plain
 
 
@@ -44,7 +44,11 @@ def make_plan(
     for name in (name for name in chosen if labels[name].members):
         declared = types.get(name) or _declared_type(examples, name)
         gathered[name] = PRODUCT[name] if product and name in PRODUCT else _spec_of(labels[name], declared)
-    facts = [name for name in chosen if product and name in OPTIONS and name not in gathered]
+    facts = [
+        name
+        for name in chosen
+        if product and name in DETAILS and product_field(name).candidates and name not in gathered
+    ]
     if lacking := [name for name in only if name not in (*fields, *gathered, *facts)]:
         raise PagesightError(
             f'The field {lacking[0]} has no labelled element. Give it "xpaths", or for a product, --product.'

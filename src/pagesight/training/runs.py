@@ -1,6 +1,9 @@
 """What every stage of training shares: its processes, and how much each page counts."""
 
+import gc
 import multiprocessing
+import os
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -9,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from pagesight.common.background import YOUNG_OBJECTS
 from pagesight.common.progress import Track
-from pagesight.extraction.loader import cores
+from pagesight.reading.loader import cores
+from pagesight.training.checkpoints import Checkpoints
 from pagesight.training.examples import Example
 from pagesight.training.fitting import Sample
 
@@ -23,14 +28,30 @@ Run = Callable[..., list[Any]]  # takes a stage's name, a function and its input
 
 
 @contextmanager
-def workers(pages: int, track: Track) -> Iterator[Run]:
-    with ProcessPoolExecutor(min(_MAX_WORKERS, cores(), 1 + pages // 20), multiprocessing.get_context("spawn")) as pool:
+def workers(pages: int, track: Track, checkpoints: Checkpoints | None = None) -> Iterator[Run]:
+    count, context = min(_MAX_WORKERS, cores(), 1 + pages // 20), multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(count, context, _prepare_worker) as pool:
 
         def run(stage: str, work: Callable[..., Any], *inputs: Sequence[Any]) -> list[Any]:
-            count = len(inputs[0])
-            return list(track(pool.map(work, *inputs, chunksize=1 + count // 100), count, stage))
+            def results() -> list[Any]:
+                count = len(inputs[0])
+                return list(track(pool.map(work, *inputs, chunksize=1 + count // 100), count, stage))
+
+            return checkpoints.next(stage, results) if checkpoints else results()
 
         yield run
+
+
+def _prepare_worker() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    """Or a killed training would leave its workers waiting for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def sample_of(examples: Sequence[Example], seed: int) -> Sample:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from pagesight.tree import SEAM, Flow, RenderTree, Span
-from pagesight.tree.css import font_sizes, struck_through
-from pagesight.tree.tree import per_tree
+from pagesight.page import SEAM, Flow, RenderTree, Span
+from pagesight.page.css import font_sizes, struck_through
+from pagesight.page.tree import per_tree
 from pagesight.values.currency_marks import MARK, THREE_DECIMALS, currencies_of
 from pagesight.values.numbers import SEPARATORS, parse_number
 

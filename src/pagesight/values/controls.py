@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from pagesight.tree import CHECKED, RenderTree, css
-from pagesight.tree.tree import per_tree
+from pagesight.page import CHECKED, RenderTree, css
+from pagesight.page.tree import per_tree
 
 CHOICE_STATES = ("aria-checked", "aria-pressed", "aria-selected")
 

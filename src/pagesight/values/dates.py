@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
 
-from pagesight.tree import SEAM, Flow, RenderTree, Span
-from pagesight.tree.markup import canonical_address
-from pagesight.tree.tree import per_tree
+from pagesight.page import SEAM, Flow, RenderTree, Span
+from pagesight.page.markup import canonical_address
+from pagesight.page.tree import per_tree
 
 _GAP = rf"[\s{SEAM}]"
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)(?!\d)"

@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 from babel.units import format_unit
 
-from pagesight.tree import SEAM, Flow, RenderTree, Span
-from pagesight.tree.tree import per_tree
+from pagesight.page import SEAM, Flow, RenderTree, Span
+from pagesight.page.tree import per_tree
 from pagesight.values.dates import locales_for
 
 _MINUTES = {"day": Fraction(1440), "hour": Fraction(60), "minute": Fraction(1), "second": Fraction(1, 60)}

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from babel.lists import format_list
 
-from pagesight.tree import SEAM, Flow, RenderTree, Span
+from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.values.dates import locales_for
 from pagesight.values.reading import Reading
 

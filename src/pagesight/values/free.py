@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from pagesight.tree import Flow, RenderTree
-from pagesight.tree.tree import per_tree
+from pagesight.page import Flow, RenderTree
+from pagesight.page.tree import per_tree
 from pagesight.values.amounts import Amount
 
 FREE = re.compile(

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import quote, urljoin
 
-from pagesight.tree import CURRENT_SOURCE, RenderTree
-from pagesight.tree.css import number
-from pagesight.tree.tree import per_tree
+from pagesight.page import CURRENT_SOURCE, RenderTree
+from pagesight.page.css import number
+from pagesight.page.tree import per_tree
 
 # Where lazy-loading libraries keep the address until they copy it to `src` or `srcset`.
 _LAZY = re.compile(
@@ -26,13 +26,6 @@ _LONGEST_BLANK = 130  # characters of a `data:` address; blank stand-ins are sho
 _TEMPLATE_WIDTH = re.compile(r"\{width\}|%7Bwidth%7D", re.IGNORECASE)
 
 
-def image_address(tree: RenderTree, element: int) -> str | None:
-    """Absolute wherever the page's own address is known. A `data:` address is given only for want of any other."""
-    if element not in (known := _known_addresses(tree)):
-        known[element] = _image_address(tree, element)
-    return known[element]
-
-
 @per_tree
 def _noscripts(tree: RenderTree) -> dict[int, list[int]]:
     """By their parent."""
@@ -43,11 +36,8 @@ def _noscripts(tree: RenderTree) -> dict[int, list[int]]:
 
 
 @per_tree
-def _known_addresses(_: RenderTree) -> dict[int, str | None]:
-    return {}
-
-
-def _image_address(tree: RenderTree, element: int) -> str | None:
+def image_address(tree: RenderTree, element: int) -> str | None:
+    """Absolute wherever the page's own address is known. A `data:` address is given only for want of any other."""
     image = next((node for node in range(element, tree.end[element]) if tree.tag[node] == "img"), element)
     if background_address(tree, element):
         image = element

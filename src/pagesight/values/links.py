@@ -2,8 +2,8 @@
 
 import re
 
-from pagesight.tree import RenderTree
-from pagesight.tree.tree import per_tree
+from pagesight.page import RenderTree
+from pagesight.page.tree import per_tree
 from pagesight.values.image import absolute
 
 _NO_PAGE = re.compile(r"#|$|(?!https?:|file:)[a-z][a-z+.-]*:", re.IGNORECASE)

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from pagesight.tree import SEAM, Flow, RenderTree
-from pagesight.tree.css import struck_through
+from pagesight.page import SEAM, Flow, RenderTree
+from pagesight.page.css import struck_through
 from pagesight.values.amounts import Amount, amounts_in
 
 _REACH = 40  # characters

@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
+from pagesight.page import Flow, RenderTree, Span
 from pagesight.record.schema import FieldType
-from pagesight.tree import Flow, RenderTree, Span
 from pagesight.values.amounts import amount_in, amounts_in
 from pagesight.values.dates import read_date
 from pagesight.values.durations import duration_in

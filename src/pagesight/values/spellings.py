@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 from unicodedata import normalize
 
+from pagesight.page import RenderTree
 from pagesight.record.schema import DECIMAL_TYPES, FieldType
-from pagesight.tree import RenderTree
 from pagesight.values.dates import find_dates, find_days
 from pagesight.values.durations import find_durations
 from pagesight.values.free import FREE

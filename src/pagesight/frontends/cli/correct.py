@@ -25,12 +25,12 @@ def correct(
 
     Example: `pagesight correct https://shop.example/jug price=459 --corrections shops.json`
     """
-    from pagesight.corrections.file import read_corrections, write_corrections
-    from pagesight.extraction.correcting import learn_correction
-    from pagesight.extraction.loader import Loader, render_all
-    from pagesight.extraction.reader import Order, Reader
+    from pagesight.layouts.corrections_file import read_corrections, write_corrections
     from pagesight.output.tables import result_table
-    from pagesight.render import Rendered
+    from pagesight.page.rendering import Rendered
+    from pagesight.reading.correcting import learn_correction
+    from pagesight.reading.loader import Loader, render_all
+    from pagesight.reading.reader import Reader, Wanted
     from pagesight.sources.documents import check_base_url
     from pagesight.sources.requests import as_request
 
@@ -45,7 +45,7 @@ def correct(
         reader = Reader(model, True, 0, known)
         known.append(learn_correction(reader, tree, name, field, None if value.lower() in _NONE else value))
     write_corrections(corrections, known)
-    result = Reader(model, True, 0, known).read(name, Rendered(tree), Order(tuple(given)))
+    result = Reader(model, True, 0, known).read(name, Rendered(tree), Wanted(tuple(given))).result
     Console().print(result_table(result))
     if result.page_type not in (None, "product"):
         shared.warn("The page is still not taken for a product's. Correct both its name and its price.")
@@ -58,9 +58,9 @@ def list_corrections(
     field: Annotated[str | None, typer.Option(metavar="NAME", help="With --remove: only this field's.")] = None,
 ) -> None:
     """List the corrections in a file, or remove some."""
-    from pagesight.corrections.file import read_corrections, write_corrections
-    from pagesight.crawling.addresses import site_name
+    from pagesight.layouts.corrections_file import read_corrections, write_corrections
     from pagesight.output.tables import plain_table
+    from pagesight.values.addresses import site_name
 
     known = read_corrections(corrections)
     if remove:

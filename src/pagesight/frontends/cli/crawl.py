@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,7 @@ from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 
 if TYPE_CHECKING:
-    from pagesight.crawling.course import Course
+    from pagesight.crawling.scheduler import Scheduler
 
 Shops = Annotated[
     list[str],
@@ -46,7 +47,7 @@ def crawl(
     Example: `pagesight crawl https://shop.example/ -o products.csv`
     """
     from pagesight.crawling.scope import Scope
-    from pagesight.extraction.engine import Engine
+    from pagesight.reading.extractor import Extractor
 
     destination: Destination = options.pop("destination").beside(options["watch"])
     starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
@@ -54,33 +55,33 @@ def crawl(
     if watch := options.pop("watch"):
         options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
-        engine = stack.enter_context(Engine(**options))
+        engine = stack.enter_context(Extractor(**options)).engine
         file = destination.open(stack, engine.schema)
         recording = watch and watch.begin(stack, engine, resume=False)  # a resumed crawl gives all its products again
-        course = engine.course(scope, _state_file(destination))
+        scheduler = engine.scheduler(scope, _state_file(destination))
         if destination.retry_failed:
-            course.retry_failed()
-        if not course.waiting:
+            scheduler.retry_failed()
+        if not scheduler.waiting:
             shared.warn("This crawl had already ended, so nothing is fetched. Leave out --resume to crawl again.")
         if destination.ray:
             from pagesight.frontends.cluster import crawl_on_cluster
 
-            products = stack.enter_context(crawl_on_cluster(course, destination.ray_address, for_cluster(options)))
+            products = stack.enter_context(crawl_on_cluster(scheduler, destination.ray_address, for_cluster(options)))
         else:
-            products = engine.crawl_along(course)
+            products = engine.crawl(scheduler)
         stack.enter_context(closing(products))
-        with _progress(course):
+        with _progress(scheduler):
             # The state has each product once. The file is written anew from it, so a kill can leave nothing amiss.
             for product in destination.shown(products):
                 if recording:
-                    recording.add(product, found_from=course.start_of(product))
+                    recording.add(product, found_from=scheduler.start_of(product))
                 if destination.takes_records:
                     file.write(product.to_dict())
         file.finish()
         shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
         if recording:
             for summary in (summary for summary in products.summaries if summary.has_ended):
-                recording.revisit(summary.start, scope.wants_product, engine.read_as_crawled)
+                recording.revisit(summary.start, scope.wants_product, partial(engine.read_again, as_crawled=True))
             watch.finish(recording, engine)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file:
@@ -114,15 +115,15 @@ def _state_file(destination: Destination) -> Path | None:
 
 
 @contextmanager
-def _progress(course: "Course") -> Iterator[None]:
+def _progress(scheduler: "Scheduler") -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
     from rich.live import Live
 
     def counts() -> str:
-        products, pages = sum(shop.products for shop in course.shops), sum(shop.pages for shop in course.shops)
-        return f"{products:,} products found, {pages:,} pages read, {course.waiting:,} waiting"
+        products, pages = sum(shop.products for shop in scheduler.shops), sum(shop.pages for shop in scheduler.shops)
+        return f"{products:,} products found, {pages:,} pages read, {scheduler.waiting:,} waiting"
 
     with Live(console=shared.messages, get_renderable=counts, transient=True, redirect_stdout=False):
         yield

@@ -74,7 +74,7 @@ def stats(
 
 
 def _rows(examples: Sequence["Example"]) -> Iterator[dict[str, Any]]:
-    from pagesight.datasets.heed import heed_row
+    from pagesight.training.datasets.heed import heed_row
     from pagesight.training.examples import check_examples
 
     kinds = check_examples(examples)

@@ -26,12 +26,12 @@ def evaluate(
     A page that fails counts as one where nothing was found.
     """
     from pagesight.common.errors import PagesightError
-    from pagesight.datasets import scoring
-    from pagesight.datasets.heed import check_readable
-    from pagesight.datasets.load import load_pages
-    from pagesight.extraction.extractor import Extractor
     from pagesight.models.store import read_card
     from pagesight.output.tables import score_table
+    from pagesight.papers.architectures import check_readable
+    from pagesight.reading.extractor import Extractor
+    from pagesight.training.datasets import scoring
+    from pagesight.training.datasets.load import load_pages
 
     labelled = load_pages(
         labels,

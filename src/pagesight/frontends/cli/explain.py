@@ -23,19 +23,18 @@ def explain(
     allow_network: shared.AllowNetwork = False,
 ) -> None:
     """Show each field's best candidates, their scores, and the evidence for and against them."""
-    from pagesight.extraction.explanation import explain as explained
-    from pagesight.extraction.loader import Loader, render_all
-    from pagesight.models import load_model
-    from pagesight.models.details.store import load_details
+    from pagesight.models.store import detail_models, load_model
     from pagesight.output.jsonl import json_line
     from pagesight.output.tables import explanation_tables
-    from pagesight.render.blocking import refusal
+    from pagesight.page.blocking import refusal
+    from pagesight.page.markup import without_markup
+    from pagesight.reading.explanation import explain as explained
+    from pagesight.reading.loader import Loader, render_all
     from pagesight.sources.documents import check_base_url
     from pagesight.sources.requests import as_request
-    from pagesight.tree.markup import without_markup
 
     check_base_url(base_url)
-    loaded, details = load_model(model), load_details(model)
+    details = detail_models(loaded := load_model(model))
     with closing(render_all(Loader(**options, allow_network=allow_network), [source], base_url)) as trees:
         tree = next(trees)
     if isinstance(tree, PageError):

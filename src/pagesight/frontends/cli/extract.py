@@ -35,8 +35,8 @@ def extract(
 
     Example: `pagesight extract urls.csv saved/ -o products.parquet --resume --unordered`
     """
-    from pagesight.extraction.engine import Engine
     from pagesight.output.batch.summary import Summary
+    from pagesight.reading.extractor import Extractor
     from pagesight.record.result import item_result
     from pagesight.sources.backlog import Backlog
     from pagesight.sources.documents import check_base_url
@@ -49,9 +49,9 @@ def extract(
     if watch := options.pop("watch"):
         options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
-        engine = stack.enter_context(Engine(**options))
+        engine = stack.enter_context(Extractor(**options)).engine
         if items:
-            engine.expect_items()
+            engine.warn_if_blind_to_listings()
         requests = _unless_output(engine.requests(sources, url_column), sources, destination.path)
         backlog = stack.enter_context(closing(Backlog(requests)))
         file, pages = destination.open(stack, engine.schema, backlog.columns), len(backlog)
@@ -71,7 +71,7 @@ def extract(
             remote = for_cluster(options) | {"base_url": base_url}
             results = results_from_cluster(backlog, destination.ray_address, engine.schema, not unordered, remote)
         else:
-            results = engine.extract_many(backlog, base_url=base_url, ordered=not unordered)
+            results = engine.by_turns(backlog, base_url) if unordered else engine.in_order(backlog, base_url)
         stack.enter_context(closing(results))  # type: ignore[type-var]
         for result in stack.enter_context(closing(shared.track(destination.shown(results), len(backlog), "Reading"))):
             summary.add(result)

@@ -11,11 +11,12 @@ import typer
 from pagesight.common.errors import PageError, PagesightError
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, takes
+from pagesight.sources.documents import TREE_SUFFIX
 
 if TYPE_CHECKING:
-    from pagesight.datasets.labelling.known_values import KnownPage
+    from pagesight.page import RenderTree
     from pagesight.record.schema import FieldSpec, FieldType
-    from pagesight.tree import RenderTree
+    from pagesight.training.datasets.labelling.known_values import KnownPage
 
 labels = typer.Typer(help="Make labels from what you already have.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -44,7 +45,7 @@ def from_csv(
     url_column: Annotated[str | None, typer.Option(metavar="NAME", help="The column of pages.")] = None,
 ) -> None:
     """Match each page's known values to its elements, and report those that are ambiguous or unmatched."""
-    from pagesight.datasets.labelling.from_csv import read_values
+    from pagesight.training.datasets.labelling.from_csv import read_values
 
     if out.resolve() == table.resolve():
         raise PagesightError(f"{out} holds the values. Give another file for the output.")
@@ -69,12 +70,13 @@ def from_markup(
     """Match the values in pages' schema.org markup to their elements. Training then hides the markup."""
     from dataclasses import replace
 
-    from pagesight.datasets.labelling.from_markup import marked_values, offered_paths
-    from pagesight.datasets.labelling.known_values import KnownPage
-    from pagesight.extraction.engine import Engine
+    from pagesight.reading.extractor import Extractor
+    from pagesight.training.datasets.labelling.from_markup import marked_values, offered_paths
+    from pagesight.training.datasets.labelling.known_values import KnownPage
 
     paths, declared, offered = shared.parse_pairs(field, "--field"), shared.parse_types(types), Counter[str]()
-    with Engine(**options) as engine:
+    with Extractor(**options) as extractor:
+        engine = extractor.engine
         requests = list(engine.requests(sources))
 
     def complete(page: KnownPage, tree: "RenderTree") -> KnownPage:
@@ -98,7 +100,7 @@ def from_markup(
 @takes(loading)
 def from_swde(options: Options, root: Swde, vertical: Vertical, out: Out, pages_a_site: PagesASite = None) -> None:
     """Match the texts of SWDE's ground truth to elements."""
-    from pagesight.datasets.labelling.swde import read_swde, swde_specs
+    from pagesight.training.datasets.labelling.swde import read_swde, swde_specs
 
     known = read_swde(root, vertical, pages_a_site)
     _write(known, lambda page, _: page, out, lambda _: swde_specs(known), {"kind": "data set", "name": "SWDE"}, options)
@@ -114,9 +116,9 @@ def swde(
     no_sandbox: shared.NoSandbox = False,
 ) -> None:
     """Run SWDE's protocol of K seed sites with the default architecture, and print page-level F1 as JSON."""
-    from pagesight.datasets.cache import View
-    from pagesight.datasets.labelling.swde import read_swde
     from pagesight.papers.experiments.swde import run_protocol
+    from pagesight.training.datasets.cache import View
+    from pagesight.training.datasets.labelling.swde import read_swde
 
     known, view = read_swde(root, vertical, pages_a_site), View.PLAIN if no_browser else View.AS_SAVED
     if (sites := len({page.more["shop"] for page in known})) < _SWDE_SITES:
@@ -137,9 +139,9 @@ def _write(
 ) -> None:
     """Each page is frozen as a tree beside the labels, since its XPaths hold only for the page as it was read."""
     from pagesight.common.files import replacing
-    from pagesight.datasets.labelling.known_values import Report, label_fields, label_row, relative_to_labels
     from pagesight.output.jsonl import json_line
-    from pagesight.tree.storage import load_tree
+    from pagesight.page.storage import load_tree
+    from pagesight.training.datasets.labelling.known_values import Report, label_fields, label_row, relative_to_labels
 
     frozen, report = list(_freeze(known, complete, out.with_name(f"{out.stem}-pages"), options)), Report()
     specs = settle([(page, tree) for page, tree, _ in frozen])
@@ -160,7 +162,7 @@ def _write(
 
 
 def _specs(frozen: Frozen, declared: Mapping[str, "FieldType"], many: list[str] | None) -> dict[str, "FieldSpec"]:
-    from pagesight.datasets.labelling.column_types import settle_specs
+    from pagesight.training.datasets.labelling.column_types import settle_specs
 
     specs = settle_specs(frozen, declared, many or [])
     for name, spec in specs.items():
@@ -176,10 +178,10 @@ def _specs(frozen: Frozen, declared: Mapping[str, "FieldType"], many: list[str] 
 def _freeze(
     known: Sequence["KnownPage"], complete: Callable[..., "KnownPage"], folder: Path, options: Options
 ) -> Iterator[tuple["KnownPage", Path, str]]:
-    from pagesight.extraction.loader import Loader, render_all
-    from pagesight.tree import storage
+    from pagesight.page import storage
+    from pagesight.reading.loader import Loader, render_all
 
-    names = shared.FileNames(folder, storage.SUFFIX)
+    names = shared.FileNames(folder, TREE_SUFFIX)
     with closing(render_all(Loader(**options), (page.source for page in known))) as trees:
         for page, tree in zip(known, shared.track(trees, len(known), "Rendering"), strict=True):
             if isinstance(tree, PageError):

@@ -39,10 +39,10 @@ def llm_baseline(
     The pages' text is sent to the endpoint, with PAGESIGHT_LLM_KEY as the key if that is set.
     Replies are kept in DIR, so the same command goes on where it stopped.
     """
-    from pagesight.datasets.hypertext import Hypertext
-    from pagesight.datasets.labels import primary_language
     from pagesight.papers.experiments.llm import Endpoint, run_baseline
     from pagesight.papers.experiments.tables import HEED_FIELDS
+    from pagesight.training.datasets.hypertext import Hypertext
+    from pagesight.training.datasets.labels import primary_language
     from pagesight.training.examples import check_examples
 
     examples = shared.load_examples(labels, pages, splits=[split], no_sandbox=no_sandbox)

@@ -7,6 +7,7 @@ import typer
 from pagesight.common.errors import PageError
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, takes
+from pagesight.sources.documents import TREE_SUFFIX
 
 
 @takes(loading, fetching)
@@ -26,10 +27,10 @@ def render(
     A directory's trees keep its layout. The path of each tree is printed.
     """
     from pagesight.common.addresses import without_credentials
-    from pagesight.extraction.loader import Loader, render_all
+    from pagesight.page import storage
+    from pagesight.reading.loader import Loader, render_all
     from pagesight.sources.documents import check_base_url
     from pagesight.sources.opening import expand
-    from pagesight.tree import storage
 
     check_base_url(base_url)
     pages = [
@@ -38,7 +39,7 @@ def render(
         for page in expand([source])
     ]
     loader = Loader(**options, allow_network=allow_network)
-    names, failed = shared.FileNames(output, storage.SUFFIX), False
+    names, failed = shared.FileNames(output, TREE_SUFFIX), False
     with closing(render_all(loader, (page for page, _ in pages), base_url)) as trees:
         for (page, inside), tree in zip(pages, shared.track(trees, len(pages), "Rendering"), strict=True):
             if isinstance(tree, PageError):

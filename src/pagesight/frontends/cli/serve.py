@@ -36,16 +36,17 @@ def serve(
 ) -> None:
     """Serve extraction over HTTP, with a playground at /."""
     require("serve", "The service")
-    from pagesight.extraction.engine import Engine
     from pagesight.frontends.service.admission import Limits
     from pagesight.frontends.service.app import create_app
     from pagesight.frontends.web import is_loopback, run_server
+    from pagesight.reading.extractor import Extractor
 
     if not (api_key or is_loopback(host)):
         shared.complain("Anyone who can reach this address can use the service. Set PAGESIGHT_API_KEY.")
-    with Engine(**_guarded(options, allow_address, allow_private)) as engine:
+    with Extractor(**_guarded(options, allow_address, allow_private)) as extractor:
+        engine = extractor.engine
         engine.start()
-        limits = Limits(queue or _QUEUE * engine.jobs, round(max_body * 2**20), api_key, is_loopback(host))
+        limits = Limits(queue or _QUEUE * engine.loader.jobs, round(max_body * 2**20), api_key, is_loopback(host))
         run_server(create_app(engine, limits), host, port, shared.announce, grace=2 * options["timeout"])
 
 
@@ -53,10 +54,11 @@ def serve(
 def mcp(options: Options, allow_address: AllowAddress = None, allow_private: AllowPrivate = False) -> None:
     """Offer extraction to an agent as an MCP tool, on standard input and output."""
     require("mcp", "The MCP server")
-    from pagesight.extraction.engine import Engine
     from pagesight.frontends.service.mcp import create_server
+    from pagesight.reading.extractor import Extractor
 
-    with Engine(**_guarded(options, allow_address, allow_private)) as engine:
+    with Extractor(**_guarded(options, allow_address, allow_private)) as extractor:
+        engine = extractor.engine
         create_server(engine).run()
 
 

@@ -18,7 +18,7 @@ def setup(
 
     Tries the setting PAGESIGHT_CHROMIUM, then PATH, then Playwright's own download, then the system's packages.
     """
-    from pagesight.render.browser import chromium
+    from pagesight.page.browser import chromium
 
     def is_ready() -> bool:
         try:

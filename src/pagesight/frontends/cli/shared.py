@@ -107,7 +107,7 @@ def parse_changes(changes: list[str] | None, minutes: float | None) -> dict[str,
 
 
 def parse_types(types: list[str] | None) -> dict[str, "FieldType"]:
-    from pagesight.datasets.labels import field_type
+    from pagesight.training.datasets.labels import field_type
 
     try:
         return {name: field_type(name, written) for name, written in parse_pairs(types, "--type").items()}
@@ -137,7 +137,7 @@ def load_examples(
     augment: bool = False,
     no_sandbox: bool,
 ) -> list["Example"]:
-    from pagesight.datasets.load import load_pages
+    from pagesight.training.datasets.load import load_pages
     from pagesight.training.examples import make_examples
 
     sandbox = not no_sandbox

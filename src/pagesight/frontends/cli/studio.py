@@ -38,13 +38,13 @@ def studio(
     """Label your own fields by clicking on them, and train a model, in a local web page."""
     require("studio", "The studio")
     from pagesight.common.files import replacing
-    from pagesight.extraction.loader import Loader
     from pagesight.frontends.studio.app import create_app
     from pagesight.frontends.studio.exchange import import_labels, label_rows, write_bundle
     from pagesight.frontends.studio.labelling import Labelling
     from pagesight.frontends.studio.project import Project
     from pagesight.frontends.web import run_server
     from pagesight.output.jsonl import json_line
+    from pagesight.reading.loader import Loader
     from pagesight.sources.requests import requests_for
 
     def announce(url: str) -> None:

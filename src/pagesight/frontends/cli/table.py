@@ -34,11 +34,11 @@ def table(
 
     The same command goes on where an interrupted run stopped.
     """
-    from pagesight.datasets.load import TEST
     from pagesight.papers.experiments.report import write_report
     from pagesight.papers.experiments.run import claim_rows, finished_row, row_recipe, run_row
+    from pagesight.papers.training.recipe import Recipe, describe_device, is_main_process
+    from pagesight.training.datasets.load import TEST
     from pagesight.training.examples import check_examples, fingerprint
-    from pagesight.training.train import Recipe, describe_device, is_main_process
 
     if unknown := set(names.split(",")) - TABLES.keys():
         raise PagesightError(

@@ -5,7 +5,8 @@ import typer
 from rich.console import Console
 
 from pagesight.frontends.cli import shared
-from pagesight.models.architectures import ARCHITECTURES, BOOSTED
+from pagesight.models.protocol import BOOSTED
+from pagesight.papers.architectures import ARCHITECTURES
 
 
 def train(
@@ -50,13 +51,13 @@ def train(
     """Train a model on labelled pages, for `extract --model MODEL`.
 
     Pages are rendered with the network off and cached.
-    After a kill, the same command takes a neural model on from its checkpoint.
+    After a kill, the same command goes on where the training stopped.
     """
-    from pagesight.datasets.load import TEST
     from pagesight.models.store import save_card
     from pagesight.output.tables import score_table
+    from pagesight.papers.training import recipe as training
     from pagesight.record.product import could_be_a_product
-    from pagesight.training import train as training
+    from pagesight.training.datasets.load import TEST
     from pagesight.training.examples import thin_evidence
     from pagesight.training.plan import make_plan, with_lists
 

@@ -15,8 +15,8 @@ from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options
 
 if TYPE_CHECKING:
-    from pagesight.extraction.engine import Engine
     from pagesight.history.recording import Recording
+    from pagesight.reading.engine import Engine
     from pagesight.sources.requests import Request
 
 

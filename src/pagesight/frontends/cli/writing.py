@@ -12,6 +12,7 @@ import typer
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
+from pagesight.common.files import locked
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options
 
@@ -74,6 +75,7 @@ class Destination:
         form = JsonLines(self.schema) if self.kind == Kind.JSONL else rows(Columns(fields, inputs))
         file: Any
         if self.path and self.is_file:
+            stack.enter_context(locked(self.path))
             file = ParquetFile(self.path, form) if isinstance(form, Journal) else LineFile(self.path, form)
         else:
             file = Stream(stack.enter_context(self.path.open("wb")) if self.path else sys.stdout.buffer, form)

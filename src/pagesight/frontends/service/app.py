@@ -1,5 +1,6 @@
 """The HTTP service."""
 
+import asyncio
 import base64
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,11 +17,11 @@ from starlette.datastructures import UploadFile
 
 import pagesight
 from pagesight.common.errors import ErrorCode, PagesightError
-from pagesight.extraction.engine import Engine
 from pagesight.frontends.service.admission import Admission, Limits, Metrics
 from pagesight.frontends.service.pages import as_content, read_for_caller
 from pagesight.frontends.service.records import Record
 from pagesight.output.jsonl import json_line
+from pagesight.reading.engine import Engine
 from pagesight.record.keys import as_json
 from pagesight.record.result import FORMS, Result
 from pagesight.sources.documents import check_base_url
@@ -82,8 +83,10 @@ _BODIES = {
 def create_app(engine: Engine, limits: Limits) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with engine:
+        try:
             yield
+        finally:
+            await asyncio.to_thread(engine.close)
 
     # FastAPI's own documentation pages would load their scripts from the internet.
     app = FastAPI(title="pagesight", version=pagesight.__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
@@ -96,7 +99,7 @@ def create_app(engine: Engine, limits: Limits) -> FastAPI:
     ) -> Result:
         try:
             check_base_url(base_url)
-            wanted = engine.choose_fields(fields) if fields else ()
+            wanted = engine.reader.choose_fields(fields) if fields else ()
             if schema in ("zyte", "schema.org") and not engine.schema.is_product:
                 raise PagesightError(f"The schema {schema} describes a product, and this model has other fields.")
         except PagesightError as error:

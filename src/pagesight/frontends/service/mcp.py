@@ -9,9 +9,9 @@ from pydantic import Field
 
 import pagesight
 from pagesight.common.errors import PagesightError
-from pagesight.extraction.engine import Engine
 from pagesight.frontends.service.pages import as_content, read_for_caller
 from pagesight.frontends.service.records import Record
+from pagesight.reading.engine import Engine
 
 
 def create_server(engine: Engine) -> MCPServer:
@@ -35,7 +35,10 @@ def create_server(engine: Engine) -> MCPServer:
         try:
             page = as_content(html) if html else url or ""
             result = await read_for_caller(
-                engine, page, base_url=url if html else None, wanted=engine.choose_fields(fields) if fields else ()
+                engine,
+                page,
+                base_url=url if html else None,
+                wanted=engine.reader.choose_fields(fields) if fields else (),
             )
         except PagesightError as error:
             raise ToolError(str(error)) from error

@@ -1,11 +1,13 @@
 """What a remote caller may ask to have read: a web address or a page's own content, and never a local file."""
 
+import asyncio
 from collections.abc import Collection
 
 from pagesight.common.addresses import is_url, without_credentials
 from pagesight.common.errors import ErrorCode, PageError
-from pagesight.extraction.engine import Engine
+from pagesight.reading.engine import Engine
 from pagesight.record.result import Result
+from pagesight.sources.requests import as_request
 
 
 async def read_for_caller(
@@ -20,7 +22,7 @@ async def read_for_caller(
         code = ErrorCode.FORBIDDEN_ADDRESS if page.lower().startswith("file:") else ErrorCode.BAD_URL
         error = PageError(code, "only addresses that start with http:// or https:// are read")
         return engine.failed(without_credentials(page), error)
-    return await engine.aextract_fields(page, wanted, base_url=base_url, screenshot=screenshot)
+    return await asyncio.wrap_future(engine.submit(as_request(page), base_url, screenshot=screenshot, fields=wanted))
 
 
 def as_content(html: str) -> bytes:

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from pagesight.common.errors import PageError, PagesightError
-from pagesight.datasets.labelling.known_values import relative_to_labels
-from pagesight.datasets.labels import LabelError, LabelledPage, Truth, field_type, read_labels
 from pagesight.frontends.studio.fields import define_field
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import Item, Verdict
@@ -18,6 +16,8 @@ from pagesight.output.jsonl import json_line
 from pagesight.record.product import POINTED_AT
 from pagesight.record.schema import FieldSpec, FieldType
 from pagesight.sources.requests import Request
+from pagesight.training.datasets.labelling.known_values import relative_to_labels
+from pagesight.training.datasets.labels import LabelError, LabelledPage, Truth, field_type, read_labels
 from pagesight.training.examples import Example, check_examples
 
 LABELS = "labels.jsonl"

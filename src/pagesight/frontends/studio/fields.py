@@ -7,8 +7,8 @@ from pagesight.common.errors import PagesightError
 from pagesight.frontends.studio.page_view import values_at
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.store import Label
+from pagesight.page.address import find_xpath
 from pagesight.record.schema import FieldSpec, FieldType
-from pagesight.tree.address import find_xpath
 from pagesight.values import plain
 
 _LONGEST_NAME = 60

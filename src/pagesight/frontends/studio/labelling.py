@@ -13,8 +13,8 @@ from pagesight.frontends.studio.page_view import Click, layout, members_like, va
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM, Qualification
 from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, TRIAL, WORK, Label
+from pagesight.page.address import find_xpath, xpath
 from pagesight.record.schema import FieldSpec
-from pagesight.tree.address import find_xpath, xpath
 from pagesight.values import FieldType, read_value
 
 _HELD_SECONDS = 120  # for which a page that one person has open goes last for the others

@@ -8,22 +8,20 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import replacing
-from pagesight.datasets.labels import read_labels
-from pagesight.datasets.scoring import RIGHT_ENOUGH, total
-from pagesight.extraction.answers import answer
-from pagesight.extraction.details import PageDetails
 from pagesight.frontends.studio.exchange import label_rows
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import Item, Verdict
-from pagesight.models import load_model
-from pagesight.models.details.store import load_details
-from pagesight.models.store import CARD
+from pagesight.models.store import CARD, detail_models, load_model, save_model
 from pagesight.output.jsonl import json_line
+from pagesight.reading.answers import answer
+from pagesight.reading.details import PageDetails
 from pagesight.record.product import could_be_a_product
-from pagesight.training.boosted.validation import Outcome
+from pagesight.training.datasets.labels import read_labels
+from pagesight.training.datasets.scoring import RIGHT_ENOUGH, total
 from pagesight.training.default import train_default
 from pagesight.training.examples import make_examples, thin_evidence
 from pagesight.training.plan import make_plan
+from pagesight.training.validation import Outcome
 
 
 class Learner:
@@ -58,7 +56,8 @@ class Learner:
                 database.executemany("REPLACE INTO guesses VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def _load(self, model: str | Path) -> None:
-        self._learnt = load_model(model), load_details(model)
+        loaded = load_model(model)
+        self._learnt = loaded, detail_models(loaded)
 
     def _train_and_report(self, verdicts: Mapping[Item, Verdict]) -> None:
         try:
@@ -88,7 +87,7 @@ class Learner:
         trained = train_default(examples, plan, name=project.folder.resolve().name, seed=0, track=self._track)
         model = trained.model
         model.card.revision = (self._store.setting("training") or {}).get("revision", 0) + 1
-        trained.save(project.model_folder)
+        save_model(model, project.model_folder)
         self._load(project.model_folder)
         self._store.run("DELETE FROM guesses")
         self.guess(self._track(pages := self._store.pages(), len(pages), "Guessing"))

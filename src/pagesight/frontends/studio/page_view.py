@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.candidates.displayed import captioned_parts
-from pagesight.datasets.labelling.matching import readings
-from pagesight.tree import Flow, RenderTree, css
-from pagesight.tree.overlays import overlays
+from pagesight.fields.types.text import captioned_parts
+from pagesight.page import Flow, RenderTree, css
+from pagesight.page.overlays import overlays
+from pagesight.training.datasets.labelling.matching import readings
 from pagesight.values import FieldType, Reading, read_value
 from pagesight.values.dates import date_in
 

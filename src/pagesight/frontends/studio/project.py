@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.common.files import write_atomically
-from pagesight.extraction.loader import Loader
 from pagesight.fetching.responses import now
 from pagesight.frontends.studio.quality import Rules
 from pagesight.frontends.studio.store import Store
-from pagesight.render import Handling, Picture, Rendered
-from pagesight.render.blocking import refusal
-from pagesight.sources.documents import LivePage
+from pagesight.page import RenderTree, storage
+from pagesight.page.blocking import refusal
+from pagesight.page.markup import site_of
+from pagesight.page.rendering import Handling, Picture, Rendered
+from pagesight.reading.loader import Loader
+from pagesight.sources.documents import TREE_SUFFIX, LivePage
 from pagesight.sources.requests import Request
-from pagesight.tree import RenderTree, storage
-from pagesight.tree.markup import site_of
 
 _load_tree = lru_cache(maxsize=32)(storage.load_tree)
 
@@ -44,7 +44,7 @@ class Project:
         return Rules(**self.store.setting("rules") or {})
 
     def tree_path(self, page: str) -> Path:
-        return self.folder / "pages" / f"{page}{storage.SUFFIX}"
+        return self.folder / "pages" / f"{page}{TREE_SUFFIX}"
 
     def picture_path(self, page: str) -> Path:
         return self.folder / "pages" / f"{page}.png"
@@ -86,7 +86,7 @@ class Project:
         # The same page, added twice, is one page.
         page = hashlib.sha256(ascii((tree.url, tree.parents, tree.tag, tree.text)).encode()).hexdigest()[:12]
         if not picture and isinstance(request.source, str):  # another studio keeps it beside the tree
-            beside = Path(request.source.removesuffix(storage.SUFFIX) + ".png")
+            beside = Path(request.source.removesuffix(TREE_SUFFIX) + ".png")
             picture = beside.read_bytes() if beside.is_file() else None
         if not self.tree_path(page).exists():
             if picture:

@@ -4,11 +4,11 @@ import random
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pagesight.datasets.labelling.matching import readings
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import agree
 from pagesight.frontends.studio.store import REFERENCE, TRIAL, Label
-from pagesight.tree.address import xpath
+from pagesight.page.address import xpath
+from pagesight.training.datasets.labelling.matching import readings
 
 QUALIFICATION, SPAM, QUALIFIED, FAILED = "qualification", "spam", "qualified", "failed"
 _PASSED = "passed"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pagesight.common.errors import PagesightError
-from pagesight.common.files import hold, replacing
+from pagesight.common.files import replacing
 from pagesight.output.batch.formats import Format, Journal, Rows
 from pagesight.output.jsonl import json_line
 from pagesight.sources.backlog import Backlog
@@ -86,7 +86,7 @@ class LineFile:
         self._file.close()
 
     def _open(self) -> BinaryIO:
-        return hold(self._path.open("ab", buffering=0), f"Another run is writing {self._path}.")
+        return self._path.open("ab", buffering=0)
 
     def _append(self, line: bytes) -> None:
         if self._is_stale:

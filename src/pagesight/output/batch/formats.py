@@ -65,7 +65,7 @@ class Rows(Format):
 
     def continue_with(self, names: Sequence[str]) -> bool:
         """Takes up the columns of an earlier release, if a file has just those. Gives whether it did."""
-        earlier = self.columns.first(len(names))
+        earlier = self.columns.among([name for name in self.columns if self.spelt(name) in names])
         if is_earlier := len(earlier) < len(self.columns) and list(names) == list(map(self.spelt, earlier)):
             self.columns = earlier
         return is_earlier

@@ -8,11 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from pagesight.page import Flow, RenderTree, css
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Encoded, Targets
 from pagesight.papers.neural.tags import TAGS, tag_id
-from pagesight.tree import Flow, RenderTree, css
 
 PIECES = 16  # of an element's text
 MEASURES = 9

@@ -11,12 +11,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from pagesight.page import Flow, RenderTree
 from pagesight.papers.baselines.elements import MEASURES, element_texts, encode_elements, piece_rows
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Batch, Encoded, Network, Settings, Targets, mlp
 from pagesight.papers.neural.tags import TAGS
-from pagesight.tree import Flow, RenderTree
 
 _TOKENS, _CHARACTERS, _XPATH = 10, 8, 8  # of a text, of a token, and an XPath's last tags
 _POSITIONS = 100

@@ -10,11 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from pagesight.page import RenderTree
 from pagesight.papers.baselines.elements import ElementFeatures, encode_elements
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import Batch, Encoded, Network, Settings, Targets, mlp
-from pagesight.tree import RenderTree
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from transformers import MarkupLMConfig, MarkupLMModel
 
+from pagesight.page import Flow, RenderTree
 from pagesight.papers.neural import tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import COMPACT_SCHEDULE, Batch, Encoded, Network, Settings, Targets
 from pagesight.papers.neural.tags import TAGS
-from pagesight.tree import Flow, RenderTree
 from pagesight.values import FieldType
 
 _SHARED_SETTINGS = (

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.datasets.labels import primary_language
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.accuracy_report import accuracy
 from pagesight.papers.experiments.entity_scores import UNITS
 from pagesight.papers.experiments.outcomes import Bootstrap, Outcome, interval
 from pagesight.papers.experiments.tables import Table
+from pagesight.training.datasets.labels import primary_language
 
 _ALL, _OTHERS = "all", "others"
 _FEWEST_PAGES = 5  # for a language to stand by itself

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.datasets.entities import entity_spans
-from pagesight.datasets.labels import LabelledPage
-from pagesight.tree import RenderTree, Span
+from pagesight.page import RenderTree, Span
+from pagesight.training.datasets.entities import entity_spans
+from pagesight.training.datasets.labels import LabelledPage
 from pagesight.values import FieldType
 
 UNITS = ("token", "span")

@@ -14,14 +14,14 @@ import numpy as np
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import write_atomically
 from pagesight.common.progress import Track
-from pagesight.datasets.hypertext import FEATURES, Hypertext
 from pagesight.fetching.hosts import LONGEST_WAIT
 from pagesight.fetching.responses import status_error
+from pagesight.page import Span
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.entity_scores import UNITS, precision_recall_f1, tally_page
 from pagesight.papers.experiments.report import VERSION, save_report
+from pagesight.training.datasets.hypertext import FEATURES, Hypertext
 from pagesight.training.examples import Example, digest
-from pagesight.tree import Span
 from pagesight.values import FieldType
 
 _MEANINGS = {"name": "the main product's name", "price": "the main product's price", "image": "the main product image"}

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.datasets.labels import LabelledPage
-from pagesight.datasets.scoring import score_page
-from pagesight.extraction.answers import answer
-from pagesight.models import Model
+from pagesight.models.protocol import Model
+from pagesight.page import RenderTree
+from pagesight.page.address import find_xpath
 from pagesight.papers.experiments.entity_scores import precision_recall_f1, tally_page
-from pagesight.tree import RenderTree
-from pagesight.tree.address import find_xpath
+from pagesight.reading.answers import answer
+from pagesight.training.datasets.labels import LabelledPage
+from pagesight.training.datasets.scoring import score_page
 
 _RESAMPLES = 2000
 
@@ -30,7 +30,7 @@ def outcome(model: Model, page: LabelledPage, tree: RenderTree) -> Outcome:
     for name, truth in page.fields.items():
         if name in kinds and page.is_wanted:
             labelled = [find_xpath(tree, path) for path in (truth.xpaths if truth else ())]
-            exact[name] = any(tree.element_of(top.node) in labelled for top in prediction.candidates[name][:1])
+            exact[name] = any(tree.element_of(top.node or 0) in labelled for top in prediction.candidates[name][:1])
     return {
         "shop": page.shop,
         "kind": page.kind,

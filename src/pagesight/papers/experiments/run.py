@@ -9,13 +9,12 @@ from typing import Any
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import write_atomically
 from pagesight.common.progress import Track
-from pagesight.datasets.load import TEST
-from pagesight.models import load_model
-from pagesight.models.store import CARD, LOG
+from pagesight.models.store import CARD, LOG, load_model
 from pagesight.papers.experiments.outcomes import outcome
 from pagesight.papers.experiments.tables import Row
+from pagesight.papers.training.recipe import Recipe, is_main_process, train
+from pagesight.training.datasets.load import TEST
 from pagesight.training.examples import Example
-from pagesight.training.train import Recipe, is_main_process, train
 from pagesight.values import FieldType
 
 _RECIPE, _OUTCOMES = "recipe.json", "outcomes.json"

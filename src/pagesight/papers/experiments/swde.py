@@ -8,17 +8,17 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import Track
-from pagesight.datasets import scoring
-from pagesight.datasets.cache import View, render_pages
-from pagesight.datasets.labelling.known_values import KnownPage, Report, label_fields
-from pagesight.datasets.labelling.swde import swde_specs
-from pagesight.datasets.labels import LabelledPage, Truth, label_truth
-from pagesight.extraction.answers import answer
+from pagesight.page import RenderTree
+from pagesight.reading.answers import answer
 from pagesight.record.schema import FieldSpec
+from pagesight.training.datasets import scoring
+from pagesight.training.datasets.cache import View, render_pages
+from pagesight.training.datasets.labelling.known_values import KnownPage, Report, label_fields
+from pagesight.training.datasets.labelling.swde import swde_specs
+from pagesight.training.datasets.labels import LabelledPage, Truth, label_truth
 from pagesight.training.default import train_default
 from pagesight.training.examples import Example
 from pagesight.training.plan import Plan
-from pagesight.tree import RenderTree
 from pagesight.values import FieldType
 from pagesight.values.spellings import meanings
 

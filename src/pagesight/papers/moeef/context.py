@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.datasets.hypertext import FEATURES, Hypertext
+from pagesight.training.datasets.hypertext import FEATURES, Hypertext
 from pagesight.values.currency_marks import MARK
 from pagesight.values.numbers import parse_number
 from pagesight.values.spellings import NUMBER

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.datasets.hypertext import Hypertext
+from pagesight.training.datasets.hypertext import Hypertext
 
 _PIECES = 64  # of one token, at most
 _PRUNED_IMAGE_PIECES = 6

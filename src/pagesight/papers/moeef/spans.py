@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.datasets.hypertext import Hypertext
-from pagesight.models.protocol import Candidate
-from pagesight.tree import Flow, RenderTree, Span
+from pagesight.page import Flow, RenderTree, Span
+from pagesight.ranking.candidates import Candidate
+from pagesight.training.datasets.hypertext import Hypertext
 from pagesight.values import FieldType
 
 _CONTROLS = ("a", "button", "input", "summary", "label")
@@ -28,7 +28,9 @@ def candidates(tree: RenderTree, kind: FieldType, probabilities: NDArray[Any], c
     text, flow = Hypertext.of(tree), Flow.of(tree)
     if kind == FieldType.IMAGE:
         left = np.where(text.flag("is_image"), probabilities, 0)
-        return [Candidate(int(text.nodes[at]), float(left[at])) for at in np.argsort(-left)[:count] if left[at]]
+        return [
+            Candidate(node=int(text.nodes[at]), score=float(left[at])) for at in np.argsort(-left)[:count] if left[at]
+        ]
 
     is_read = text.ranges[:, 1] > text.ranges[:, 0]
     left = np.where(is_read | (kind == FieldType.ELEMENT), probabilities, 0)
@@ -43,11 +45,15 @@ def candidates(tree: RenderTree, kind: FieldType, probabilities: NDArray[Any], c
         first, last, score = int(text.nodes[tokens].min()), int(text.nodes[tokens].max()), float(left[peak])
         element = tree.element_of(tree.common_ancestor(first, last))
         if kind == FieldType.ELEMENT:
-            found.append(Candidate(_control(tree, tree.element_of(int(text.nodes[peak]))), score))
+            found.append(Candidate(node=_control(tree, tree.element_of(int(text.nodes[peak]))), score=score))
         elif kind == FieldType.TEXT:  # a text that is cut inside one of its nodes is nearly always cut by mistake
-            found.append(Candidate(element, score, (flow.start[first], flow.stop[last])))
+            found.append(Candidate(node=element, score=score, span=(flow.start[first], flow.stop[last])))
         else:
-            found.append(Candidate(element, score, (int(text.ranges[tokens].min()), int(text.ranges[tokens].max()))))
+            found.append(
+                Candidate(
+                    node=element, score=score, span=(int(text.ranges[tokens].min()), int(text.ranges[tokens].max()))
+                )
+            )
         left[tokens] = 0
     return found
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.common.errors import PagesightError
-from pagesight.datasets.hypertext import FEATURES, GROUPS, Hypertext
 from pagesight.models.protocol import Prediction
+from pagesight.page import RenderTree, Span
 from pagesight.papers.moeef import context, spans
 from pagesight.papers.moeef.embedding import BOUNDS, SummedEmbedding, buckets
 from pagesight.papers.moeef.pieces import word_pieces
@@ -30,7 +30,7 @@ from pagesight.papers.neural.network import (
     Targets,
     later_setting,
 )
-from pagesight.tree import RenderTree, Span
+from pagesight.training.datasets.hypertext import FEATURES, GROUPS, Hypertext
 from pagesight.values import FieldType
 
 Entities = Sequence[Sequence[Span] | None]  # by field: its ranges of tokens, or None if unknown

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.candidates.displayed import LONGEST_TEXT, Candidates, find_candidates
-from pagesight.models.boosted.features import candidate_features
-from pagesight.models.forest import Table
-from pagesight.tree import RenderTree
-from pagesight.tree.tree import per_tree
+from pagesight.fields.displayed import part_features
+from pagesight.fields.parts import Parts
+from pagesight.fields.types.value_type import Search, find_parts
+from pagesight.page import RenderTree
+from pagesight.page.tree import per_tree
+from pagesight.ranking.table import Table
 from pagesight.values import FieldType
 
 # Those that all types share, and each type's further ones. Saved models count on their order.
@@ -28,9 +29,9 @@ INPUT_SCALE = 0.1  # word embeddings are this much smaller than the encoder's st
 
 
 @per_tree
-def described(tree: RenderTree) -> dict[FieldType, tuple[Candidates, Table]]:
-    found = {FieldType(kind): find_candidates(tree, FieldType(kind), LONGEST_TEXT) for kind in _NAMES}
-    return {kind: (candidates, candidate_features(tree, kind, candidates)) for kind, candidates in found.items()}
+def described(tree: RenderTree) -> dict[FieldType, tuple[Parts, Table]]:
+    found = {FieldType(kind): find_parts(tree, FieldType(kind), Search()) for kind in _NAMES}
+    return {kind: (candidates, part_features(tree, kind, candidates)) for kind, candidates in found.items()}
 
 
 def cues_of(tree: RenderTree, nodes: NDArray[np.int32]) -> NDArray[np.int8]:

@@ -7,15 +7,15 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from pagesight.common.errors import PagesightError
 from pagesight.common.files import write_atomically
-from pagesight.models.architectures import network_class
 from pagesight.models.protocol import ModelCard, Prediction
-from pagesight.models.store import WEIGHTS
+from pagesight.models.store import later_model
+from pagesight.models.weights_file import WEIGHTS
+from pagesight.page import RenderTree
+from pagesight.papers.architectures import ARCHITECTURES, network_class
 from pagesight.papers.neural.encoder import load_pretrained
 from pagesight.papers.neural.network import ENCODING_VERSION, Encoded, Network, Settings
 from pagesight.papers.neural.page_decision import page_probability, signs
-from pagesight.tree import RenderTree
 
 
 @dataclass
@@ -58,10 +58,8 @@ def build_network(architecture: str, settings: Settings, fields: Sequence[str], 
 
 
 def load(folder: Path, card: ModelCard) -> NeuralModel:
-    if (version := card.settings["encoding_version"]) > ENCODING_VERSION:
-        raise PagesightError(
-            f"The model in {folder} reads pages as a later pagesight does. Upgrade pagesight to use it."
-        )
+    if card.architecture not in ARCHITECTURES or (version := card.settings["encoding_version"]) > ENCODING_VERSION:
+        raise later_model(folder)
     stored = card.settings["network"] | {"encoding_version": version}
     settings = replace(network_class(card.architecture).presets["compact"], **stored)
     network = build_network(card.architecture, settings, list(card.fields), saved=folder)

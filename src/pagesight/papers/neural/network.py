@@ -10,10 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.models.protocol import Candidate, Prediction
+from pagesight.models.protocol import Prediction
+from pagesight.page import RenderTree
 from pagesight.papers.neural.encoder import Pretrained
+from pagesight.ranking.candidates import Candidate
 from pagesight.record.schema import SIMPLE_TYPES
-from pagesight.tree import RenderTree
 from pagesight.values import FieldType
 
 Encoded = dict[str, NDArray[Any]]  # one page, ready for the network
@@ -135,7 +136,9 @@ class Network(nn.Module, ABC):
         best = np.argsort(-probabilities, axis=0, kind="stable")[:CANDIDATES]
         return Prediction(
             {
-                name: [Candidate(int(nodes[row]), float(probabilities[row, column])) for row in best[:, column]]
+                name: [
+                    Candidate(node=int(nodes[row]), score=float(probabilities[row, column])) for row in best[:, column]
+                ]
                 for column, name in enumerate(kinds)
             }
         )

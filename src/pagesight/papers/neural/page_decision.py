@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.models.calibration import log_odds
-from pagesight.models.protocol import Candidate
-from pagesight.models.ranking import logistic
+from pagesight.ranking.calibration import log_odds
+from pagesight.ranking.candidates import Candidate
+from pagesight.ranking.chances import logistic
 
 _RANKS = (0, 3)  # a listing has many likely names and prices, where a product's page has one or two
 

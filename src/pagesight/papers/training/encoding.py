@@ -6,11 +6,11 @@ import numpy as np
 import safetensors.numpy
 
 from pagesight.common.files import write_atomically
-from pagesight.datasets.cache import cache_folder
-from pagesight.datasets.entities import entity_spans
 from pagesight.papers.moeef.tokens import TokenNetwork
 from pagesight.papers.neural.network import Encoded, Network
 from pagesight.papers.training.guidance import guidance_for
+from pagesight.training.datasets.cache import cache_folder
+from pagesight.training.datasets.entities import entity_spans
 from pagesight.training.examples import Example, digest, fingerprint
 from pagesight.values import FieldType
 

@@ -20,13 +20,13 @@ from accelerate.utils import broadcast, gather_object
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import write_atomically
 from pagesight.common.progress import Track, untracked
-from pagesight.datasets.cache import View
-from pagesight.models import ModelCard
+from pagesight.models.protocol import ModelCard
 from pagesight.models.store import LOG, save_model
 from pagesight.papers.neural.model import NeuralModel, build_network
 from pagesight.papers.neural.network import Encoded, Settings
 from pagesight.papers.training import checkpoint, validation
 from pagesight.papers.training.encoding import encode_example
+from pagesight.training.datasets.cache import View
 from pagesight.training.examples import Example, digest, fingerprint
 from pagesight.values import FieldType
 

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from pagesight.common.errors import PagesightError
-from pagesight.datasets import scoring
-from pagesight.extraction.answers import best_field
 from pagesight.papers.experiments.entity_scores import precision_recall_f1, tally_page
 from pagesight.papers.neural.model import NeuralModel
 from pagesight.papers.neural.network import Encoded
 from pagesight.papers.neural.page_decision import page_probability, signs
+from pagesight.reading.answers import best_field
 from pagesight.record.keys import MIN_PROBABILITY
 from pagesight.record.product import SHOP_FIELDS
+from pagesight.training.datasets import scoring
 from pagesight.training.examples import Example
 
 VALIDATION_SPLITS = ("dev", "validation", "val")

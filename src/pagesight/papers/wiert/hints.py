@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.tree import RenderTree
+from pagesight.page import RenderTree
+from pagesight.page.naming import Naming, naming_attributes
 from pagesight.values.image import image_address
 
 _PIECES = 16  # word pieces an element
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-_NAMING = ("aria-label", "id", "name", "type", "data-testid", "class", "title")
 _SIZES = (1, 12, 20, 32, 48, 72, 110, 160, 240, 340, 480, 700, 1000)
 _BOUNDS = (  # of x, y, width, height, and of an element's distance in elements from the page's start and its first <h1>
     (0, 20, 60, 150, 300, 450, 600, 750, 900, 1050, 1200, 1366),
@@ -65,7 +65,8 @@ def places(tree: RenderTree, elements: NDArray[Any]) -> NDArray[np.uint8]:
 def _words(tree: RenderTree, element: int) -> list[str]:
     attributes = tree.attributes[element]
     link = (attributes.get("href") or attributes.get("xlink:href", "")).partition("?")[0].rstrip("/").rpartition("/")[2]
-    texts = (link if len(link) < 20 else "", *(attributes.get(name, "")[:100] for name in _NAMING))
+    names = naming_attributes(tree, element, Naming.NETWORK).values()
+    texts = (link if len(link) < 20 else "", *(value[:100] for value in names))
     return [word.lower() for text in texts if text for word in _WORD.findall(text)]
 
 

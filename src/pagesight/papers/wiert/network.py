@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from pagesight.common.errors import PagesightError
+from pagesight.page import RenderTree
 from pagesight.papers.neural import cues, tagging
 from pagesight.papers.neural.encoder import Pretrained
 from pagesight.papers.neural.network import (
@@ -27,7 +28,6 @@ from pagesight.papers.neural.tags import TAGS
 from pagesight.papers.wiert import hints, objectives
 from pagesight.papers.wiert.serialise import TokenType, serialise
 from pagesight.papers.wiert.styles import StyleEmbedding, style_values
-from pagesight.tree import RenderTree
 
 _STYLE_WIDTH = 8
 _HEAD_WIDTH = 256

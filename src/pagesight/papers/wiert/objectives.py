@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from pagesight.page import RenderTree
 from pagesight.papers.neural.network import Targets
-from pagesight.tree import RenderTree
 
 
 class Relation(IntEnum):

@@ -7,8 +7,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.page import Flow, RenderTree
 from pagesight.papers.neural.tags import TAGS, tag_id
-from pagesight.tree import Flow, RenderTree
 
 
 class TokenType(IntEnum):

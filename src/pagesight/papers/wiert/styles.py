@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pagesight.tree import WIERT_STYLES, RenderTree, css
+from pagesight.page import WIERT_STYLES, RenderTree, css
 
 _DISCRETE = {
     "display": "block inline inline-block flex inline-flex grid inline-grid"

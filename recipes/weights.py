@@ -1,0 +1,102 @@
+"""Rebuilds the default model: its fields, its details and its reading of listings.
+
+Usage: python -m recipes.weights CORPUS DIR, where DIR has the unpacked pages. After a kill, it goes on where it was.
+"""
+
+import gc
+import json
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from pagesight.common.background import YOUNG_OBJECTS
+from pagesight.common.files import SHIPPED, write_atomically
+from pagesight.frontends.cli.shared import track
+from pagesight.models.boosted import BoostedModel
+from pagesight.models.store import DEFAULT, read_card, save_card
+from pagesight.models.weights_file import WEIGHTS
+from pagesight.output.jsonl import json_line
+from pagesight.output.tables import score_table
+from pagesight.record.product import ROLES
+from pagesight.training.checkpoints import Checkpoints, examples_digest
+from pagesight.training.datasets.cache import View, render_pages
+from pagesight.training.datasets.labels import LabelledPage, read_labels
+from pagesight.training.default import train_default
+from pagesight.training.examples import MADE_UP, Example, digest, make_examples
+from pagesight.training.listings import Label, learn_listings
+from pagesight.training.plan import make_plan
+from pagesight.training.runs import workers
+from pagesight.training.trainer import Trainer
+
+from . import corpus_labels, edited_pages, generated_listings, generated_pages
+
+_GENERATED_PAGES, _GENERATED_LISTINGS = 1440, 200
+_EVERY = 4  # of the products' pages, whose recommendations show what is no item
+
+
+def field_examples(corpus: Path, folder: Path) -> list[Example]:
+    rows = [
+        *corpus_labels.corpus_rows(corpus, folder),
+        *corpus_labels.other_rows(folder),
+        *edited_pages.generate(corpus / "labels.jsonl", folder, report),
+        *generated_pages.generate(folder, _GENERATED_PAGES, details=True),
+    ]
+    write_atomically(labels := folder / "all.jsonl", b"".join(map(json_line, rows)))
+    return make_examples(read_labels(labels, folder), augment=True, track=report)
+
+
+def listing_examples(corpus: Path, folder: Path) -> tuple[list[Example], list[Label]]:
+    """Each page with a browser and without. Every other one is seen without its markup."""
+    listings = {row["file"]: row for row in map(json.loads, (corpus / "listings.jsonl").read_bytes().splitlines())}
+    pages = read_labels(corpus / "labels.jsonl", folder, skip=["test"])
+    pages = [page for page in pages if page.file in listings] + [page for page in pages if page.is_wanted][::_EVERY]
+    for row in generated_listings.generate(folder, _GENERATED_LISTINGS):
+        listings[file := row["file"]] = row
+        pages.append(LabelledPage(folder / file, {}, file, MADE_UP, language=row["language"], file=file))
+    examples = []
+    for turn, view in enumerate((View.AS_SAVED, View.PLAIN)):
+        seen = map(Example, pages, render_pages(pages, view, track=report))
+        examples += (replace(example, markup=bool((index + turn) % 2)) for index, example in enumerate(seen))
+    return examples, [listings.get(example.page.file, {"items": []}) for example in examples]
+
+
+def report(items: Iterable[Any], total: int, stage: str) -> Iterable[Any]:
+    if total:
+        print(time.strftime("%X"), stage, flush=True)
+    return track(items, total, stage)
+
+
+def ship(model: BoostedModel) -> None:
+    """The revision rises where the weights differ from those that they replace."""
+    folder = SHIPPED / DEFAULT
+    revision, before = read_card(DEFAULT).revision, (folder / WEIGHTS).read_bytes()
+    model.save_weights(folder)
+    model.card.revision = revision + ((folder / WEIGHTS).read_bytes() != before)
+    save_card(model.card, folder)
+
+
+def main(corpus: Path, folder: Path) -> None:
+    examples, (listings, items) = field_examples(corpus, folder), listing_examples(corpus, folder)
+    pages = [example for example in examples if not example.is_copy]
+    labelled = [name for name in ROLES if any(example.page.fields.get(name) for example in pages)]
+    plan = make_plan(pages, labelled, {}, product=True)
+    checkpoints = Checkpoints(SHIPPED / DEFAULT, digest(examples_digest([*examples, *listings]), items))
+    model = train_default(examples, plan, name=DEFAULT, seed=0, track=report, checkpoints=checkpoints).model
+    with workers(len(listings), report, checkpoints) as run:
+        model.card.settings["listings"] = learn_listings(Trainer(run, model, listings), items)
+    ship(model)
+    checkpoints.remove()
+    for title, scores in model.card.scores.items():
+        Console().print(score_table(scores, title))
+    print("Listings, cross-validated by site:", model.card.settings["listings"])
+    print("Saved", model.card.label)
+
+
+if __name__ == "__main__":
+    gc.set_threshold(YOUNG_OBJECTS)
+    main(*map(Path, sys.argv[1:]))

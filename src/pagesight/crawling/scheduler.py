@@ -1,0 +1,213 @@
+"""A crawl's decisions: what to visit next, and what to make of each visit. It fetches nothing itself."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import urljoin
+
+from pagesight.common.addresses import origin_of, with_credentials_of, without_credentials
+from pagesight.common.errors import ErrorCode
+from pagesight.crawling.frontier import Frontier, Shop, State, Task
+from pagesight.crawling.scope import Scope
+from pagesight.crawling.summary import ShopSummary, summarise
+from pagesight.crawling.visit import Kind, Lead, Visit
+from pagesight.products.identity import card_identities, digest
+from pagesight.record.keys import PageType
+from pagesight.record.result import Result, item_result, result_from
+from pagesight.record.schema import Schema
+from pagesight.values.addresses import page_key, parameters, site_name, slug, stem_of
+
+_MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
+_PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
+_REFUSALS = 10  # in a row, after which a shop is left alone
+_REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE)
+_NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
+_HOME = re.compile(r"(/(home|start|main|index|default))?", re.IGNORECASE)
+
+
+class Scheduler:
+    def __init__(self, scope: Scope, schema: Schema, state: Path | None = None, *, uses_robots: bool = True):
+        self._scope, self._schema, self._uses_robots = scope, schema, uses_robots
+        settings = {
+            "addresses": list(map(without_credentials, scope.starts)),
+            "patterns of --include or --exclude": [list(scope.include), list(scope.exclude)],
+            "choices of --listings-only": [scope.listings_only],
+            "fields": list(schema),
+        }
+        self._frontier = Frontier(state, settings)
+        self.shops = [self._frontier.shop(number) for number in range(len(scope.starts))]
+        self._shop_at = {site: shop.number for shop in reversed(self.shops) for site in shop.sites}
+        self._refusals: Counter[int] = Counter()  # by shop, like the next
+        self._under_way: Counter[int] = Counter()
+        with self._frontier.step():
+            for number, start in enumerate(scope.starts):
+                self._frontier.add(number, without_credentials(start), Kind.START)
+
+    @property
+    def waiting(self) -> int:
+        return self._frontier.waiting
+
+    def earlier_products(self) -> Iterator[Result]:
+        return (result_from(record, self._schema) for record in self._frontier.records())
+
+    def start_of(self, product: Result) -> str | None:
+        """That of the first shop on the product's host."""
+        number = self._shop_at.get(site_name(product.url or product.source))
+        return None if number is None else without_credentials(self._scope.starts[number])
+
+    def retry_failed(self) -> None:
+        self._frontier.retry_failed()
+
+    def next_task(self, number: int) -> Task | None:
+        """None for now, if the shop has nothing waiting or has reached a limit."""
+        shop, limit = self.shops[number], self._scope.max_pages
+        if self._refusals[number] >= _REFUSALS or (limit and shop.pages + self._under_way[number] >= limit):
+            return None
+        while (task := self._frontier.take(number)) and self._is_pointless(shop, task):
+            self._frontier.mark(task.key, State.PASSED_OVER)
+        if not task:
+            return None
+        self._under_way[number] += 1
+        return task._replace(url=with_credentials_of(self._scope.starts[number], task.url))
+
+    def note(self, task: Task, visit: Visit) -> list[Result]:
+        """Gives the products that are new. They are on disk by then, together with all else that the visit showed."""
+        shop, result = self.shops[task.shop], visit.result
+        self._under_way[shop.number] -= 1
+        is_refused = result.error and result.error.code in _REFUSED
+        self._refusals[shop.number] = self._refusals[shop.number] + 1 if is_refused else 0
+        with self._frontier.step():
+            products = self._note_page(shop, task, visit) if task.kind.is_page else self._note_file(shop, task, visit)
+            for product in products:
+                self._frontier.keep(product.to_dict())
+            shop.products += len(products)
+            self._frontier.save(shop)
+        return products
+
+    def summaries(self) -> list[ShopSummary]:
+        return [
+            summarise(start, shop, self._frontier.unread(shop.number), self._scope.max_pages)
+            for start, shop in zip(self._scope.starts, self.shops, strict=True)
+        ]
+
+    def close(self) -> None:
+        self._frontier.close()
+
+    def _is_pointless(self, shop: Shop, task: Task) -> bool:
+        if self._scope.listings_only and task.kind >= Kind.CATEGORY and self._is_listed(shop, task.url):
+            return True
+        return task.kind in _PATIENCE and shop.fruitless.get(task.kind.name, 0) >= _PATIENCE[task.kind]
+
+    def _is_listed(self, shop: Shop, url: str) -> bool:
+        return self._frontier.has_seen(shop.sites[0], digest(("listed", slug(url))))
+
+    def _note_file(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
+        """Of robots.txt or a sitemap. One that is broken still gives the addresses that could be read."""
+        is_guess = task.kind == Kind.ROBOTS or task.since_new
+        error = visit.result.error.code if visit.result.error and not is_guess else None
+        self._frontier.mark(task.key, State.FAILED if error else State.READ, error)
+        if task.kind == Kind.ROBOTS and not visit.leads:
+            self._guess_sitemap(shop, task.url)
+        for lead in visit.leads:
+            if self._is_in_scope(shop, lead):
+                self._frontier.add(shop.number, lead.url, lead.kind)
+        return []
+
+    def _guess_sitemap(self, shop: Shop, url: str) -> None:
+        self._frontier.add(shop.number, urljoin(origin_of(url), "/sitemap.xml"), Kind.SITEMAP, since_new=1)
+
+    def _note_page(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
+        result = visit.result
+        shop.pages += 1
+        if result.error:
+            is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
+            is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
+            is_dead_link = (is_no_page or is_barred) and task.kind != Kind.START
+            self._frontier.mark(task.key, State.PASSED_OVER if is_dead_link else State.FAILED, result.error.code)
+            return []
+        url = result.url or task.url
+        self._frontier.mark(task.key, State.NEITHER if result.page_type == PageType.OTHER else State.READ)
+        if task.kind == Kind.START:
+            self._begin(shop, task, result)
+        elif site_name(url) not in shop.sites:
+            return []
+        if page_key(url) != task.key:
+            self._frontier.strike(shop.number, url)
+        shop.lists_cut_short += visit.is_cut_short
+
+        products = self._new_products(shop, url, visit)
+        is_fruitful = self._lists_new_items(shop, visit) or bool(products)
+        if task.kind in _PATIENCE:
+            shop.fruitless[task.kind.name] = 0 if is_fruitful else shop.fruitless.get(task.kind.name, 0) + 1
+        self._follow(shop, task, visit, is_fruitful=is_fruitful or task.kind == Kind.START)
+        return products
+
+    def _begin(self, shop: Shop, task: Task, result: Result) -> None:
+        """The shop is wherever its start address leads."""
+        url = result.url or task.url
+        shop.sites = list(dict.fromkeys(map(site_name, (url, task.url))))
+        self._shop_at = dict.fromkeys(shop.sites, shop.number) | self._shop_at
+        is_whole_shop = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
+        shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
+        if not self._scope.listings_only and shop.section != "":
+            if self._uses_robots:
+                self._frontier.add(shop.number, f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
+            else:
+                self._guess_sitemap(shop, url)
+
+    def _new_products(self, shop: Shop, url: str, visit: Visit) -> list[Result]:
+        result = visit.result
+        found: list[tuple[Result, Sequence[bytes]]] = []
+        if result.page_type == PageType.PRODUCT:
+            as_a_card = card_identities(url, result.fields) if self._scope.listings_only else ()
+            found = [(result, (*visit.identities, *as_a_card))]
+        elif self._scope.listings_only:
+            cards = [(item_result(result, item), item.fields) for item in result.items]
+            found = [(card, card_identities(card.url or url, fields)) for card, fields in cards]
+        return [
+            product
+            for product, identities in found
+            if site_name(address := product.url or url) in shop.sites
+            and self._scope.wants_product(address)
+            and self._frontier.is_new(shop.sites[0], [digest(page_key(address)), *identities])
+        ]
+
+    def _lists_new_items(self, shop: Shop, visit: Visit) -> bool:
+        signs = [digest(("listed", slug(lead.url))) for lead in visit.leads if lead.kind == Kind.ITEM]
+        return sum(self._frontier.is_new(shop.sites[0], [sign]) for sign in signs) > 0
+
+    def _follow(self, shop: Shop, task: Task, visit: Visit, *, is_fruitful: bool) -> None:
+        since_new = 0 if is_fruitful else task.since_new + 1
+        # Past its last page, a list often shows that page again.
+        shown = sorted(lead.url for lead in visit.leads if lead.kind == Kind.ITEM)
+        goes_on = shown and self._frontier.is_new(shop.sites[0], [digest((re.sub(r"\d+", "", task.key), shown))])
+        is_landing = task.kind == Kind.START and not visit.result.items
+        for lead in visit.leads:
+            if not self._is_in_scope(shop, lead, is_landing=is_landing):
+                continue
+            if lead.kind == Kind.ITEM:
+                if self._scope.listings_only:
+                    self._frontier.strike(shop.number, lead.url)
+                elif self._scope.wants_product(lead.url):
+                    self._frontier.add(shop.number, lead.url, lead.kind)
+            elif lead.kind == Kind.NEXT_PAGE:
+                # A filter that shows nothing new on its first page is not worth its others.
+                if goes_on and (is_fruitful or task.kind < Kind.OTHER):
+                    self._frontier.add(shop.number, lead.url, lead.kind, task.since_new)
+            elif since_new <= _MOST_SINCE_NEW:
+                # A listing of known products is one more view of them, and so are most pages that only it links to.
+                is_view = since_new > (0 if visit.result.items else 1)
+                self._frontier.add(
+                    shop.number, lead.url, max(lead.kind, Kind.OTHER) if is_view else lead.kind, since_new
+                )
+
+    def _is_in_scope(self, shop: Shop, lead: Lead, *, is_landing: bool = False) -> bool:
+        """A category's landing page shows no products, and its subcategories may be filed anywhere."""
+        if site_name(lead.url) not in shop.sites or not self._scope.may_open(lead.url):
+            return False
+        if shop.section is None or lead.kind in (Kind.SITEMAP, Kind.ITEM, Kind.NEXT_PAGE):
+            return True
+        return (is_landing and not lead.is_in_menu) or (
+            bool(shop.section) and stem_of(lead.url).startswith(f"{shop.section}/")
+        )

@@ -1,0 +1,142 @@
+"""The names on a page that could be the product's brand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pagesight.fields import mentions
+from pagesight.fields.facts import merge
+from pagesight.fields.mentions import Mention
+from pagesight.fields.product.declaration import ProductField
+from pagesight.page import SEAM, Flow, RenderTree
+from pagesight.page.markup import Markup, site_of
+from pagesight.products.declared import declared
+from pagesight.products.subject import Subject
+from pagesight.ranking.candidates import Candidate
+from pagesight.values import plain
+
+_CAPTION = re.compile(
+    r"(?<!\w)(?:brand(?: name)?|manufacturer|vendor|designer|maker|publisher|marke|hersteller|marque|fabricant|marca"
+    r"|fabricante|produttore|marchio|merk|fabrikant|varumärke|märke|mærke|merke|merkki|marka|márka|gyártó|producent"
+    r"|značka|výrobce|proizvođač|бренд|производитель|виробник|торговая марка|марка|thương hiệu|nhà cung cấp"
+    r"|hãng sản xuất|الماركة|العلامة التجارية)(?!\w)|品牌|ブランド|メーカー|브랜드|제조사|^(?:by|von|visita la \w+ de"
+    r"|visit the|more from)(?= )",
+    re.MULTILINE,
+)
+_KEY = re.compile(r"brand(?:_?name)?|vendor|manufacturer(?:_?name)?|marca|designer")
+_NAMED = re.compile(r"brand|vendor|manufactur|designer|byline|marca|marke\b|hersteller|marque")
+_BRAND_PAGE = re.compile(
+    r"brand|vendor|manufactur|designer|marca|marke\b|marken|merk|hersteller|marque|producent", re.I
+)
+_TITLE_PARTING = re.compile(r" [-–—|:·•»]+ |\|")
+_PLACEHOLDERS = {
+    *("", "na", "null", "none", "undefined", "false", "true", "unknown", "default", "other", "others", "generic"),
+    *("nobrand", "unbranded", "notspecified", "brand", "vendor", "mystore", "0"),
+}
+_LONGEST, _MOST_WORDS, _MOST = 48, 5, 60
+
+
+def _candidates(subject: Subject) -> list[Candidate]:
+    tree = subject.tree
+    named = ((_cleaned(mention.text), mention) for mention in _mentions(subject))
+    options = merge(tree, [(name, mention) for name, mention in named if _could_be_a_brand(name)], subject.anchors)[
+        :_MOST
+    ]
+    name, title, host, text = plain(subject.name), plain(tree.title), plain(site_of(tree)), mentions.lower_text(tree)
+    shops = {plain(mention.text) for mention in _shop_names(tree)} - {""}
+    brands = [plain(option.value) for option in options]
+    for option, brand in zip(options, brands, strict=True):
+        option.features |= {
+            "length": len(option.value),
+            "words": len(option.value.split()),
+            "digits": sum(map(str.isdecimal, brand)),
+            "capitals": sum(map(str.isupper, option.value)) / len(brand),
+            "starts with a capital": option.value[0].isupper(),
+            "starts the name": name.startswith(brand),
+            "share of the name": len(brand) / len(name) if brand in name else 0,
+            "in the title": brand in title,
+            "in the host": brand in host,
+            "is the shop": brand in shops,
+            "in the shop's name": any(brand in shop for shop in shops),
+            "times on the page": text.count(option.value.lower()),
+            "times in lower case": Flow.whole(tree).text.count(f" {option.value.lower()} "),  # as an ordinary word is
+            "starts another": any(other != brand and other.startswith(brand) for other in brands),
+        }
+        option.words |= {f"is {word}" for word in option.value.lower().split()}
+    return options
+
+
+def _mentions(subject: Subject) -> Iterator[Mention]:
+    tree = subject.tree
+    yield from (Mention("markup", "brand", name) for name in declared(tree).values("brand")[:4])
+    yield from _in_the_name(subject)
+    yield from _shop_names(tree)
+    yield from list(mentions.after_captions(tree, _CAPTION))[:12]
+    yield from _beside_the_name(subject)
+    yield from mentions.in_json(tree, _KEY, subject.name)
+    yield from mentions.in_attributes(tree, _KEY)
+    yield from mentions.in_forms(tree, _KEY)
+    for mention in mentions.in_named_elements(tree, _NAMED):
+        yield replace(mention, text=mention.text or _logo_text(tree, mention.node or 0))
+
+
+def _in_the_name(subject: Subject) -> Iterator[Mention]:
+    words, node = subject.name.split(), subject.anchors.get("name")
+    for count in range(1, min(4, len(words))):
+        yield Mention("text", "", " ".join(words[:count]), node, {"first words of the name": count})
+    for place, word in enumerate(words[1:7], 2):
+        if word[0].isupper():
+            yield Mention("text", "", word, node, {"word of the name": place})
+
+
+def _shop_names(tree: RenderTree) -> Iterator[Mention]:
+    """A maker's shop seldom names the brand of each product."""
+    if name := Markup.of(tree).meta.get("og:site_name"):
+        yield Mention("context", "site name", name)
+    if len(parts := _TITLE_PARTING.split(tree.title)) > 1:
+        yield Mention("context", "end of the title", parts[-1], None, {"ends the title": True})
+
+
+def _beside_the_name(subject: Subject) -> Iterator[Mention]:
+    """Short lines, links and logos."""
+    if (name := subject.anchors.get("name")) is None:
+        return
+    tree, flow = subject.tree, Flow.whole(subject.tree)
+    for span in mentions.lines_around(tree, subject.name_span, 40, 60):
+        if span[1] - span[0] <= _LONGEST:
+            node = tree.element_of(flow.node_at(span[0]))
+            yield Mention("label", tree.attributes[node].get("class", ""), flow.read(span), node)
+    for link in tree.find("a"):
+        if not -150 < (distance := flow.start[link] - flow.start[name]) < 1500:
+            continue
+        leads_to_a_brand = bool(_BRAND_PAGE.search(tree.attributes[link].get("href", "")[:200]))
+        if leads_to_a_brand or distance < 250:
+            features = {"is a link": True, "leads to a brand": leads_to_a_brand, "is a logo": not flow.text_of(link)}
+            text = flow.text_of(link) or _logo_text(tree, link)
+            yield Mention("label", tree.attributes[link].get("class", ""), text, link, features)
+
+
+def _logo_text(tree: RenderTree, element: int) -> str:
+    inside = (tree.attributes[node] for node in range(element, min(element + 6, tree.end[element])))
+    return next((text for attributes in inside for key in ("alt", "title") if (text := attributes.get(key))), "")
+
+
+def _cleaned(text: str) -> str:
+    """Without a caption before it, or the next one after it."""
+    caption = _CAPTION.match(text.lower())
+    text = text[caption.end() :].lstrip(f" :：{SEAM}") if caption else text
+    text = re.split(rf"{SEAM}| [|•·/] |\|", text)[0]
+    return re.sub(r"(?i)[- ](?:store|logo)$|[®™©]", "", " ".join(text.split())).strip(" :,-–")
+
+
+def _could_be_a_brand(name: str) -> bool:
+    is_short = 1 < len(name) <= _LONGEST and len(name.split()) <= _MOST_WORDS
+    return (
+        is_short
+        and plain(name) not in _PLACEHOLDERS
+        and any(map(str.isalpha, name))
+        and not re.search(r"[:{}<>]", name)
+    )
+
+
+FIELD = ProductField(_candidates)

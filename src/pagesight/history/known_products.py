@@ -1,0 +1,62 @@
+"""Looking up the known product that a sighting shows, also after its address or its name has changed."""
+
+import sqlite3
+
+from pagesight.history.database import one
+from pagesight.history.sightings import Outcome, Sighting
+from pagesight.products.identity import Likeness
+from pagesight.values import plain
+
+_MOST_NAMESAKES = 50
+_COMPARED = ("name", "sku", "gtin", "image")
+
+
+def known_at(database: sqlite3.Connection, address: str) -> int | None:
+    return one(database, "SELECT product FROM addresses WHERE address = ?", address)
+
+
+def by_address(database: sqlite3.Connection, seen: Sighting) -> int | None:
+    asked, reached = seen.addresses
+    if seen.outcome != Outcome.PRODUCT:
+        return known_at(database, asked)
+    if (product := known_at(database, reached)) is not None:
+        return product if _likeness(database, product, seen).holds_at_its_address else None
+    if (product := known_at(database, asked)) is not None:
+        return product if _likeness(database, product, seen).holds_behind_a_redirect else None
+    return None
+
+
+def by_description(database: sqlite3.Connection, seen: Sighting) -> int | None:
+    """Colours and sizes share names, codes and pictures, so a product that this run has met elsewhere is another one.
+
+    The table `met` has, for each product that the run has looked for, whether it may still be at its address.
+    """
+    described = seen.description
+    namesakes = " UNION ".join(
+        f"SELECT id FROM products WHERE shop = ?1 AND {column} = ?{place}"
+        for place, column in enumerate(("plain_name", "sku", "gtin"), 2)
+    )
+    rows = database.execute(
+        f"SELECT id, is_there FROM ({namesakes}) LEFT JOIN met ON product = id WHERE is_there IS NOT 1 LIMIT ?5",
+        (
+            seen.shop,
+            plain(described.get("name", "")) or None,
+            described.get("sku"),
+            described.get("gtin"),
+            _MOST_NAMESAKES,
+        ),
+    )
+    plainly, likely = [], []
+    for product, is_there in rows.fetchall():
+        likeness = _likeness(database, product, seen)
+        if likeness.holds_anywhere:
+            plainly.append(product)
+        elif likeness.is_likely_elsewhere(has_left_its_address=is_there == 0):
+            likely.append(product)
+    fitting = plainly or likely
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _likeness(database: sqlite3.Connection, product: int, seen: Sighting) -> Likeness:
+    stored = database.execute(f"SELECT {', '.join(_COMPARED)} FROM products WHERE id = ?", [product]).fetchone()
+    return Likeness.of(dict(zip(_COMPARED, stored, strict=True)), seen.description)

@@ -1,0 +1,127 @@
+"""A host's corrections on one page, on top of what the model found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pagesight.fields.types.value_type import Search, find_parts
+from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.traits import Traits, element_traits, fits, option_traits
+from pagesight.models.protocol import Prediction
+from pagesight.page import RenderTree
+from pagesight.page.css import struck_through
+from pagesight.page.markup import site_of
+from pagesight.page.tree import per_tree
+from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import PageWarning
+from pagesight.record.schema import FieldType
+from pagesight.values import read_value
+
+CONFIDENCE = 0.95  # an estimate
+BY_VALUE = ("currency", "availability")  # their value is the same from page to page
+
+_FITS, _FITS_CLOSELY = 0.5, 0.8  # the share of a correction's traits
+_SAME_MISTAKE = 0.65  # likewise, of the wrong choice's
+_SURE = 0.5  # the model's score
+_AS_GOOD = 0.12  # a fit this near the best is one too, and the model decides between them
+_OPTIONAL = ("regular_price", "gtin", "mpn", "rating", "review_count", "availability")  # many pages have none
+
+
+@per_tree
+def described_candidates(tree: RenderTree, kind: FieldType) -> list[tuple[Candidate, Traits]]:
+    candidates = [Candidate(None, *place, score=CONFIDENCE) for place in find_parts(tree, kind, Search()).places()]
+    return [(candidate, traits_of(tree, kind, candidate)) for candidate in candidates]
+
+
+def traits_of(tree: RenderTree, kind: FieldType, candidate: Candidate) -> Traits:
+    return element_traits(tree, candidate.node or 0, candidate.span or (0, 0), is_labelled=kind == FieldType.ELEMENT)
+
+
+class PageCorrections:
+    def __init__(self, tree: RenderTree, corrections: Sequence[Correction]):
+        host = site_of(tree) if corrections else None
+        self._tree, self._corrections = tree, [correction for correction in corrections if correction.host == host]
+        self.corrected: set[str] = set()
+        self.warnings: list[PageWarning] = []
+
+    def concerns(self, field: str) -> bool:
+        return any(correction.field == field for correction in self._corrections)
+
+    def on_prediction(self, fields: Mapping[str, FieldType], prediction: Prediction) -> Prediction:
+        candidates = dict(prediction.candidates)
+        for field in filter(self.concerns, fields):
+            candidates[field] = self.elements(field, fields[field], candidates[field])
+        return replace(prediction, candidates=candidates)
+
+    def elements(self, field: str, kind: FieldType, ranking: Sequence[Candidate]) -> Sequence[Candidate]:
+        """The model's ranking, with the correction's like in its place, or without what is like a wrong choice."""
+        tree, wanted = self._tree, self._of(field, is_element=True, has_value=True)
+        if wanted and (chosen := self._like(field, kind, wanted, ranking)):
+            self.corrected.add(field)
+            return [chosen]
+        if unwanted := self._of(field, is_element=True, has_value=False):
+            likeness = self._fit(unwanted, [traits_of(tree, kind, candidate) for candidate in ranking])
+            if likeness and likeness[0] >= _FITS_CLOSELY:
+                return []  # the model's next choices were worse than a wrong one
+        elif wanted:
+            self._warn(field)
+        return ranking
+
+    def option(self, field: str, options: Sequence[Candidate], chosen: Candidate | None) -> Candidate | None:
+        """For a fact, in place of the one that the model has chosen."""
+        traits = [option_traits(option, with_value=field in BY_VALUE) for option in options]
+        if wanted := self._of(field, is_element=False, has_value=True):
+            if field == "currency":  # a shop that is misread has one currency, under a sign that others share
+                fitting = [option for option in options if option.value == wanted[-1].value]
+                fixed = fitting[0] if fitting else None if wanted[-1].traits else Candidate(wanted[-1].value)
+            else:
+                likeness = self._fit(wanted, traits)
+                needed = 0.97 if field in BY_VALUE else _FITS
+                fixed = options[likeness.index(max(likeness))] if max(likeness, default=0) >= needed else None
+            if fixed:
+                self.corrected.add(field)
+                return fixed
+            self._warn(field)
+        unwanted = self._of(field, is_element=False, has_value=False)
+        is_unwanted = chosen and unwanted and self._fit(unwanted, [traits[options.index(chosen)]])[0] >= _FITS_CLOSELY
+        return None if is_unwanted else chosen
+
+    def _like(
+        self, field: str, kind: FieldType, wanted: Sequence[Correction], ranking: Sequence[Candidate]
+    ) -> Candidate | None:
+        tree, described = self._tree, described_candidates(self._tree, kind)
+        if (
+            kind in (FieldType.MONEY, FieldType.NUMBER) and field != "regular_price"
+        ):  # in a sale, the usual place may hold the former price
+            described = [pair for pair in described if not struck_through(tree)[pair[0].place[0]]]
+        likeness = self._fit(wanted, [traits for _, traits in described])
+        is_needed_closely = field in _OPTIONAL or self._is_sure_of_something_else(kind, wanted, ranking)
+        needed = max(_FITS_CLOSELY if is_needed_closely else _FITS, max(likeness, default=0) - _AS_GOOD)
+        scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
+        alike = [
+            (fit + _AS_GOOD / 2 * scores.get((candidate.node, candidate.span), 0), -place, candidate)
+            for place, ((candidate, _), fit) in enumerate(zip(described, likeness, strict=True))
+            if fit >= needed and read_value(tree, kind, *candidate.place)
+        ]
+        return max(alike)[2] if alike else None
+
+    def _is_sure_of_something_else(
+        self, kind: FieldType, wanted: Sequence[Correction], ranking: Sequence[Candidate]
+    ) -> bool:
+        """Then the model is not making the corrected mistake, and this page may have another layout."""
+        if not ranking or ranking[0].score < _SURE:
+            return False
+        chosen = [traits_of(self._tree, kind, ranking[0])]
+        return all(fits(self._tree, one.instead_of, chosen)[0] < _SAME_MISTAKE for one in wanted)
+
+    def _of(self, field: str, *, is_element: bool, has_value: bool) -> list[Correction]:
+        kind = (field, is_element, has_value)
+        return [one for one in self._corrections if (one.field, one.is_element, one.value is not None) == kind]
+
+    def _fit(self, corrections: Sequence[Correction], candidates: Sequence[Traits]) -> list[float]:
+        """A shop with several layouts may have a correction for each."""
+        return list(map(max, zip(*(fits(self._tree, one.traits, candidates) for one in corrections), strict=True)))
+
+    def _warn(self, field: str) -> None:
+        if field not in _OPTIONAL:
+            message = f"The correction of {field} does not fit this page, so this is the model's value."
+            self.warnings.append(PageWarning("correction_does_not_fit", field, message))

@@ -1,0 +1,131 @@
+"""How other programs find a node again: XPaths and CSS selectors."""
+
+import json
+import re
+from bisect import bisect_left
+from collections import Counter
+
+from pagesight.page.tree import RenderTree, Shadow, per_tree
+
+_STEP = re.compile(r"([^\[\]/]+)(?:\[(\d+)\])?")
+_PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+# Frameworks mint ids and classes like `ember1234` anew on each visit, and toggle others with the page's state.
+_UNSTABLE_NAME = re.compile(r"\d{3}|^(is|has)-|active|hover|focus|load|lazy|visible|animat|current|selected")
+
+
+def xpath(tree: RenderTree, node: int) -> str:
+    """Absolute, with a position at each step, and `*[n]` for elements that XPath cannot name in an HTML page."""
+    steps = []
+    foreign = False
+    for element in reversed([node, *tree.ancestors(node)]):
+        tag = tree.tag[element]
+        foreign = foreign or tag in ("svg", "math")
+        name = "*" if foreign or not _PLAIN_NAME.fullmatch(tag) else tag
+        steps.append(f"/{name}[{bisect_left(_elements(tree, tree.parents[element], name), element) + 1}]")
+        foreign = foreign and tag != "foreignobject"
+    return "".join(steps)
+
+
+def find_xpath(tree: RenderTree, path: str) -> int | None:
+    """The element at an absolute XPath of names and positions."""
+    node = -1
+    for step in path.removeprefix("/").split("/"):
+        if not (parsed := _STEP.fullmatch(step)):
+            return None
+        matches, position = _elements(tree, node, parsed[1].lower()), int(parsed[2] or 1)
+        if not 1 <= position <= len(matches):
+            return None
+        node = matches[position - 1]
+    return node
+
+
+def selector(tree: RenderTree, node: int) -> str | None:
+    """A selector for Playwright's `locator` that matches this element alone. None inside a closed shadow tree."""
+    steps: list[str] = []
+    while node > 0:
+        if tree.shadow[node] == Shadow.CLOSED:
+            return None
+        if name := next((name for name in _names(tree, node) if _name_counts(tree)[name.lower()] == 1), None):
+            return " > ".join([name, *reversed(steps)])
+        step, node = _step(tree, node)
+        steps.append(step)
+    return " > ".join(["html", *reversed(steps)])
+
+
+@per_tree
+def _elements(tree: RenderTree, parent: int, name: str) -> list[int]:
+    """Remembered, since each item of a long list would go through all its siblings again."""
+    children = tree.children(parent) if parent >= 0 else [0]
+    return [child for child in children if name in ("*", tree.tag[child]) and tree.is_element[child]]
+
+
+def _names(tree: RenderTree, node: int) -> list[str]:
+    """Simple selectors that match the element, best first."""
+    tag, attributes = tree.tag[node], tree.attributes[node]
+    if not _PLAIN_NAME.fullmatch(tag):
+        return []
+    marked = [("#", attributes.get("id", "")), *((f"{tag}.", name) for name in attributes.get("class", "").split())]
+    return [
+        *(mark + name for mark, name in marked if _PLAIN_NAME.fullmatch(name) and not _UNSTABLE_NAME.search(name)),
+        tag,
+    ]
+
+
+@per_tree
+def _name_counts(tree: RenderTree) -> Counter[str]:
+    """In lower case, since a page in quirks mode matches ids and classes in any case."""
+    counts = Counter(tree.tag)
+    counts.update(f"#{name.lower()}" for name in tree.by_attribute.get("id", {}).values())
+    classes = tree.by_attribute.get("class", {})
+    for (tag, names), count in Counter(zip(map(tree.tag.__getitem__, classes), classes.values(), strict=True)).items():
+        for name in names.lower().split():
+            name = f"{tag}.{name}"
+            counts[name] = counts.get(name, 0) + count
+    return counts
+
+
+def _step(tree: RenderTree, node: int) -> tuple[str, int]:
+    """A selector for the element among its siblings, and the node that Playwright takes for its parent.
+
+    To Playwright, a shadow host's children are both the top of its shadow tree and the nodes slotted into it.
+    Only the latter have a parent element, which `* > *` tests.
+    """
+    parent, tag = tree.parents[node], tree.tag[node]
+    name = tag if _PLAIN_NAME.fullmatch(tag) and not _in_svg(tree, node) else "*"
+    position = bisect_left(_elements(tree, parent, name), node) + 1
+    if _is_slotted(tree, node):
+        slot = tree.attributes[node].get("slot")
+        assigned = f"[slot={json.dumps(slot, ensure_ascii=False)}]" if slot else ':is(:not([slot]), [slot=""])'
+        return f"{name}:nth-child({position} of * > {name}{assigned})", _host(tree, parent)
+    if tree.shadow[node] and (tree.shadow[node] != tree.shadow[parent] or _hosts_a_slot(tree, parent)):
+        return f"{name}:nth-child({position} of {name}:not(* > *))", parent
+    return f"{name}:nth-{'child' if name == '*' else 'of-type'}({position})", parent
+
+
+def _in_svg(tree: RenderTree, node: int) -> bool:
+    return any(tree.tag[ancestor] == "svg" for ancestor in tree.ancestors(node))
+
+
+def _is_slotted(tree: RenderTree, node: int) -> bool:
+    slot = tree.parents[node]
+    in_slot = tree.tag[slot] == "slot" and bool(tree.shadow[slot])
+    return in_slot and tree.attributes[node].get("slot", "") == tree.attributes[slot].get("name", "")
+
+
+def _host(tree: RenderTree, node: int) -> int:
+    """The host of the shadow tree that `node` was written in.
+
+    Snapshots mark none, but nested ones are custom elements.
+    """
+    while node > 0:
+        parent = tree.parents[node]
+        if _is_slotted(tree, node):
+            parent = _host(tree, parent)
+        elif tree.shadow[parent] != tree.shadow[node] or "-" in tree.tag[parent]:
+            return parent
+        node = parent
+    return 0
+
+
+def _hosts_a_slot(tree: RenderTree, node: int) -> bool:
+    return any(tree.contains(node, slot) and _host(tree, slot) == node for slot in tree.find("slot"))

@@ -1,0 +1,132 @@
+"""The page's running text, in which every node is a range."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pagesight.page.tree import RenderTree, per_tree
+
+Span = tuple[int, int]
+
+# Stands where two text nodes touch: `16<sup>48</sup>` is not the number 1648.
+SEAM = "\u2063"
+
+# Icon-font glyphs, control characters, soft hyphens, and marks of width and direction: none is read.
+_UNREAD = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u061c\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff]"
+)
+_INLINE = ("inline", "contents", "ruby")
+_BLOCKS = (
+    "address article aside blockquote caption dd details dialog div dl dt fieldset figcaption figure footer form h1 h2"
+    " h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table td th tr ul"
+).split()
+_NOT_TEXT = "head script style template noscript select textarea svg iframe video object ::before ::after".split()
+_MAX_HIDDEN_TEXT = 100_000  # characters in one node; anything longer is data for a script
+
+
+def readable(text: str) -> str:
+    return text if text.isascii() and text.isprintable() else _UNREAD.sub("", text)
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """Displayed text in document order, white space collapsed, with a line break at each block's edge."""
+
+    text: str
+    start: list[int]  # by node
+    stop: list[int]
+    pieces: list[int]  # the nodes that gave text, in order
+    piece_starts: list[int]
+    spans: NDArray[np.intp]  # (nodes, 2): `start` and `stop` for NumPy
+
+    @staticmethod
+    def of(tree: RenderTree) -> "Flow":
+        return _displayed(tree)
+
+    @staticmethod
+    def whole(tree: RenderTree) -> "Flow":
+        """With the text of closed tabs, accordions and whatever else is hidden."""
+        return _whole(tree)
+
+    def span(self, node: int) -> Span:
+        return self.start[node], self.stop[node]
+
+    def read(self, span: Span) -> str:
+        return self.text[span[0] : span[1]].replace(SEAM, "").replace("\n", " ").strip()
+
+    def text_of(self, node: int) -> str:
+        return self.read(self.span(node))
+
+    @property
+    def lengths(self) -> NDArray[np.intp]:
+        return self.spans[:, 1] - self.spans[:, 0]
+
+    def node_at(self, offset: int) -> int:
+        """The node that gave the character at `offset`."""
+        return self.pieces[max(0, bisect_right(self.piece_starts, offset) - 1)]
+
+
+@per_tree
+def _displayed(tree: RenderTree) -> Flow:
+    invisible = tree.map_style("visibility", lambda value: value in ("hidden", "collapse"))
+    return _read(tree, tree.displayed, _has_block_style(tree), invisible)
+
+
+@per_tree
+def _whole(tree: RenderTree) -> Flow:
+    is_data = ~tree.displayed & [len(text) > _MAX_HIDDEN_TEXT for text in tree.text]
+    is_text = (tree.sum_down(has_tag(tree, *_NOT_TEXT)) == 0) & ~is_data
+    # What is not displayed has no styles, so its tags say where its lines break.
+    breaks = np.where(tree.displayed, _has_block_style(tree), has_tag(tree, *_BLOCKS) | tree.displayed[tree.parent])
+    return _read(tree, is_text, breaks & tree.is_element, has_tag(tree, "input"))
+
+
+@per_tree
+def has_tag(tree: RenderTree, *tags: str) -> NDArray[np.bool_]:
+    is_wanted = np.zeros(len(tree.tags), dtype=bool)
+    is_wanted[[tree.tags[tag] for tag in tags if tag in tree.tags]] = True
+    found = is_wanted.take(tree.tag_numbers)
+    found.setflags(write=False)
+    return found
+
+
+def _has_block_style(tree: RenderTree) -> NDArray[np.bool_]:
+    is_block = tree.map_style("display", lambda value: value != "" and not value.startswith(_INLINE))
+    return is_block & tree.is_element
+
+
+def _read(tree: RenderTree, included: NDArray[np.bool_], blocks: NDArray[np.bool_], silent: NDArray[np.bool_]) -> Flow:
+    blocks, displayed = blocks | has_tag(tree, "br"), tree.displayed.tolist()
+    speakers = np.flatnonzero(included & ~silent & list(map(bool, tree.text)))
+    edges = np.bincount(tree.end[included & blocks], minlength=len(tree) + 1)[:-1] + (included & blocks)
+    follows_an_edge = np.diff(edges.cumsum()[speakers], prepend=0) > 0
+    parts: list[str] = []
+    pieces: list[int] = []
+    starts: list[int] = []
+    stops: list[int] = []
+    length, gap = 0, ""
+    for node, starts_a_line in zip(speakers.tolist(), follows_an_edge.tolist(), strict=True):
+        if starts_a_line:
+            gap = "\n"
+        if not (raw := tree.text[node]).isspace() and not (raw := readable(raw)):
+            continue
+        # A snapshot has no white space between two hidden elements, so a word there is taken to stand apart.
+        if raw[0].isspace() or (not displayed[node] and raw[0].isalnum()):
+            gap = gap or " "
+        if words := " ".join(raw.split()):
+            gap = (gap or SEAM) if parts else ""
+            parts += (gap, words)
+            pieces.append(node)
+            starts.append(length + len(gap))
+            length += len(gap) + len(words)
+            stops.append(length)
+            gap = " " if raw[-1].isspace() else ""
+
+    # A subtree's text runs from its first piece to its last; without any, it is empty where the next one starts.
+    first, after = np.searchsorted(pieces, np.arange(len(tree))), np.searchsorted(pieces, tree.end)
+    start = np.array([*starts, length])[first]
+    stop = np.where(after > first, np.array([0, *stops])[after], start)
+    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts, np.column_stack([start, stop]))

@@ -1,0 +1,83 @@
+"""The one answer to "is this the same product?", within a crawl and from one day to another.
+
+An address never merges two pages by itself, since canonical links are often wrong. What they show must agree too.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+from pagesight.record.keys import Field, Variant
+from pagesight.values import plain
+from pagesight.values.addresses import slug
+from pagesight.values.pictures import picture_key
+
+
+class Likeness(NamedTuple):
+    """Of a product as it was and as it is. Each is 1 if it agrees, -1 if it differs, and 0 if either lacks it."""
+
+    name: int
+    code: int
+    picture: int
+
+    @classmethod
+    def of(cls, before: Mapping[str, str | None], now: Mapping[str, str | None]) -> Self:
+        """From their name, sku, gtin and image."""
+
+        def agreement(field: str, key: Callable[[str], str] = str) -> int:
+            first, second = (key(side.get(field) or "") for side in (before, now))
+            return 0 if not (first and second) else 1 if first == second else -1
+
+        return cls(agreement("name", plain), agreement("gtin") or agreement("sku"), agreement("image", picture_key))
+
+    @property
+    def holds_at_its_address(self) -> bool:
+        """A shop may give an old address to another product."""
+        return self.name >= 0 or self.code >= 0 or self.picture > 0
+
+    @property
+    def holds_behind_a_redirect(self) -> bool:
+        """A shop may lead from a product that has gone to another."""
+        return self.code > 0 or (self.code == 0 and max(self) > 0)
+
+    @property
+    def holds_anywhere(self) -> bool:
+        return self.name > 0 and min(self) >= 0 and sum(self) > 1
+
+    def is_likely_elsewhere(self, *, has_left_its_address: bool) -> bool:
+        if has_left_its_address:
+            return self.code > 0 or (self.name > 0 and min(self) >= 0)
+        return self.code > 0 and self.picture >= 0
+
+
+def page_identities(url: str, field: Callable[[str], Field | None], variants: Sequence[Variant]) -> tuple[bytes, ...]:
+    """Colours with pages of their own differ in their code, picture or selected variant, and so share none."""
+
+    def value(name: str) -> str:
+        return str(found.value) if (found := field(name)) else ""
+
+    name, code, price = plain(value("name")), value("sku") or value("gtin"), field("price")
+    picture, canonical = picture_key(value("image")) if value("image") else "", value("canonical_url")
+    shown = (name, code, picture, value("price"), price and price.variant)
+    signs: list[tuple[object, ...]] = [(*shown, slug(address)) for address in (url, canonical) if address]
+    if picture and code:
+        signs.append((name, code, picture))
+    elif picture and not canonical:
+        signs.append((*shown, value("description")))
+    if len(codes := sorted(variant.sku for variant in variants if variant.sku)) > 1:
+        signs.append((name, slug(url).partition(" ")[0], *codes))
+    return tuple(map(digest, signs)) if name else ()
+
+
+def card_identities(url: str, fields: Mapping[str, Field | None]) -> tuple[bytes, ...]:
+    """From the little that a card shows."""
+    values = {name: str(field.value) for name, field in fields.items() if field}
+    name = plain(values.get("name", ""))
+    signs: list[tuple[object, ...]] = [(name, slug(url))]
+    if "image" in values:
+        signs.append((name, values.get("price"), picture_key(values["image"])))
+    return tuple(map(digest, signs))
+
+
+def digest(sign: object) -> bytes:
+    return hashlib.blake2b(ascii(sign).encode(), digest_size=12).digest()

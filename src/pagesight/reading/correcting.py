@@ -1,0 +1,100 @@
+"""From a user's right value to a correction."""
+
+from dataclasses import replace
+
+from pagesight.common.addresses import without_credentials
+from pagesight.common.errors import PagesightError
+from pagesight.fields.features.view import PageView
+from pagesight.fields.product.declaration import product_field
+from pagesight.fields.types.element import CONTROLS
+from pagesight.layouts.corrections import BY_VALUE, PageCorrections, described_candidates, traits_of
+from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.traits import option_traits, weighed
+from pagesight.models.protocol import Prediction
+from pagesight.page import RenderTree
+from pagesight.page.markup import site_of
+from pagesight.ranking.candidates import Candidate
+from pagesight.ranking.decoders import Choice, one_of
+from pagesight.reading.answers import answer
+from pagesight.reading.details import PageDetails, split_rating
+from pagesight.reading.reader import Reader
+from pagesight.record.schema import FieldType
+from pagesight.values import plain, read_value
+from pagesight.values.currency_marks import CODES
+from pagesight.values.image import image_address
+from pagesight.values.spellings import shows
+
+
+def learn_correction(reader: Reader, tree: RenderTree, page: str, field: str, value: str | None) -> Correction:
+    """None says that the page has no such value. Raises where the page does not show it."""
+    card, host = reader.model.card, site_of(tree)
+    if not host:
+        raise PagesightError("The page does not say which shop it is from. Give its address with --base-url.")
+    if field not in (
+        offered := [*card.fields, *(name for name in reader.details if not card.schema[name].has_members)]
+    ):
+        raise PagesightError(f"{field!r} cannot be corrected. Give any of: {', '.join(offered)}.")
+    prediction = replace(reader.model.predict(tree), probability=None)  # the user knows that it is a product's
+    begun = Correction(host, field, value, without_credentials(page), {})
+    if field in card.fields:
+        return element_correction(begun, tree, card.fields[field], prediction)
+    corrected = PageCorrections(tree, reader.corrections).on_prediction(card.fields, prediction)
+    subject = PageDetails(tree, card, reader.details, answer(tree, card, corrected), 1).subject
+    return _fact_correction(begun, tree, one_of(reader.details[field].rank_fact(field, subject)))
+
+
+def element_correction(begun: Correction, tree: RenderTree, kind: FieldType, prediction: Prediction) -> Correction:
+    """Of several places that show the value, the one that the model likes best is meant, or else the nearest."""
+    ranking, described = prediction.candidates.get(begun.field, ()), described_candidates(tree, kind)
+    if begun.value is None:
+        if not ranking:
+            raise PagesightError(f"pagesight finds no {begun.field} on this page, so there is nothing to correct.")
+        meant = ranking[0]
+    else:
+        is_it, page = shows(tree, kind, begun.value), PageView.of(tree)
+        scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
+        order = {key: -place for place, key in enumerate(scores)}
+
+        def merit(candidate: Candidate) -> tuple[float, ...]:
+            node, _ = candidate.place
+            is_pressed = kind == FieldType.ELEMENT and tree.tag[node] in (*CONTROLS, "input")
+            is_as_typed = kind == FieldType.IMAGE and image_address(tree, node) == begun.value
+            area = tree.box[node, 2:].prod() if kind == FieldType.IMAGE else 0  # not its thumbnail
+            distance = abs(page.flow.start[node] - page.flow.start[page.heading])
+            return is_pressed or is_as_typed, area, order.get(candidate.place, -99), -distance
+
+        readings = ((candidate, read_value(tree, kind, *candidate.place)) for candidate, _ in described)
+        if not (places := [candidate for candidate, reading in readings if reading and is_it(reading)]):
+            raise _not_shown(begun)
+        meant = max(places, key=merit)
+    rivals = [traits for _, traits in described]
+    instead_of = weighed(traits_of(tree, kind, ranking[0]), rivals) if ranking and begun.value else {}
+    return replace(begun, traits=weighed(traits_of(tree, kind, meant), rivals), instead_of=instead_of)
+
+
+def _fact_correction(begun: Correction, tree: RenderTree, choice: Choice) -> Correction:
+    options, field, value = choice.candidates, begun.field, begun.value
+    if value is None:
+        if not (chosen := choice.best(product_field(field).needed)):
+            raise PagesightError(f"pagesight finds no {field} on this page, so there is nothing to correct.")
+        meant = [chosen]
+    else:
+        meant = [option for option in options if plain(split_rating(option.value)["value"]) == plain(value)]
+    if meant:
+        rivals = [option_traits(option, with_value=field in BY_VALUE) for option in options]
+        traits = weighed(rivals[options.index(meant[0])], rivals)
+        return replace(
+            begun, value=value and str(split_rating(meant[0].value)["value"]), traits=traits, is_element=False
+        )
+    if field == "currency" and str(value).upper() in CODES:
+        return replace(begun, value=str(value).upper(), is_element=False)
+    if field in ("sku", "gtin", "mpn", "brand"):  # no generator knows this place, but it may be a text on the page
+        return element_correction(begun, tree, FieldType.TEXT, Prediction({}))
+    raise _not_shown(begun)
+
+
+def _not_shown(begun: Correction) -> PagesightError:
+    return PagesightError(
+        f"The page does not show {begun.value!r} as a possible {begun.field}. Type it as the page has it, and see"
+        " `pagesight explain` for what pagesight can find there."
+    )

@@ -1,0 +1,30 @@
+"""What the way to a page says about its being a product's, before the model looks at it."""
+
+from dataclasses import replace
+
+from pagesight.common.addresses import is_url
+from pagesight.layouts.corrections import PageCorrections
+from pagesight.models.protocol import Prediction
+from pagesight.ranking.calibration import log_odds
+from pagesight.ranking.chances import logistic
+from pagesight.values.addresses import is_home
+
+ITEM_PRIOR = 3.0  # log odds, like the next two: a listing's item is seldom anything but a product
+
+_CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
+_HOME_PRIOR = -4.0  # a home page that features a product is not its page
+_PLAINLY = 0.9
+
+
+def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, corrections: PageCorrections) -> float:
+    """A removed product often redirects home. But a home page that a user names may be a shop of one product."""
+    if is_home(reached or "") and (is_crawled or (is_url(asked) and not is_home(asked))):
+        return _HOME_PRIOR
+    return of_link + _CORRECTED_PRIOR * ({"name", "price"} <= corrections.corrected)
+
+
+def with_prior(prediction: Prediction, prior: float) -> Prediction:
+    """A page that looks like a listing or says "not found" is that, whatever led to it."""
+    if not prior or prediction.probability is None or max(prediction.other_types.values(), default=0) >= _PLAINLY:
+        return prediction
+    return replace(prediction, probability=float(logistic(log_odds(prediction.probability) + prior)))

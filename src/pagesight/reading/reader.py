@@ -1,0 +1,227 @@
+"""From a loaded page to its result. This is the part that takes a processor, and so runs in a worker."""
+
+import logging
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple
+
+from pagesight.common.addresses import without_credentials
+from pagesight.common.errors import ErrorCode, PageError, PagesightError
+from pagesight.crawling.leads import find_leads
+from pagesight.crawling.visit import Visit
+from pagesight.fetching.responses import now
+from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.corrections_file import Correction
+from pagesight.models.boosted import BoostedModel
+from pagesight.models.protocol import Model, ModelCard, Prediction
+from pagesight.models.store import detail_models, load_model, read_card
+from pagesight.page import RenderTree
+from pagesight.page.blocking import refusal
+from pagesight.page.markup import without_markup
+from pagesight.page.rendering import Rendered
+from pagesight.products.identity import page_identities
+from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
+from pagesight.reading.details import PageDetails
+from pagesight.reading.loader import Loaded, Unparsed
+from pagesight.reading.need_for_browser import count_found, doubt_about
+from pagesight.reading.priors import prior_of, with_prior
+from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
+from pagesight.record.result import Result
+from pagesight.record.schema import Schema
+from pagesight.sources import limits
+
+_log = logging.getLogger("pagesight")
+
+VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnings"  # may be asked for like fields
+
+_IN_EVERY_RECORD = ("page_type", WARNINGS)
+
+
+class Wanted(NamedTuple):
+    """What to read from one page."""
+
+    fields: Collection[str]
+    checks_need_for_browser: bool = False
+    is_crawled: bool = False  # also its leads, and its product's identities
+    prior: float = 0  # log odds that it shows a product, from the link that led to it
+
+
+@dataclass(frozen=True)
+class Reader:
+    model_name: str | os.PathLike[str]
+    markup: bool
+    min_confidence: float
+    corrections: Sequence[Correction] = ()
+
+    @cached_property
+    def card(self) -> ModelCard:
+        return read_card(self.model_name)
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self.model_name)
+
+    @cached_property
+    def details(self) -> dict[str, BoostedModel]:
+        return detail_models(self.model)
+
+    def load(self) -> None:
+        """So that a damaged model is reported now, and not for each page."""
+        self.details  # noqa: B018
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self.model_name, self.markup, self.min_confidence, self.corrections)
+
+    def choose_fields(self, names: Iterable[str] | None) -> tuple[str, ...]:
+        """All of the model's, unless some are named. A string is split at its commas."""
+        schema = self.card.schema
+        offered = (*schema, *([VARIANTS, ITEMS, NEXT_PAGE] if schema.is_product else []))
+        if names is None:
+            return offered
+        asked = {name.strip() for name in (names.split(",") if isinstance(names, str) else names)} - {""}
+        if not asked or (unknown := asked - {*offered, *_IN_EVERY_RECORD}):
+            cause = f"There is no field {min(unknown)!r}" if asked else "No field is named"
+            raise PagesightError(f"{cause}. Give any of: {', '.join(offered)}.")
+        return tuple(name for name in (*offered, *_IN_EVERY_RECORD) if name in asked)
+
+    def schema(self, wanted: Collection[str]) -> Schema:
+        return self.card.schema.only(wanted)
+
+    def read(self, name: str, page: Loaded, wanted: Wanted) -> Visit:
+        try:
+            return self._read(name, page.render() if isinstance(page, Unparsed) else page, wanted)
+        except Exception as error:
+            return Visit(self.failed(name, error, wanted.fields))
+
+    def failed(self, name: str, error: Exception, wanted: Collection[str]) -> Result:
+        if isinstance(error, MemoryError):
+            error = limits.out_of_memory()
+        if not isinstance(error, PageError):  # one odd page must not end a long run
+            _log.error("reading %r failed", name, exc_info=error)
+            error = PageError(ErrorCode.INTERNAL, f"a fault in pagesight: {error!r}")
+        # The frames hold the page and the error itself, a cycle that would stay until the collector's rare full pass.
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+        return Result(
+            source=name,
+            url=error.url and without_credentials(error.url),
+            error=Failure(error.code, without_credentials(str(error))),
+            fetched_at=now() if error.http_status else None,
+            http_status=error.http_status,
+            model=self.card.label,
+            _schema=self.schema(wanted),
+        )
+
+    def _read(self, name: str, page: Rendered, wanted: Wanted) -> Visit:
+        limits.check_text(sum(map(len, compress(page.tree.text, page.tree.displayed.tolist()))))
+        tree = page.tree if self.markup else without_markup(page.tree)
+        corrections = PageCorrections(tree, self.corrections)
+        prediction = corrections.on_prediction(self.card.fields, self.model.predict(tree))
+        prediction = with_prior(prediction, prior_of(name, tree.url, wanted.prior, wanted.is_crawled, corrections))
+        pointed, result = answer(tree, self.card, prediction), self._blank_result(name, page, wanted)
+        if failure := _block_page(page.tree, prediction, pointed):
+            return Visit(replace(result, error=failure))
+        result = self._with_pointed_fields(result, prediction, pointed)
+        visit = self._with_content(result, tree, prediction, pointed, corrections, wanted)
+        visit = _with_links(visit, page, pointed, wanted)
+        return replace(visit, result=_with_picture(self._only_what_is_wanted(visit.result, wanted), page))
+
+    def _blank_result(self, name: str, page: Rendered, wanted: Wanted) -> Result:
+        return Result(
+            source=name,
+            url=page.tree.url and without_credentials(page.tree.url),
+            fetched_at=page.tree.fetched_at,
+            http_status=page.tree.http_status,
+            model=self.card.label,
+            transferred=page.transferred,
+            read_with="browser" if page.tree.has_layout else "html",
+            _schema=self.schema(wanted.fields),
+        )
+
+    def _with_pointed_fields(self, result: Result, prediction: Prediction, pointed: Answer) -> Result:
+        return replace(
+            result,
+            page_type=page_type(self.card, prediction),
+            probability=None if prediction.probability is None else round(prediction.probability, 3),
+            fields={name: pointed.fields.get(name) for name in result._schema},
+        )
+
+    def _with_content(
+        self,
+        result: Result,
+        tree: RenderTree,
+        prediction: Prediction,
+        pointed: Answer,
+        corrections: PageCorrections,
+        wanted: Wanted,
+    ) -> Visit:
+        """A product's details, or a listing's items."""
+        if (chance := chance_of_its_kind(prediction)) >= MIN_PROBABILITY:
+            return self._with_details(
+                result, PageDetails(tree, self.card, self.details, pointed, chance, corrections), wanted
+            )
+        needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
+        if result.page_type == PageType.LISTING and needs_items:
+            from pagesight.reading.listing import Listing  # a product's page does not pay for it
+
+            listing = Listing(tree, self.details)
+            result = replace(result, items=listing.items, next_page=listing.next_page)
+        return Visit(result)
+
+    def _with_details(self, result: Result, details: PageDetails, wanted: Wanted) -> Visit:
+        schema = self.card.schema
+        result = replace(
+            result,
+            fields={name: details.field(name) for name in result.fields},
+            variants=details.subject.variants.listed if schema.is_product and VARIANTS in wanted.fields else (),
+            warnings=details.warnings(schema if WARNINGS in wanted.fields else result.fields),
+        )
+        if not wanted.is_crawled:
+            return Visit(result)
+        return Visit(
+            result, identities=page_identities(result.url or "", details.field, details.subject.variants.listed)
+        )
+
+    def _only_what_is_wanted(self, result: Result, wanted: Wanted) -> Result:
+        """Without what is too doubtful, or was only read for a crawl. An item always keeps its address."""
+        items = result.items if wanted.is_crawled or ITEMS in wanted.fields else ()
+        onward = result.next_page if wanted.is_crawled or NEXT_PAGE in wanted.fields else None
+        return replace(
+            result,
+            fields=self._sure(result.fields),
+            items=tuple(replace(item, fields=self._sure(item.fields) | {"url": item.fields["url"]}) for item in items),
+            next_page=onward if wanted.is_crawled else self._sure({NEXT_PAGE: onward})[NEXT_PAGE],
+        )
+
+    def _sure(self, fields: Mapping[str, Field | None]) -> dict[str, Field | None]:
+        return {
+            key: found if found and found.confidence >= self.min_confidence else None for key, found in fields.items()
+        }
+
+
+def _block_page(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:
+    has_offer = (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True)
+    sign = None if has_offer else refusal(tree)
+    return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}") if sign else None
+
+
+def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -> Visit:
+    """Whether a browser might show more, and for a crawl, where the page leads."""
+    tree, result = page.tree, visit.result
+    if wanted.checks_need_for_browser or wanted.is_crawled:
+        found = count_found(tree, pointed.fields.get("price"), result.items)
+        visit = replace(visit, found=found, doubt=doubt_about(tree, result.page_type, found, result.next_page))
+    if wanted.is_crawled:
+        leads = find_leads(tree, result.items, result.next_page, page.growth.links)
+        visit = replace(visit, leads=leads, is_cut_short=page.growth.is_cut_short)
+    return visit
+
+
+def _with_picture(result: Result, page: Rendered) -> Result:
+    if not page.screenshot:
+        return result
+    from pagesight.output.screenshot import annotate
+
+    return replace(result, screenshot=annotate(page.screenshot, result))

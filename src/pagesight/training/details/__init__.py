@@ -1,1 +1,0 @@
-"""Training the models of facts, lists and long texts, beside what the default model points at on unseen shops."""

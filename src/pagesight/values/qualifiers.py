@@ -1,0 +1,65 @@
+"""Words beside an amount that make it one that not everyone pays: an instalment, a net price, a member's."""
+
+import re
+from functools import lru_cache
+
+from pagesight.page import SEAM, Span
+
+_PERIOD = (
+    r"(?:mo|mth|month|wk|week|monat|mois|mes|mês|mese|maand|mnd|mån|md|måned|kk|mies|měs|hó|ay|мес|شهر)"
+    r"(?:e|ly|iąc|íc|ad|яц)?\b|月|월"
+)
+_MONTHLY = r"monthly|p/?m\b|mtl|monatlich|mensu[ae]|mensil|miesięcznie|měsíčně|aylık|شهري"
+_TAX = r"(?:vat|tax|gst|mwst|ust|btw|tva|iva|moms|mva|dph|alv|kdv|pdv|ндс|الضريبة)\b"
+_NET = (
+    rf"(?:\b(?:ex|excl\w*|exkl\w*|ekskl|before|plus|zzgl|ohne|hors|sin|sem|senza|bez|без|بدون|without|excluding|utan"
+    rf"|uden|zonder)|\+)\W{{0,2}}{_TAX}"
+    r"|\bnett[oó]?\b|\bht\b|iva esclusa|alv 0|税抜|税別|本体価格|本体|不含税|未稅|부가세 별도"
+)
+_MEMBER = (
+    r"(?<!non.)(?:\bmember|mitglied)|\bčlen|\bprime\b|logged.in|\b[ck]lub|subscriber|trade price|loyalty|kundenkarte"
+    r"|adhérent|\bs[oó]ci[o]?s?\b|\bleden|medlem|jäsen|\büye|по карте|\bpix\b|boleto|الأعضاء|(?<!非)[会會][員员]|회원"
+)
+_INSTALMENTS = (
+    r"\b\d{1,2} ?(?:[x×]|fois|rate|raten|cuotas|payments|instal+ments|taksit|دفعات)|月々|每月|分期|分割|할부|рассрочк"
+)
+
+_AFTER = re.compile(
+    rf"\W{{0,3}}(?:(?:/|(?:per|a|pro|im|par|al|por|pr\.|в) ) ?(?:{_PERIOD})|{_MONTHLY}|x ?\d{{1,2}}\b|{_NET})"
+    rf"|\W{{0,3}}(?:[^\W\d]+ ){{0,3}}(?:kunden)?(?:{_MEMBER})",
+    re.IGNORECASE,
+)
+_BEFORE = re.compile(rf"(?:{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|\brata\b)[^\d\n]{{0,14}}$", re.IGNORECASE)
+_CAPTION = re.compile(
+    rf"{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|(?:/|\b(?:per|a|pro|im|par|al|por) ) ?(?:{_PERIOD})|月額",
+    re.IGNORECASE,
+)
+_FOR_ALL = re.compile(
+    r"non.?(?:member|adh|soc)|nicht.?mitgl|(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez"
+    r"|без) (?:\w+ )?(?:memb|mitgl|kunden|[ck]art|tarjeta|tessera|[ck]lub|člen|medlem|карт|suscr"
+    r"|abo)|in full|outright|one.?(?:time|off)|einmalig|comptant"
+    rf"|contado|à vista|(?:inc|incl\w*|inkl\w*|with|con|com|s|z|с)\W{{1,2}}{_TAX}|\bttc\b|brutto|税込|含税|一括"
+    rf"|一般価格|非[会會][員员]",
+    re.IGNORECASE,
+)
+_REACH = 36  # characters
+
+
+def is_qualified(text: str, span: Span) -> bool:
+    """
+    >>> [is_qualified(text, (4, 7)) for text in ("For $12 a month", "3 x $12", "Now $12 ex. VAT", "Now $12 inc. VAT")]
+    [True, True, True, False]
+    """
+    before = text[max(0, span[0] - _REACH) : span[0]].rpartition("\n")[2].replace(SEAM, " ")
+    after = text[span[1] : span[1] + _REACH].partition("\n")[0].replace(SEAM, " ")
+    return bool(_AFTER.match(after) or _BEFORE.search(before))
+
+
+@lru_cache(maxsize=20_000)
+def caption_verdict(caption: str) -> int:
+    """1 where an amount's caption says that anyone pays it, -1 where it says that not everyone does, and else 0.
+
+    >>> [caption_verdict(caption) for caption in ("Club price", "Non-members", "（税込", "Price")]
+    [-1, 1, 1, 0]
+    """
+    return 1 if _FOR_ALL.search(caption) else -1 if _CAPTION.search(caption) else 0
