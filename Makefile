@@ -25,6 +25,12 @@ test: lint browser
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
+# With no Chromium to find, a test that lacks its mark fails. The networks' files are left out, as PyTorch is slow to import.
+check: lint
+	$(BIN)/python -m compileall -q src
+	PAGESIGHT_CHROMIUM=absent $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder \
+		-m "not (browser or ray or network)" --ignore=tests/networks --ignore=src/pagesight/papers
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -86,7 +92,7 @@ claims: $(VENV)/.dev browser $(PAGES)/.unpacked
 
 tables: $(VENV)/.dev browser $(PAGES)/.unpacked
 	$(ONE_CORE) table $(TABLES) $(CORPUS)/labels.jsonl --pages $(PAGES) --out build/tables
-	$(BIN)/python -m recipes.embed_tables build/tables
+	for table in build/tables/*.md; do cp "$$table" "$${table%.md}.json" docs/tables; done
 
 # Records the environment's versions, after an upgrade or a new dependency.
 pins: $(VENV)/.dev

@@ -7,10 +7,8 @@ take some minutes, and are kept in the file CACHE.
 import json
 import sys
 from collections import Counter, defaultdict
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
-
-from pagesight.training.boosted.train import train_boosted
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import untracked
@@ -24,9 +22,12 @@ from pagesight.reading.correcting import element_correction
 from pagesight.record.product import POINTED_AT, PRODUCT
 from pagesight.training.datasets.labels import read_labels
 from pagesight.training.datasets.scoring import agreement
+from pagesight.training.default import untrained_model
 from pagesight.training.examples import make_examples
 from pagesight.training.plan import Plan
+from pagesight.training.pointed import learn_pointed
 from pagesight.training.runs import workers
+from pagesight.training.trainer import Trainer
 from pagesight.values import read_value
 
 HOST = "shop.example"
@@ -35,19 +36,19 @@ answers = {}
 
 def cross_validated(examples, cache):
     if not cache.exists():
+        model = untrained_model(examples, Plan.pointing_at(POINTED_AT, product=True), name="folds", seed=0)
         with workers(len(examples), untracked) as run:
-            model, predictions = train_boosted(
-                run, examples, Plan.pointing_at(POINTED_AT, product=True), name="folds", seed=0
-            )
+            predictions = learn_pointed(Trainer(run, model, examples))
         rankings = [
-            {name: list(map(astuple, ranked)) for name, ranked in one.candidates.items()} for one in predictions
+            {name: [(*one.place, one.score) for one in ranked] for name, ranked in page.candidates.items()}
+            for page in predictions
         ]
         cache.write_text(json.dumps([model.card.thresholds, rankings]))
     thresholds, rankings = json.loads(cache.read_text())
     predictions = [
         Prediction(
             {
-                name: [Candidate(node, score, tuple(span)) for node, score, span in ranked]
+                name: [Candidate(node=node, span=tuple(span), score=score) for node, span, score in ranked]
                 for name, ranked in page.items()
             }
         )

@@ -10,11 +10,11 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from pagesight.products.fallbacks import FROM_MARKUP
-
+from pagesight.fields.product.declaration import product_field
 from pagesight.page.storage import load_tree
 from pagesight.products.declared import declared
 from pagesight.products.declared_details import declared_pictures, declared_ratings, rating_and_count
+from pagesight.record.product import ROLES
 from pagesight.training.datasets.cache import render_pages
 from pagesight.training.datasets.labels import Truth, read_labels
 from pagesight.training.datasets.scoring import member_f1
@@ -28,7 +28,7 @@ def records(name):
 
 def markup_alone(tree):
     rating = next((item for item, is_the_products in declared_ratings(tree) if is_the_products), {})
-    values = {role: read(tree) for role, read in FROM_MARKUP.items()}
+    values = {role: read(tree) for role in ROLES if (read := product_field(role).declared)}
     values["brand"] = next(iter(declared(tree).values("brand")), None)
     values["rating"], values["review_count"] = rating_and_count(rating)
     return {name: {"value": value} for name, value in values.items() if value}

@@ -10,13 +10,14 @@ train and dev splits without markup, where the default model has most to gain.
 import sys
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from pagesight.training.boosted.train import fit_rankers, shortlist_examples
 
 from pagesight.common.progress import untracked
 from pagesight.models.store import CARD, load_model
+from pagesight.models.weights_file import Step
 from pagesight.papers.experiments import markdown
 from pagesight.papers.experiments.outcomes import Bootstrap, interval
 from pagesight.papers.training.encoding import encode_example
@@ -27,9 +28,12 @@ from pagesight.reading.answers import answer
 from pagesight.record.product import POINTED_AT
 from pagesight.training.datasets.labels import read_labels
 from pagesight.training.datasets.scoring import score_page
+from pagesight.training.default import untrained_model
 from pagesight.training.examples import make_examples
 from pagesight.training.plan import Plan
+from pagesight.training.pointed import describe_examples, learn_rounds
 from pagesight.training.runs import FOLDS, sample_of, workers
+from pagesight.training.trainer import Trainer
 from pagesight.values import FieldType, plain, read_value
 from pagesight.values.pictures import picture_key
 
@@ -47,43 +51,42 @@ def answer_at(tree, kind, node, span):
     return {FieldType.IMAGE: picture_key, FieldType.TEXT: plain}.get(kind, lambda value: value)(reading.value)
 
 
-def network_scores(model, example, lists):
-    """Its log odds for the answer of each candidate on the default model's shortlists, as (fields, candidates)."""
-    tree, scores = example.tree(), np.full(lists.present.shape, log_odds(0))
+def network_scores(model, example, described):
+    """For each field, its log odds for the answer of each candidate on the default model's shortlist."""
+    tree, scores = example.tree(), {}
     candidates = model.predict_encoded(tree, encode_example(model.network, example, model.card.fields)).candidates
-    for row, (name, kind) in enumerate(POINTED_AT.items()):
+    for name, kind in POINTED_AT.items():
         best_last = reversed(candidates[name])
         chances = {answer_at(tree, kind, candidate.node, candidate.span): candidate.score for candidate in best_last}
         chances.pop(None, None)
-        for place in np.flatnonzero(lists.present[row]):
-            found = answer_at(tree, kind, int(lists.nodes[row, place]), tuple(lists.spans[row, place].tolist()))
-            scores[row, place] = log_odds(chances.get(found, 0))
+        listed = described.graded[Step.FIRST, name].shortlist.candidates
+        scores[name] = np.array([log_odds(chances.get(answer_at(tree, kind, *one.place), 0)) for one in listed])
     return scores
 
 
-def held_out_scores(architecture, folder, learn, held, lists):
+def held_out_scores(architecture, folder, learn, held, described):
     if not (folder / CARD).exists():
         train(Recipe(architecture, "assisted", {"steps": STEPS[architecture]}), learn, POINTED_AT, folder)
-    return list(map(partial(network_scores, load_model(folder)), held, lists))
+    return list(map(partial(network_scores, load_model(folder)), held, described))
 
 
-def out_of_fold_scores(run, architecture, examples, lists, out):
-    """As (examples, fields, candidates)."""
+def out_of_fold_scores(run, architecture, examples, described, out):
+    """By example."""
     folds, jobs = sample_of(examples, SEED).fold, []
     for fold in range(FOLDS):
         learn, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         pages = [[examples[index] for index in chosen] for chosen in (learn, held)]
-        jobs.append((out / f"{architecture}-{fold}", *pages, [lists[index] for index in held]))
-    found = run(architecture, partial(held_out_scores, architecture), *zip(*jobs, strict=True))
-    return np.concatenate(found)[np.argsort(np.argsort(folds, kind="stable"))]
+        jobs.append((out / f"{architecture}-{fold}", *pages, [described[index] for index in held]))
+    found = list(chain(*run(architecture, partial(held_out_scores, architecture), *zip(*jobs, strict=True))))
+    return [found[place] for place in np.argsort(np.argsort(folds, kind="stable"))]
 
 
-def with_scores(shortlisted, network, scores):
-    def beside(lists, of_page):
-        more = standing(f"{network}'s", of_page, lists.present)
-        return replace(lists, features=[table.beside(more.take(row)) for row, table in enumerate(lists.features)])
-
-    return replace(shortlisted, lists=list(map(beside, shortlisted.lists, scores)))
+def with_scores(network, described, scores):
+    graded = {}
+    for key, one in described.graded.items():
+        table = one.shortlist.table.beside(standing(f"{network}'s", scores[key[1]]))
+        graded[key] = one._replace(shortlist=replace(one.shortlist, table=table))
+    return described._replace(graded=graded)
 
 
 def outcome(card, example, prediction):
@@ -91,10 +94,10 @@ def outcome(card, example, prediction):
     return {"shop": example.page.shop, "accuracy": {name: bool(count.right) for name, count in counts.items()}}
 
 
-def cross_validated(run, examples, shortlisted):
-    model, predictions = fit_rankers(run, examples, shortlisted)
-    outcomes = run("Scoring", partial(outcome, model.card), examples, predictions)
-    return Bootstrap([example.page.shop for example in examples]).means(outcomes, "accuracy", SCORED)
+def cross_validated(trainer, described, shortlisters):
+    predictions = learn_rounds(trainer, described, shortlisters)
+    outcomes = trainer.run("Scoring", partial(outcome, trainer.model.card), trainer.examples, predictions)
+    return Bootstrap([example.page.shop for example in trainer.examples]).means(outcomes, "accuracy", SCORED)
 
 
 if __name__ == "__main__":
@@ -103,15 +106,16 @@ if __name__ == "__main__":
     examples = [replace(example, markup=False) for example in examples]
     plan, lines = Plan.pointing_at(POINTED_AT, product=True), []
     with workers(len(examples), untracked) as run:
-        unaided = shortlist_examples(run, examples, plan, name="default", seed=SEED)
-        scores = {network: out_of_fold_scores(run, network, examples, unaided.lists, out) for network in NETWORKS}
-        alone = cross_validated(run, examples, unaided)
+        trainer = Trainer(run, untrained_model(examples, plan, name="default", seed=SEED), examples)
+        unaided, shortlisters = describe_examples(trainer)
+        scores = {network: out_of_fold_scores(run, network, examples, unaided, out) for network in NETWORKS}
+        alone = cross_validated(trainer, unaided, shortlisters)
         lines.append(["none", *(f"{figure[0]:.3f}" for figure in alone.values()), ""])
         for networks in (*zip(NETWORKS), NETWORKS):
             aided = unaided
             for network in networks:
-                aided = with_scores(aided, network, scores[network])
-            figures = cross_validated(run, examples, aided)
+                aided = list(map(partial(with_scores, network), aided, scores[network]))
+            figures = cross_validated(trainer, aided, shortlisters)
             difference = markdown.difference(interval(figures["mean"] - alone["mean"]))
             lines.append([" and ".join(networks), *(f"{figure[0]:.3f}" for figure in figures.values()), difference])
     print(*markdown.table([f"Scores added, {len(examples)} pages", *alone, "difference"], lines), sep="\n")

@@ -24,6 +24,13 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    """`make check` leaves out the tests that have a mark, and these fixtures imply one."""
+    for mark, fixtures in {"browser": {"extractor", "render", "page"}, "network": {"tiny_encoders"}}.items():
+        if fixtures & set(item.fixturenames):
+            item.add_marker(mark)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def temporary_cache(tmp_path_factory):
     os.environ["PAGESIGHT_CACHE"] = str(tmp_path_factory.mktemp("cache"))

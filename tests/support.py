@@ -24,6 +24,8 @@ DEMO = ROOT / "examples" / "shop.html"
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "pagesight"]
 HASTY = Fetching(robots=False, host_rate=0, host_concurrency=8, retries=0)
+# Matching this selector tries every choice of ancestors, which takes years.
+ENDLESS = f"<style>b {'div ' * 30}p {{display: none}}</style>" + "<div>" * 90 + "<p>Jug"
 
 
 def shop(

@@ -218,5 +218,5 @@ def test_a_forests_contributions_add_up_to_its_output():
 )
 def test_the_chosen_options_price_comes_first(render, small, large, expected):
     tree = render(f"{small}<b id=small>$5</b></label>{large}<b id=large>$8</b></label>")
-    prices = [Candidate(by_id(tree, "small"), 0.7), Candidate(by_id(tree, "large"), 0.1)]
-    assert with_chosen_first(tree, prices)[0] == Candidate(by_id(tree, expected), 0.7)
+    prices = [Candidate(node=by_id(tree, "small"), score=0.7), Candidate(node=by_id(tree, "large"), score=0.1)]
+    assert with_chosen_first(tree, prices)[0] == Candidate(node=by_id(tree, expected), score=0.7)

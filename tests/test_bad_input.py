@@ -129,7 +129,7 @@ def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch
         assert extractor.extract(url).status == extractor.extract(url).status == "ok"
         assert (site.requests.count("/a.css"), site.headers["/"]["Cookie"]) == (2, "visit=1")
         first = set(browsers()) - others
-        assert extractor.extract(url).status == "ok" and not any(map(is_alive, first))
+        assert extractor.extract(url).status == "ok" and first and not any(map(is_alive, first))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

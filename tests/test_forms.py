@@ -6,13 +6,16 @@ from decimal import Decimal
 
 import pytest
 from pyarrow import parquet
-from support import DEMO, HASTY, json_ld, run, shop
+from support import DEMO, json_ld, run, shop
 from zyte_common_items import Product
 
 import pagesight
-from pagesight.fields import facts
 from pagesight.frontends.service.records import Record
+from pagesight.page.plain.parser import parse
+from pagesight.page.rendering import Rendered
+from pagesight.reading.reader import Reader, Wanted
 from pagesight.record.product import ROLES
+from pagesight.sources.opening import open_source
 
 EVERYTHING = {
     "@type": "Product",
@@ -89,10 +92,11 @@ def test_parquet_has_a_typed_time_and_a_lists_columns_keep_their_names(site, tmp
 
 
 def test_only_the_chosen_fields_are_worked_out(monkeypatch):
-    monkeypatch.setitem(facts.OPTIONS, "brand", None)  # which would fail if it were called
-    with pagesight.Extractor(browser=False, fetching=HASTY, fields=["sku", "price"]) as extractor:
-        found = extractor.extract(PAGE)
+    reader, page = Reader("default", markup=True, min_confidence=0), Rendered(parse(open_source(PAGE)))
+    monkeypatch.delitem(reader.model.rankers, ("fact", "brand"))
+    found = reader.read("page", page, Wanted(["price", "sku"])).result
     assert (found.error, list(found.fields), found.variants) == (None, ["price", "sku"], ())
+    assert reader.read("page", page, Wanted(["brand"])).result.error.code == "internal"
 
 
 def test_fields_on_the_command_line():

@@ -30,6 +30,7 @@ def damaged(draw, content):
     return content[: draw(st.none() | st.integers(0, len(content)))]
 
 
+ARCHIVE = archive(shop(), css="p {color: red}")
 LISTS = jumbles('https://a.example/jug www.b.example http://[x jug.html url sku , ; | " # sep= =HYPERLINK(" 12 \0', 40)
 STYLES = jumbles(
     "p #price .a * > ~ + , { } : ; ( ) [ ] \\ ' /* */ @media :not( ::before !important display:none display: font-size:"
@@ -71,12 +72,16 @@ def fault_in():
 def test_a_list_gives_rows_or_a_message(tmp_path_factory, text, name, encoding):
     (path := tmp_path_factory.getbasetemp() / name).write_bytes(text.encode(encoding))
     with suppress(PagesightError):
-        assert list(read_list(path))
+        pages = [page for page, _ in read_list(path)]
+        assert pages and all(page.replace('"', "").strip() in text.replace('"', "") for page in pages)
 
 
-@given(damaged(archive(shop(), css="p {color: red}")))
+@given(damaged(ARCHIVE))
 def test_a_damaged_archive(fault_in, content):
-    assert fault_in(content) in (None, "truncated", "not_html", "empty")
+    fault = fault_in(content)
+    assert fault in (None, "truncated", "not_html", "empty")
+    if content.startswith(ARCHIVE[: ARCHIVE.index(b"\r\n\r\n") + 4]) and b"----part----" not in content:
+        assert fault == "truncated"
 
 
 @given(STYLES, STYLES)

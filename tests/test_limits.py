@@ -20,7 +20,7 @@ import openpyxl
 import psutil
 import pyarrow
 import pytest
-from support import COMMAND, HASTY, read_lines, run, serving, shop, values, wait_until
+from support import COMMAND, ENDLESS, HASTY, read_lines, run, serving, shop, values, wait_until
 from warcio import StatusAndHeaders, WARCWriter
 
 from pagesight import Extractor, PagesightError
@@ -30,8 +30,6 @@ from pagesight.sources.lists import read_list
 from pagesight.sources.requests import as_request
 
 A, B = "https://a.example/jug", "https://b.example/mug"
-# Matching this selector tries every choice of ancestors, which takes years.
-ENDLESS = f"<style>b {'div ' * 30}p {{display: none}}</style>" + "<div>" * 90 + "<p>Jug"
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +55,7 @@ def test_a_signal_ends_a_run_that_is_stuck_in_a_page(tmp_path, stop):
         workers = process.children()
         process.send_signal(stop)
         assert "Traceback" not in process.communicate(timeout=30)[1]
-    assert not any(worker.is_running() for worker in workers)
+    assert workers and not any(worker.is_running() for worker in workers)
 
 
 def test_many_siblings_and_many_attributes(plain):

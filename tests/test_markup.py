@@ -5,10 +5,10 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pagesight.products.fallbacks import FROM_MARKUP
 from support import json_ld, marked, shop
 
 from pagesight.fields.product.availability import declared_states
+from pagesight.fields.product.declaration import product_field
 from pagesight.page.plain.parser import parse
 from pagesight.products.declared import declared
 from pagesight.products.variant_lists import declared_variants
@@ -89,12 +89,17 @@ ANYTHING = st.recursive(
 )
 
 
-@given(st.dictionaries(st.sampled_from(KEYS.split()), ANYTHING), st.sampled_from(["Product", "BreadcrumbList"]))
-def test_any_markup_gives_only_texts(item, kind):
-    tree = tree_of(json_ld(item | {"@type": kind}))
-    assert all(isinstance(value, str) for fact in ("name", "brand", "image") for value in declared(tree).values(fact))
-    assert all(isinstance(read(tree), str | list | None) for read in FROM_MARKUP.values())
-    assert all(entry.variant.price in (None, Decimal("4.5")) for entry in declared_variants(tree))
+OFFER = {"@type": "Offer", "price": "46.00"}
+STATED = BOWL | {"brand": "Oakum", "image": "https://oakum.example/bowl.jpg", "description": "Oiled.", "offers": OFFER}
+
+
+@given(st.dictionaries(st.sampled_from(KEYS.split()), ANYTHING))
+def test_what_a_product_states_is_read_whatever_else_it_has(more):
+    said = declared(tree := tree_of(json_ld(more | STATED)))
+    assert (said.values("name")[0], said.values("brand")[0]) == ("Walnut Salad Bowl", "Oakum")
+    assert 46 in said.prices and set(said.prices) <= {46, Decimal("4.5")}
+    assert product_field("image").declared(tree) == STATED["image"]
+    assert product_field("description").declared(tree) in ("Oiled.", "Product", "BreadcrumbList")
 
 
 @pytest.mark.parametrize("price", ["-5", "1e25", "9" * 50, "NaN"])
@@ -104,4 +109,4 @@ def test_an_absurd_number_is_no_price(price):
 
 def test_a_description_in_html_becomes_plain_text():
     text = "<style>p {color: red}</style><p>Oiled &amp; waxed.</p><ul><li>Light</li><li>Strong</li></ul>"
-    assert FROM_MARKUP["description"](tree_of(marked(description=text))) == "Oiled & waxed.\n\nLight\nStrong"
+    assert product_field("description").declared(tree_of(marked(description=text))) == "Oiled & waxed.\n\nLight\nStrong"

@@ -50,6 +50,14 @@ def test_generated_pairs_without_codes():
     assert sum(matched) / len(matched) >= 0.98 and sum(matched) / 300 >= 0.8
 
 
-@given(st.text() | st.text('0123456789.,x ozkgl-"pack'))
-def test_any_name_can_be_taken_apart(name):
-    assert parse_name(name).pack >= 0
+@given(
+    st.lists(st.text("bcdfghklmnprtvw", min_size=6, max_size=9), min_size=1, max_size=4),
+    st.integers(1, 999),
+    st.sampled_from([("g", "weight", 1), (" kg", "weight", 1000), ("-ml", "volume", 1), (" Litres", "volume", 1000)]),
+    st.integers(2, 48),
+    st.sampled_from(["{name} {size}, pack of {pack}", "{pack} x {size} {name}", "{name} ({size}) {pack}-pack"]),
+)
+def test_a_name_is_taken_apart_in_any_order(words, amount, unit, pack, order):
+    spelling, measure, factor = unit
+    name = order.format(name=" ".join(words).title(), size=f"{amount}{spelling}", pack=pack)
+    assert parse_name(name) == (tuple(words), ((measure, amount * factor),), pack)

@@ -118,3 +118,12 @@ def test_bad_input_has_the_browsers_errors(plain, site):
 def test_jobs_change_neither_the_records_nor_their_order():
     one, three = (run("extract", CASES, "--no-browser", "--jobs", jobs) for jobs in (1, 3))
     assert one.stdout == three.stdout and len(one.stdout.splitlines()) == len(cases())
+
+
+def test_an_attribute_with_several_words_stays_as_it_is_written():
+    names = "class rel rev headers accesskey dropzone accept-charset archive sizes sandbox for ping itemprop".split()
+    written = " ".join(f'{name}="a  b"' for name in names)
+    tags = ("a", "link", "form", "object", "iframe", "output", "area")
+    tree = parse(open_source(shop(extra="".join(f"<{tag} id=x {written} open></{tag}>" for tag in tags)).encode()))
+    found = [attributes for attributes in tree.attributes if attributes.get("id") == "x"]
+    assert found == [{"id": "x", **dict.fromkeys(names, "a  b"), "open": ""}] * len(tags)

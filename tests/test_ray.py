@@ -9,6 +9,8 @@ import psutil
 import pytest
 from support import CASES, COMMAND, HASTY, cases, read_lines, run, shop, wait_until
 
+pytestmark = pytest.mark.ray
+
 
 @pytest.fixture(scope="module")
 def cluster():

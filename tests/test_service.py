@@ -137,7 +137,7 @@ def test_the_playground(service, public, page):
     assert json.loads(page.evaluate("navigator.clipboard.readText()"))["fields"]["price"]["value"] == "7.00"
     page.set_input_files("#file", {"name": "a.html", "mimeType": "text/html", "buffer": b"%PDF-1"})
     expect(page.get_by_role("status")).to_contain_text("not_html")
-    assert all(entry.startswith((url, "data:")) for entry in requests)
+    assert {entry[: len(url)] for entry in requests if not entry.startswith("data:")} == {url}
 
 
 def test_mcp_with_the_sdks_client(public, site):

@@ -1,11 +1,13 @@
 import json
 import shutil
+import subprocess
 from decimal import Decimal
+from functools import partial
 
 import lightgbm
 import numpy as np
 import pytest
-from support import DEMO, read_lines, run, write_labels
+from support import COMMAND, DEMO, read_lines, run, wait_until, write_labels
 
 from pagesight import Extractor, Field, PagesightError
 from pagesight.common.files import SHIPPED
@@ -13,6 +15,9 @@ from pagesight.models.store import load_model
 from pagesight.papers.training.recipe import Recipe
 from pagesight.ranking.forest import Forest
 from pagesight.ranking.table import Table
+from pagesight.training.checkpoints import Checkpoints
+from pagesight.training.datasets import cache
+from pagesight.training.datasets.cache import View, cache_folder, render_pages
 from pagesight.training.datasets.labels import Truth, read_labels
 from pagesight.training.datasets.scoring import Counts, is_right
 from pagesight.training.losses import RIGHT, WRONG, Grades
@@ -132,14 +137,13 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
 @pytest.mark.parametrize(
     ("file", "change", "cause"),
     [
-        ("model.json", lambda content: content.replace(b'"version": 2', b'"version": 3'), "later pagesight"),
+        ("model.json", lambda content: content.replace(b'"version": ', b'"version": 9'), "later pagesight"),
         (
             "model.json",
-            lambda content: content.replace(b'"feature_version": 2', b'"feature_version": 99'),
+            lambda content: content.replace(b'"feature_version": ', b'"feature_version": 9'),
             "later pagesight",
         ),
         ("model.json", lambda content: content[:50], "damaged"),
-        ("details.safetensors", lambda content: content[:5000], "damaged"),
         ("weights.safetensors", lambda content: content[:5000], "damaged"),
     ],
 )
@@ -167,7 +171,8 @@ def test_a_forest_predicts_as_lightgbm_does_and_finds_its_features_by_name():
 )
 def test_a_loss_and_its_gradient(are_rivals, chances):
     scores = np.log([2, 3, 4.0] * 2)
-    grades = Grades(np.repeat([0, 1], 3), np.array([RIGHT, RIGHT, *[WRONG] * 4]), are_rivals)
+    pages = np.repeat([0, 1], 3)
+    grades = Grades(pages, np.array([RIGHT, RIGHT, *[WRONG] * 4]), pages if are_rivals else None)
     loss, gradient, _ = grades.loss(scores)
     assert loss == pytest.approx(-np.log(chances).sum())
     assert gradient == pytest.approx(
@@ -180,6 +185,35 @@ def untyped(corpus):
     """Labels with a name and a price, which do not say that their pages are products."""
     rows = [{key: row[key] for key in ("file", "shop", "fields")} for row in read_lines(corpus)[:24]]
     return write_labels(corpus.with_name("untyped.jsonl"), rows)
+
+
+def test_a_killed_training_goes_on_to_the_same_weights(untyped, tmp_path):
+    command = ["train", untyped, "--field=name", "--field=price", "--out"]
+    assert run(*command, tmp_path / "undisturbed").returncode == 0
+    stages = partial((cache_folder() / "training").glob, "*/[!.]*")
+    with subprocess.Popen([*COMMAND, *command, tmp_path / "killed"]) as process:
+        wait_until(lambda: len(list(stages())) >= 3, seconds=120)
+        process.kill()
+    assert not (tmp_path / "killed" / "weights.safetensors").exists()
+    assert run(*command, tmp_path / "killed").returncode == 0 and not list(stages())
+    killed, undisturbed = ((tmp_path / name / "weights.safetensors").read_bytes() for name in ("killed", "undisturbed"))
+    assert killed == undisturbed
+
+
+def test_a_finished_stage_is_kept_only_for_the_same_inputs(tmp_path):
+    def stage(inputs, result):
+        return Checkpoints(tmp_path, inputs).next("Ranking", lambda: result)
+
+    assert [stage("pages", 1), stage("pages", 2), stage("other pages", 3)] == [1, 1, 3]
+    Checkpoints(tmp_path, "pages").remove()
+
+
+def test_a_tree_of_another_parser_is_not_taken_from_the_cache(corpus, monkeypatch):
+    pages = read_labels(corpus, corpus.parent)[:1]
+    before, again = (render_pages(pages, View.PLAIN) for _ in range(2))
+    monkeypatch.setattr("turbohtml.__version__", "99")
+    monkeypatch.setattr(cache, "_maker", cache._maker.__wrapped__)
+    assert before == again != render_pages(pages, View.PLAIN)
 
 
 def test_a_name_and_a_price_make_no_product(untyped, tmp_path):

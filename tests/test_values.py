@@ -23,9 +23,12 @@ def test_numbers_in_any_locale(cents, locale, with_cents):
 
 
 @given(st.text("0123456789.,' ٣٫-e\xa0²", max_size=12))
-def test_any_text_gives_a_number_or_none(text):
-    for parse in (parse_number, parse_machine_number):
-        assert (number := parse(text)) is None or (number.is_finite() and number >= 0)
+def test_a_number_has_just_the_digits_of_its_text(text):
+    digits = "".join(str(int(sign)) for sign in text if sign.isdecimal())
+    if (number := parse_number(text)) is not None:
+        assert number.scaleb(-number.as_tuple().exponent) == int(digits)
+    if (number := parse_machine_number(text)) is not None:
+        assert f"{number:f}".replace(".", "").lstrip("0") in digits and number >= 0
 
 
 @given(st.lists(st.integers(1, 5000), min_size=1, unique=True), st.sampled_from([",", ", ", " ,\n"]))

@@ -35,11 +35,14 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keeps other runs from writing a file. The system frees the lock of a run that is killed."""
-    from filelock import FileLock, Timeout
+    import portalocker
 
+    lock = portalocker.TemporaryFileLock(f"{path.resolve()}.lock", fail_when_locked=True)
     try:
-        lock = FileLock(f"{path.resolve()}.lock", thread_local=False).acquire(blocking=False)
-    except Timeout:
+        lock.acquire()
+    except portalocker.AlreadyLocked:
         raise PagesightError(f"Another run is writing {path}.") from None
-    with lock:
+    try:
         yield
+    finally:
+        lock.release()

@@ -22,6 +22,7 @@ from pagesight.ranking.table import Table, places_by_name
 from pagesight.ranking.words import Bag, bag_of
 from pagesight.record.keys import PageType
 from pagesight.values.amounts import amounts
+from pagesight.values.wording import Wording
 
 WANTED = "wanted"  # a page of the kind that the model reads
 QUESTIONS = (WANTED, PageType.LISTING, PageType.NOT_FOUND)  # the last two are asked of a page that is not wanted
@@ -32,7 +33,7 @@ _OF_A_CHOICE = (
     *("declared name precision", "pictures with this text", "copies in any size", "product above", "listing above"),
 )
 _CLOSENESS = ("steps up", "elements around both", "text after", "distance")
-_NOT_FOUND = re.compile(
+_NOT_FOUND = Wording(
     r"(?<![\w.,-])404(?![\w.,])|not (be )?found|(can.?t|cannot|could ?n.?o?t|unable to|didn.?t) (seem to )?(find|locate"
     r"|be found)|(does ?n.?o?t|no longer) exists?|(has|have|been|was) (been )?(re)?moved|(is"
     r"|has) gone|looked everywhere|nothing (to see )?here|(page|link|product|item) (is |has )?(missing|broken"
@@ -43,8 +44,7 @@ _NOT_FOUND = re.compile(
     r"|hittades inte|finns inte|findes ikke|ei löy(dy|tynyt)|nie (została? )?(od|z)nalezion|nie istnieje|nenalezen"
     r"|nebyla nalezena|neexistuje|nem található|nu a fost găsit|bulunamadı|не найден|не существует|не знайден"
     r"|δεν βρέθηκε|không tìm thấy|tidak ditemukan|見つかりません|存在しません|不存在|找不到|未找到|走丢|찾을 수 없"
-    r"|존재하지 않|غير موجود|لم يتم العثور|לא נמצא|ไม่พบ",
-    re.IGNORECASE,
+    r"|존재하지 않|غير موجود|لم يتم العثور|לא נמצא|ไม่พบ"
 )
 _CAPTIONED_CODE = re.compile(rf"(?:{CODE_CAPTION.pattern})\W{{1,4}}[a-z-]*\d")
 _DECLARED_TYPES = {
@@ -232,4 +232,4 @@ def says_not_found(text: str) -> bool:
     >>> says_not_found("Seite nicht gefunden"), says_not_found("Peugeot 4040")
     (True, False)
     """
-    return bool(_NOT_FOUND.search(text))
+    return _NOT_FOUND.is_in(text)

@@ -10,8 +10,6 @@ from pagesight.ranking.candidates import Candidate
 from pagesight.record.schema import Schema
 from pagesight.values import FieldType
 
-BOOSTED = "boosted"  # the default architecture
-
 
 @dataclass(frozen=True)
 class Prediction:

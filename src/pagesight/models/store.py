@@ -14,8 +14,9 @@ from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
 from pagesight.common.files import SHIPPED, write_atomically
 from pagesight.fields.features import FEATURE_VERSION
+from pagesight.models import BOOSTED
 from pagesight.models.boosted import BoostedModel
-from pagesight.models.protocol import BOOSTED, Model, ModelCard
+from pagesight.models.protocol import Model, ModelCard
 from pagesight.models.upgrading import upgraded_weights
 from pagesight.models.weights_file import CARDS, CARDS_AGAIN, WEIGHTS, Step, load_weights
 from pagesight.ranking.ranker import Ranker

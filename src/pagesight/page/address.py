@@ -4,6 +4,7 @@ import json
 import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 
 from pagesight.page.tree import RenderTree, Shadow, per_tree
 
@@ -45,7 +46,7 @@ def selector(tree: RenderTree, node: int) -> str | None:
     while node > 0:
         if tree.shadow[node] == Shadow.CLOSED:
             return None
-        if name := next((name for name in _names(tree, node) if _name_counts(tree)[name.lower()] == 1), None):
+        if name := next(_unique_names(tree, node), None):
             return " > ".join([name, *reversed(steps)])
         step, node = _step(tree, node)
         steps.append(step)
@@ -59,29 +60,36 @@ def _elements(tree: RenderTree, parent: int, name: str) -> list[int]:
     return [child for child in children if name in ("*", tree.tag[child]) and tree.is_element[child]]
 
 
-def _names(tree: RenderTree, node: int) -> list[str]:
-    """Simple selectors that match the element, best first."""
+def _unique_names(tree: RenderTree, node: int) -> Iterator[str]:
+    """Simple selectors that match the element alone, best first.
+
+    Names are compared in lower case, since a page in quirks mode matches ids and classes in any case.
+    """
     tag, attributes = tree.tag[node], tree.attributes[node]
     if not _PLAIN_NAME.fullmatch(tag):
-        return []
-    marked = [("#", attributes.get("id", "")), *((f"{tag}.", name) for name in attributes.get("class", "").split())]
-    return [
-        *(mark + name for mark, name in marked if _PLAIN_NAME.fullmatch(name) and not _UNSTABLE_NAME.search(name)),
-        tag,
-    ]
+        return
+    if _is_stable(name := attributes.get("id", "")) and _ids(tree)[name.lower()] == 1:
+        yield f"#{name}"
+    for name in filter(_is_stable, attributes.get("class", "").split()):
+        if _class_names(tree, tag)[name.lower()] == 1:
+            yield f"{tag}.{name}"
+    if len(tree.find(tag)) == 1:
+        yield tag
+
+
+def _is_stable(name: str) -> bool:
+    return bool(_PLAIN_NAME.fullmatch(name)) and not _UNSTABLE_NAME.search(name)
 
 
 @per_tree
-def _name_counts(tree: RenderTree) -> Counter[str]:
-    """In lower case, since a page in quirks mode matches ids and classes in any case."""
-    counts = Counter(tree.tag)
-    counts.update(f"#{name.lower()}" for name in tree.by_attribute.get("id", {}).values())
+def _ids(tree: RenderTree) -> Counter[str]:
+    return Counter(map(str.lower, tree.by_attribute.get("id", {}).values()))
+
+
+@per_tree
+def _class_names(tree: RenderTree, tag: str) -> Counter[str]:
     classes = tree.by_attribute.get("class", {})
-    for (tag, names), count in Counter(zip(map(tree.tag.__getitem__, classes), classes.values(), strict=True)).items():
-        for name in names.lower().split():
-            name = f"{tag}.{name}"
-            counts[name] = counts.get(name, 0) + count
-    return counts
+    return Counter(" ".join(filter(None, map(classes.get, tree.find(tag)))).lower().split())
 
 
 def _step(tree: RenderTree, node: int) -> tuple[str, int]:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from pagesight.page.tree import RenderTree, per_tree
 
+DEFAULT_LINK_COLOUR = "rgb(0, 0, 238)"  # which links keep on a page that lacks its style sheets
+
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 
 
@@ -58,6 +60,8 @@ def struck_through(tree: RenderTree) -> NDArray[np.bool_]:
 @per_tree
 def unclipped_share(tree: RenderTree) -> NDArray[np.float64]:
     """How much of each box is left by the page's edges and by ancestors that cut off their overflow."""
+    if not tree.has_layout:
+        return np.zeros(len(tree))
     corners = np.hstack([tree.box[:, :2], tree.box[:, :2] + tree.box[:, 2:]]).astype(np.float64)
     clips = tree.map_style("overflow", lambda value: "hidden" in value or "clip" in value) & tree.is_element
     clips &= tree.depth > 1  # on html and body, overflow only stops the window from scrolling

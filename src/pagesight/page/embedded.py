@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -19,12 +19,17 @@ _MOST = 40  # lists from one script
 def embedded_texts(tree: RenderTree) -> list[str]:
     """Each script but JSON-LD, and each attribute that holds JSON."""
     scripts = (node for node in tree.find("script") if "ld+json" not in tree.attributes[node].get("type", ""))
-    holders = {
-        node for values in tree.by_attribute.values() for node, value in values.items() if value.startswith(("[", "{"))
-    }
+    columns = (values for values in tree.by_attribute.values() if _could_hold_json(values.values()))
+    holders = {node for values in columns for node, value in values.items() if value.startswith(("[", "{"))}
     pairs = (pair for node in sorted(holders) for pair in tree.attributes[node].items())
     in_attributes = (f"{name}={value}" for name, value in pairs if len(value) > 40 and value[0] in "[{")
     return list(filter(None, [*map(tree.raw_text, scripts), *in_attributes]))
+
+
+def _could_hold_json(values: Iterable[str]) -> bool:
+    """One look at all of an attribute's values saves a look at each."""
+    joined = "".join(values)
+    return "{" in joined or "[" in joined
 
 
 def embedded_lists(tree: RenderTree, key: re.Pattern[str]) -> Iterator[tuple[str, list[dict[str, Any]], str]]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
-from pagesight.models.protocol import BOOSTED
-from pagesight.training.datasets.labels import LabelledPage
+from pagesight.models import BOOSTED
+
+if TYPE_CHECKING:
+    from pagesight.training.datasets.labels import LabelledPage
 
 _NETWORKS = {
     "wiert": "wiert.network:Wiert",
@@ -33,7 +35,7 @@ def network_class(architecture: str) -> Any:
     return getattr(import_module(f"pagesight.papers.{module}"), name)
 
 
-def check_readable(pages: Iterable[LabelledPage], architecture: str) -> None:
+def check_readable(pages: Iterable["LabelledPage"], architecture: str) -> None:
     if architecture not in TAGGERS and not all(page.has_dom for page in pages):
         raise PagesightError(
             f"A HEED file has tokens, but no elements. Only {', '.join(TAGGERS)} read it, and not {architecture}."

@@ -10,20 +10,19 @@ from pagesight.products.stock_words import SOLD_OUT
 from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 from pagesight.values.currency_marks import MARK
 from pagesight.values.numbers import parse_number
+from pagesight.values.wording import Wording
 
-_PROMPT = re.compile(
+_PROMPT = Wording(
     r"select|choose|pick|wähl|chois|sélection|selecci|selecio|escolh|elig|scegli|kies|välj|vælg|wybierz|vyberte|seçin"
-    r"|выбер|選択|选择|^-|^default title$",
-    re.IGNORECASE,
+    r"|выбер|選択|选择|^-|^default title$"
 )
-_NOT_A_CHOICE = re.compile(
+_NOT_A_CHOICE = Wording(
     r"qty|quant|menge|anzahl|cantidad|aantal|rating|country|currency|locale|language|sort|(?<![a-z])tabs?(?![a-z])|ship|deliver"
-    r"|warrant|payment|instal|slide|search|selling.plan|purchase.option|(?<![a-z])store",
-    re.IGNORECASE,
+    r"|warrant|payment|instal|slide|search|selling.plan|purchase.option|(?<![a-z])store"
 )
 _NUMBER = r"\d(?:[\d.,' ]*\d)?"
 _AMOUNT = re.compile(
-    rf"(?P<extra>\+ ?)?(?:(?:{MARK.pattern}) ?(?P<after>{_NUMBER})|(?P<before>{_NUMBER}) ?(?:{MARK.pattern}))"
+    rf"(?P<extra>\+ ?)?(?:(?P<before>{_NUMBER}) ?)?(?:{MARK.pattern})(?(before)| ?(?P<after>{_NUMBER}))"
 )
 _PREFIX = re.compile(
     r"^(?:attribute_(?:pa_)?|options?\[|(?:please )?(?:select|choose)(?: an?| your)? )|\]$", re.IGNORECASE
@@ -85,19 +84,20 @@ def _control(tree: RenderTree, nodes: list[int]) -> Control | None:
     counts_up = list(choices)[:3] == ["1", "2", "3"] and not name
     return (
         Control(name, list(choices.values()))
-        if choices and not counts_up and not _NOT_A_CHOICE.search(purpose)
+        if choices and not counts_up and not _NOT_A_CHOICE.is_in(purpose)
         else None
     )
 
 
 def _choice(tree: RenderTree, node: int) -> Choice | None:
     text = " ".join(_label(tree, node).split())
-    amount = _AMOUNT.search(text)
+    amount = _AMOUNT.search(text) if any(map(str.isdecimal, text)) else None
     price = parse_number(amount["after"] or amount["before"]) if amount and not amount["extra"] else None
-    label = re.sub(r"(?:\(\s*\)|[-–—:,\s])+$", "", SOLD_OUT.sub("", _AMOUNT.sub("", text))).strip()
-    if not 0 < len(label) <= _LONGEST_LABEL or _PROMPT.search(label):
+    bare = SOLD_OUT.removed_from(_AMOUNT.sub("", text) if amount else text)
+    label = re.sub(r"(?:\(\s*\)|[-–—:,\s])+$", "", bare).strip()
+    if not 0 < len(label) <= _LONGEST_LABEL or _PROMPT.is_in(label):
         return None
-    is_sold_out = bool(SOLD_OUT.search(text)) or "disabled" in tree.attributes[node]
+    is_sold_out = SOLD_OUT.is_in(text) or "disabled" in tree.attributes[node]
     return Choice(label, is_chosen(tree, node), price, is_sold_out, tree.attributes[node].get("value", ""))
 
 

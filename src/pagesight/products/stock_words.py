@@ -1,10 +1,10 @@
 """How pages and their markup say whether a product can be bought."""
 
-import re
 from functools import lru_cache
 
 from pagesight.page.markup import local_name
 from pagesight.values import plain
+from pagesight.values.wording import Wording
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
@@ -13,7 +13,7 @@ _DECLARED = {
     **dict.fromkeys(("preorder", "presale", "backorder", "madetoorder", "availablefororder"), IN_STOCK),
     **dict.fromkeys(("outofstock", "soldout", "discontinued", "reserved", "oos"), OUT_OF_STOCK),
 }
-SOLD_OUT = re.compile(
+SOLD_OUT = Wording(
     r"sold ?out|out.of.stock|(currently|temporarily) unavailable|^unavailable|(no longer|temporarily not)"
     r" available|not in stock"
     r"|^sold$|not available$|^reserved$|^reserviert$|^verkauft$|^vendu$|^vendido$|slut på lager|ikke tilgængelig"
@@ -25,16 +25,14 @@ SOLD_OUT = re.compile(
     r"|loppuunmyyty|tillfälligt slut|midlertidigt? (ut|ud)solgt|victime de son succès"
     r"|wyprzedan|niedostępn|brak w magazynie|vyprodáno|není skladem|vypredané|elfogyott|stoc epuizat|nema na stanju"
     r"|tükendi|stokta yok|нет в наличии|распродан|немає в наявності|изчерпан|εξαντλ|hết hàng|stok habis|สินค้าหมด"
-    r"|售罄|缺货|缺貨|无货|已售完|売り切れ|在庫切れ|在庫なし|品切れ|完売|품절|غير متوفر|نفد|نفذت|ناموجود|אזל",
-    re.IGNORECASE,
+    r"|售罄|缺货|缺貨|无货|已售完|売り切れ|在庫切れ|在庫なし|品切れ|完売|품절|غير متوفر|نفد|نفذت|ناموجود|אזל"
 )
-AVAILABLE = re.compile(
+AVAILABLE = Wording(
     r"(?<!back )\bin.stock|ready to ship|only \d+ left|\d+ available|^available$|^disponi[bv]\w+$|^lieferbar|^dostępny"
     r"|auf lager|sofort (lieferbar|verfügbar)|vorrätig|en stock|em (estoque|stock)|op voorraad|\bi lager|på lager"
-    r"|skladem|w magazynie|stokta|в наличии|в наявності|còn hàng|有货|現貨|现货|在庫あり|متوفر",
-    re.IGNORECASE,
+    r"|skladem|w magazynie|stokta|в наличии|в наявності|còn hàng|有货|現貨|现货|在庫あり|متوفر"
 )
-GONE = re.compile(
+GONE = Wording(
     r"discontinued|no longer (sell|stock|carr|made|sold|offer|in our|produc)"
     r"|(listing|ad|sale|auction) (has |was )?(ended|expired)|replaced by|superseded|end of life"
     r"|(führen|verkaufen) wir .{0,20}nicht mehr|nicht mehr (im (sortiment|programm|angebot)|erhältlich|hergestellt"
@@ -42,24 +40,21 @@ GONE = re.compile(
     r"|en vente)|descatalogad|ya no (est[áa] disponible|se vende|vendemos)|descontinuad|fuori (produzione"
     r"|catalogo)|non (è )?più disponibile|uit (het|ons) assortiment|niet meer (verkrijgbaar"
     r"|beschikbaar)|har utgått|utgått ur|udgået|wycofan|prodej (u|s)končen?|již (se )?neprodáv|megszűnt|satıştan kaldır"
-    r"|снят с (продажи|производства)|販売(を)?終了|生産終了|已下架|停产|단종|판매 ?종료",
-    re.IGNORECASE,
+    r"|снят с (продажи|производства)|販売(を)?終了|生産終了|已下架|停产|단종|판매 ?종료"
 )
-LATER = re.compile(
+LATER = Wording(
     r"notify|(e-?mail|alert|text|tell|let) me (know )?(when|if|once)|stock (alert|notification)|wait ?list"
     r"|back (in stock )?soon|coming soon|when (it.s )?(available|back)|benachrichtig|bald wieder|(me )?préven(ir|ez)"
     r"|m.alerter|alertez|bientôt|av[ií]s[ae]-?me|avisadme|volverá|próximamente|avvisami|presto disponibile|op de hoogte"
     r"|binnenkort|bevaka|meddela mig|giv mig besked|ilmoita minulle|powiadom|hlídat|értesít|haber ver|сообщить о"
-    r"|уведомить|повідомити|入荷(お知らせ|通知|待ち)|再入荷|到货通知|재입고|أعلمني",
-    re.IGNORECASE,
+    r"|уведомить|повідомити|入荷(お知らせ|通知|待ち)|再入荷|到货通知|재입고|أعلمني"
 )
-AHEAD = re.compile(
+AHEAD = Wording(
     r"pre-? ?order|back-? ?order|pre-? ?sale|made to order|vorbestell|nachbestell|précommand|sur commande|pre-?venta"
     r"|reserva|pré-?venda|preordin|prenota|förbeställ|forudbestil|przedsprzeda|na zamówienie|předobjedn|ön sipariş"
-    r"|предзаказ|под заказ|予約|取り寄せ|预售|预订|예약",
-    re.IGNORECASE,
+    r"|предзаказ|под заказ|予約|取り寄せ|预售|预订|예약"
 )
-_NEGATION = re.compile(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b", re.IGNORECASE)
+_NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 
 
@@ -69,10 +64,10 @@ def notice_in(line: str) -> str | None:
     if len(line) > _LONGEST_NOTICE or "?" in line:
         return None
     for kind, words in (("gone", GONE), ("ahead", AHEAD), ("sold out", SOLD_OUT), ("later", LATER)):
-        if words.search(line):
+        if words.is_in(line):
             return kind
-    if AVAILABLE.search(line):
-        return "sold out" if _NEGATION.search(line) else "in stock"
+    if AVAILABLE.is_in(line):
+        return "sold out" if _NEGATION.is_in(line) else "in stock"
     return None
 
 

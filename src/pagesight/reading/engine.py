@@ -16,7 +16,7 @@ from pagesight.crawling.frontier import Task
 from pagesight.crawling.scheduler import Scheduler
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.visit import Visit
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.page.rendering import Handling, Picture
 from pagesight.reading.loader import Loaded, Loader
 from pagesight.reading.reader import Reader, Wanted

@@ -13,7 +13,7 @@ from pagesight.crawling.crawl import Crawl
 from pagesight.crawling.scope import Scope
 from pagesight.fetching.options import Fetching
 from pagesight.layouts.corrections_file import read_corrections
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.reading.engine import Engine
 from pagesight.reading.loader import DEFAULT_TIMEOUT, Loader
 from pagesight.reading.reader import Reader

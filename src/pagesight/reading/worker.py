@@ -21,7 +21,7 @@ from typing import IO, Any, NoReturn
 from pagesight.common.background import YOUNG_OBJECTS
 from pagesight.common.errors import PagesightError
 from pagesight.crawling.visit import Visit
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.reading.loader import Loaded
 from pagesight.reading.reader import Reader, Wanted
 from pagesight.sources import limits

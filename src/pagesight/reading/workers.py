@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.crawling.visit import Visit
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.models.store import model_folder
 from pagesight.reading.loader import Loaded
 from pagesight.reading.reader import Reader, Wanted

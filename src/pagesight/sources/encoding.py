@@ -19,6 +19,7 @@ _MARKS = (
 )
 _MORE_THAN_SIGNS = re.compile(rb"[^\0-\x7f\x80\xa0\xa3\xa5]|[\xa3\xa5][a-zA-Z\xa3\xa5]")  # than €, £ and ¥
 _SAMPLE = 256 * 1024  # Chromium reads declarations to the end of <head>, which can be long
+_LONGEST_TAG = 1024  # bytes
 # Browsers decode these labels as the larger character set.
 _SUPERSETS = {"gbk": "gb18030", "big5": "big5hkscs", "shift_jis": "cp932", "euc_kr": "cp949"}
 _WINDOWS_1252_BYTES = {
@@ -74,10 +75,13 @@ def _standard_name(label: str) -> str | None:
 
 
 def _declared_encoding(content: bytes) -> str | None:
-    if not re.search(rb"(?i)charset|encoding=", sample := content[:_SAMPLE]):
-        return None
-    document = turbohtml.parse(sample, positions=False)
-    return _standard_name(document.encoding or "") if document.encoding_confidence == "certain" else None
+    """The first declaration counts, so the text after the first sign of one is parsed only if that was none."""
+    sign = re.search(rb"(?i)charset|encoding=", sample := content[:_SAMPLE])
+    for stop in (sign.end() + _LONGEST_TAG, _SAMPLE) if sign else ():
+        document = turbohtml.parse(sample[:stop], positions=False)
+        if document.encoding_confidence == "certain":
+            return _standard_name(document.encoding or "")
+    return None
 
 
 def _detected_encoding(chunks: Iterable[bytes]) -> str:

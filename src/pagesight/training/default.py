@@ -9,8 +9,9 @@ import numpy as np
 from pagesight.common.progress import Track
 from pagesight.fields.features import FEATURE_VERSION
 from pagesight.fields.parts import LONGEST_TEXT
+from pagesight.models import BOOSTED
 from pagesight.models.boosted import BoostedModel
-from pagesight.models.protocol import BOOSTED, ModelCard
+from pagesight.models.protocol import ModelCard
 from pagesight.page.markup import Markup
 from pagesight.training.checkpoints import Checkpoints
 from pagesight.training.details import learn_details

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.page.css import font_sizes, struck_through
 from pagesight.page.tree import per_tree
-from pagesight.values.currency_marks import MARK, THREE_DECIMALS, currencies_of
+from pagesight.values.currency_marks import MARK, THREE_DECIMALS, could_end_with_a_mark, currencies_of
 from pagesight.values.numbers import SEPARATORS, parse_number
 
 _GAPS = f" \n{SEAM}"
@@ -229,8 +229,7 @@ class _Scanner:
 @lru_cache(maxsize=4096)
 def _mark_before(text: str) -> Span | None:
     end = len(text.rstrip(_GAPS))
-    last_word = text[:end].rsplit(None, 1)[-1:]
-    if not last_word or last_word[0][-1].isdecimal():
+    if not could_end_with_a_mark(text[:end]):
         return None
     return next((found.span() for found in MARK.finditer(text, 0, end) if found.end() == end), None)
 

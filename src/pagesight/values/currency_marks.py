@@ -2,6 +2,8 @@
 
 import re
 
+from pagesight.values.wording import folded
+
 # The currencies that a mark may stand for, the likeliest first, and the mark's spellings.
 _SPELLINGS = {
     "USD CAD AUD NZD MXN ARS CLP COP SGD HKD TWD UYU DOP JMD TTD BSD BBD NAD FJD BRL": "$ ＄",
@@ -104,9 +106,15 @@ def _pattern(mark: str) -> str:
 
 
 _ALL = sorted({*CODES, *" ".join(_SPELLINGS.values()).split()}, key=lambda mark: (-len(mark), mark))
+_ENDINGS = tuple(map(folded, _ALL))
 _ANY = "|".join(map(_pattern, _ALL))
 # A mark that starts or ends with a letter is not part of a longer word.
 MARK = re.compile(rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))(?:{_ANY})(?:(?![{_LETTER}])|(?<![{_LETTER}]))", re.IGNORECASE)
+
+
+def could_end_with_a_mark(text: str) -> bool:
+    """Much quicker than a search, and most numbers follow no mark."""
+    return folded(text).endswith(_ENDINGS)
 
 
 def currencies_of(mark: str) -> tuple[str, ...]:

@@ -1,9 +1,9 @@
 """Words beside an amount that make it one that not everyone pays: an instalment, a net price, a member's."""
 
-import re
 from functools import lru_cache
 
 from pagesight.page import SEAM, Span
+from pagesight.values.wording import Wording
 
 _PERIOD = (
     r"(?:mo|mth|month|wk|week|monat|mois|mes|mês|mese|maand|mnd|mån|md|måned|kk|mies|měs|hó|ay|мес|شهر)"
@@ -24,23 +24,20 @@ _INSTALMENTS = (
     r"\b\d{1,2} ?(?:[x×]|fois|rate|raten|cuotas|payments|instal+ments|taksit|دفعات)|月々|每月|分期|分割|할부|рассрочк"
 )
 
-_AFTER = re.compile(
+_AFTER = Wording(
     rf"\W{{0,3}}(?:(?:/|(?:per|a|pro|im|par|al|por|pr\.|в) ) ?(?:{_PERIOD})|{_MONTHLY}|x ?\d{{1,2}}\b|{_NET})"
-    rf"|\W{{0,3}}(?:[^\W\d]+ ){{0,3}}(?:kunden)?(?:{_MEMBER})",
-    re.IGNORECASE,
+    rf"|\W{{0,3}}(?:[^\W\d]+ ){{0,3}}(?:kunden)?(?:{_MEMBER})"
 )
-_BEFORE = re.compile(rf"(?:{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|\brata\b)[^\d\n]{{0,14}}$", re.IGNORECASE)
-_CAPTION = re.compile(
-    rf"{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|(?:/|\b(?:per|a|pro|im|par|al|por) ) ?(?:{_PERIOD})|月額",
-    re.IGNORECASE,
+_BEFORE = Wording(rf"(?:{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|\brata\b)[^\d\n]{{0,14}}$")
+_CAPTION = Wording(
+    rf"{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|(?:/|\b(?:per|a|pro|im|par|al|por) ) ?(?:{_PERIOD})|月額"
 )
-_FOR_ALL = re.compile(
+_FOR_ALL = Wording(
     r"non.?(?:member|adh|soc)|nicht.?mitgl|(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez"
     r"|без) (?:\w+ )?(?:memb|mitgl|kunden|[ck]art|tarjeta|tessera|[ck]lub|člen|medlem|карт|suscr"
     r"|abo)|in full|outright|one.?(?:time|off)|einmalig|comptant"
     rf"|contado|à vista|(?:inc|incl\w*|inkl\w*|with|con|com|s|z|с)\W{{1,2}}{_TAX}|\bttc\b|brutto|税込|含税|一括"
-    rf"|一般価格|非[会會][員员]",
-    re.IGNORECASE,
+    rf"|一般価格|非[会會][員员]"
 )
 _REACH = 36  # characters
 
@@ -52,7 +49,7 @@ def is_qualified(text: str, span: Span) -> bool:
     """
     before = text[max(0, span[0] - _REACH) : span[0]].rpartition("\n")[2].replace(SEAM, " ")
     after = text[span[1] : span[1] + _REACH].partition("\n")[0].replace(SEAM, " ")
-    return bool(_AFTER.match(after) or _BEFORE.search(before))
+    return _AFTER.starts(after) or _BEFORE.is_in(before)
 
 
 @lru_cache(maxsize=20_000)
@@ -62,4 +59,4 @@ def caption_verdict(caption: str) -> int:
     >>> [caption_verdict(caption) for caption in ("Club price", "Non-members", "（税込", "Price")]
     [-1, 1, 1, 0]
     """
-    return 1 if _FOR_ALL.search(caption) else -1 if _CAPTION.search(caption) else 0
+    return 1 if _FOR_ALL.is_in(caption) else -1 if _CAPTION.is_in(caption) else 0

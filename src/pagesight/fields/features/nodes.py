@@ -51,9 +51,9 @@ def _looks(page: PageView) -> Columns:
     right_to_left = tree.style(page.heading, "direction") == "rtl"
     x = tree.viewport[0] - x - width if right_to_left else x
     sizes = css.font_sizes(tree)
-    ink, paper = (tree.map_style(name, css.rgba) for name in ("color", "background-color"))
-    usual_size = np.median(sizes[page.flow.pieces]) if page.flow.pieces else 16
-    is_on = lambda name, test: tree.sum_down(tree.map_style(name, test) & tree.is_element) > 0  # noqa: E731
+    lightness, saturation, redness = tree.map_style("color", _of_ink).T
+    usual_size = _median(sizes.take(page.flow.pieces)) if page.flow.pieces else 16
+    link_colours = [tree.style(link, "color") for link in tree.find("a")[:50]]
     return {
         "left": x / tree.viewport[0],
         "centre": (x + width / 2) / tree.viewport[0],
@@ -68,20 +68,40 @@ def _looks(page: PageView) -> Columns:
         "font size against the usual": sizes / max(1, usual_size),
         "weight": tree.map_style("font-weight", css.number),
         "struck": css.struck_through(tree),
-        "lightness": ink[:, :3].mean(axis=1),
-        "saturation": np.ptp(ink[:, :3], axis=1),
-        "redness": ink[:, 0] - ink[:, 1:3].max(axis=1),
-        "fill": paper[:, 3] * (255 - paper[:, :3].min(axis=1)),
+        "lightness": lightness,
+        "saturation": saturation,
+        "redness": redness,
+        "fill": tree.map_style("background-color", _fill),
         "border": tree.map_style("border-width", css.number),
         "block": tree.map_style("display", lambda value: not value.startswith("inline")),
-        "transparent": is_on("opacity", lambda value: value == "0"),
-        "fixed": is_on("position", lambda value: value == "fixed"),
-        "absolute": is_on("position", lambda value: value == "absolute"),
+        "transparent": _is_within(tree, "opacity", "0"),
+        "fixed": _is_within(tree, "position", "fixed"),
+        "absolute": _is_within(tree, "position", "absolute"),
         "has layout": np.full(len(tree), tree.has_layout),
-        "default links": np.full(
-            len(tree), np.mean([tree.style(a, "color") == "rgb(0, 0, 238)" for a in tree.find("a")[:50]] or [False])
-        ),
+        "default links": np.full(len(tree), link_colours.count(css.DEFAULT_LINK_COLOUR) / max(1, len(link_colours))),
     }
+
+
+def _median(values: NDArray[Any]) -> float:
+    """NumPy's takes ten times as long for so few values."""
+    ordered = np.sort(values)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+
+
+def _of_ink(colour: str) -> tuple[float, float, float]:
+    red, green, blue, _ = css.rgba(colour)
+    return (red + green + blue) / 3, max(red, green, blue) - min(red, green, blue), red - max(green, blue)
+
+
+def _fill(colour: str) -> float:
+    *channels, alpha = css.rgba(colour)
+    return alpha * (255 - min(channels))
+
+
+def _is_within(tree: RenderTree, style: str, value: str) -> NDArray[np.bool_]:
+    """By node: whether it, or an element around it, has the value."""
+    has_it = tree.map_style(style, value.__eq__) & tree.is_element
+    return tree.sum_down(has_it) > 0 if has_it.any() else has_it
 
 
 def _structure(page: PageView) -> Columns:

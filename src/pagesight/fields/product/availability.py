@@ -10,6 +10,7 @@ from pagesight.fields.facts import key_words
 from pagesight.fields.product.declaration import ProductField
 from pagesight.page import Flow, RenderTree
 from pagesight.page.cards import in_linked_cards
+from pagesight.page.css import DEFAULT_LINK_COLOUR
 from pagesight.products.declared import declared
 from pagesight.products.notices import notices
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, notice_in
@@ -102,7 +103,7 @@ def _of_button(subject: Subject) -> dict[str, float]:
         "has layout": tree.has_layout,
         # Without its CSS, a page also shows the notices that it keeps hidden for later.
         "has style sheets": any("stylesheet" in rel for rel in links),
-        "default links": any(tree.style(link, "color") == "rgb(0, 0, 238)" for link in tree.find("a")[:50]),
+        "default links": any(tree.style(link, "color") == DEFAULT_LINK_COLOUR for link in tree.find("a")[:50]),
     }
     if button:
         label = str(button.value)

@@ -28,7 +28,7 @@ def _parts(tree: RenderTree, _: Search) -> Parts:
     chosen &= is_control | (tree.sum_down(encloses) == encloses)
     chosen &= is_pressed | (tree.sum_up(is_pressed) == 0)
     chosen &= Flow.of(tree).lengths <= np.where(is_control, LONGEST_TEXT, LONGEST_LABEL)
-    chosen &= tree.box[:, 2:].any(axis=1) if tree.has_layout else True
+    chosen &= np.logical_or(*tree.box.T[2:]) if tree.has_layout else True
     return Parts.of_nodes(tree, np.flatnonzero(chosen))
 
 

@@ -28,7 +28,7 @@ _ASKED_WIDTH = re.compile(
 
 
 def _parts(tree: RenderTree, _: Search) -> Parts:
-    is_large = (tree.box[:, 2:].min(axis=1) > 100) | (not tree.has_layout)
+    is_large = (np.minimum(*tree.box.T[2:]) > 100) | (not tree.has_layout)
     is_picture = has_tag(tree, "img") | (are_painted(tree) & is_large & (tree.depth > 1))
     return Parts.of_nodes(tree, np.flatnonzero(are_visible(tree) & is_picture))
 

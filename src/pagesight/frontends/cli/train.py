@@ -5,7 +5,7 @@ import typer
 from rich.console import Console
 
 from pagesight.frontends.cli import shared
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.papers.architectures import ARCHITECTURES
 
 

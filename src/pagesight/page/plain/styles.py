@@ -36,7 +36,7 @@ _DISPLAY = {
 }
 _SCALE = {"h1": 2, "h2": 1.5, "h3": 1.17, "h5": 0.83, "h6": 0.67, "small": 0.83, "sub": 0.83, "sup": 0.83, "big": 1.2}
 _BOLD = frozenset("b strong th h1 h2 h3 h4 h5 h6".split())
-_USED = ("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight")
+_USED = frozenset(("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight"))
 _SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+")  # one of a list
 _MOST_RULES = 300  # each is one search of the document
 _FEW_SELECTORS = 8  # which take less time to try than to sort out
@@ -119,9 +119,9 @@ def _applies(sheet: Element) -> bool:
 @lru_cache(maxsize=256)
 def _rules(sheet: str) -> list[list[_Selector]]:
     """Those that set a style which is used. A shop's pages share their sheets."""
-    if not any(name in sheet.lower() for name in _USED):
+    if not any(map(sheet.lower().__contains__, _USED)):
         return []
-    used = (rule for rule in StyleSheet(sheet).rules if any(name in rule.style for name in _USED))
+    used = (rule for rule in StyleSheet(sheet).rules if not _USED.isdisjoint(rule.style))
     return [list(_selectors(rule.selector_text, rule.style.text)) for rule in islice(used, _MOST_RULES)]
 
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import Track, untracked
-from pagesight.models.protocol import BOOSTED, Model
+from pagesight.models import BOOSTED
+from pagesight.models.protocol import Model
 from pagesight.models.store import save_card, save_model
 from pagesight.papers.architectures import check_readable, network_class
 from pagesight.record.product import could_be_a_product, product_schema

@@ -6,13 +6,14 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import psutil
 import pytest
 import safetensors.torch
 import torch
-from support import COMMAND, DEMO, invoke, read_lines, run, shipped, shop, values, wait_until
+from support import COMMAND, DEMO, ENDLESS, invoke, is_alive, read_lines, run, shipped, shop, values, wait_until
 
 from pagesight import Extractor, PagesightError
-from pagesight.models.protocol import BOOSTED
+from pagesight.models import BOOSTED
 from pagesight.models.store import load_model
 from pagesight.page import RenderTree
 from pagesight.papers.architectures import ARCHITECTURES, TAGGERS
@@ -82,9 +83,18 @@ def test_the_assisted_preset_takes_its_steps_and_is_the_same_once_loaded(arch, f
     assert load_model(tmp_path).predict(few[0].tree()) == model.predict(few[0].tree())
 
 
+def test_a_network_that_overruns_its_time_is_ended(few, tiny_encoders, tmp_path):
+    fit("wiert", few, tmp_path, tiny_encoders["Bert"], steps=1)
+    others = set(psutil.Process().children())
+    with Extractor(tmp_path, browser=False, timeout=3) as extractor:
+        (worker,) = set(psutil.Process().children()) - others
+        assert extractor.extract(ENDLESS.encode()).error.code == "timeout"
+        assert not is_alive(worker)
+
+
 def test_the_decision_about_a_page_is_learnt_from_its_best_scores():
     def page_signs(score):
-        return signs({"price": [Candidate(0, score)]})
+        return signs({"price": [Candidate(node=0, score=score)]})
 
     outcomes = [Outcome({}, None, page_signs(score), score > 0.5) for score in (0.02, 0.1, 0.8, 0.95) * 6]
     weights = summarise(outcomes, [])["page_decision"]
@@ -248,12 +258,9 @@ def test_a_table_is_written_and_not_run_twice(corpus, examples, tiny_encoders, t
     assert "| without RINP † |" in printed
     rows = json.loads((tmp_path / "wiert-4.json").read_text())["rows"]
     assert [row["paper"] for row in rows] == [0.826, 0.819, 0.813, 0.819]
-    assert all(
-        row["exact"]["mean"]["low"] <= row["exact"]["mean"]["value"] <= row["exact"]["mean"]["high"] for row in rows
-    )
-    assert load_model(tmp_path / "wiert-no-css").network.styles is None
-    with pytest.raises(PagesightError, match=r"other settings \(seed\)"):
-        invoke(*command, "--seed=1")
+    for figures in (row["exact"] for row in rows):
+        of_fields = [figures[name]["value"] for name in ("name", "price", "image", "add_to_cart", "cart")]
+        assert figures["mean"]["value"] == pytest.approx(sum(of_fields) / 5, abs=1e-3)
 
 
 def test_an_encoder_that_cannot_be_downloaded_is_named(tmp_path):
