@@ -14,7 +14,7 @@ from pagesight.frontends.service.records import Record
 from pagesight.page.plain.parser import parse
 from pagesight.page.rendering import Rendered
 from pagesight.reading.reader import Reader, Wanted
-from pagesight.record.product import ROLES
+from pagesight.record.product import OFFER_FIELDS, ROLES
 from pagesight.sources.opening import open_source
 
 EVERYTHING = {
@@ -97,6 +97,15 @@ def test_only_the_chosen_fields_are_worked_out(monkeypatch):
     found = reader.read("page", page, Wanted(["price", "sku"])).result
     assert (found.error, list(found.fields), found.variants) == (None, ["price", "sku"], ())
     assert reader.read("page", page, Wanted(["brand"])).result.error.code == "internal"
+
+
+def test_an_offer_is_the_same_without_the_work_for_the_picture_and_the_cart(monkeypatch):
+    reader, page = Reader("default", markup=True, min_confidence=0), Rendered(parse(open_source(PAGE)))
+    whole = reader.read("page", page, Wanted(reader.choose_fields(None))).result
+    for name in ("image", "cart"):
+        monkeypatch.delitem(reader.model.rankers, ("first", name))
+    offer = reader.read("page", page, Wanted(OFFER_FIELDS)).result
+    assert (offer.fields, offer.probability) == ({name: whole.fields[name] for name in OFFER_FIELDS}, whole.probability)
 
 
 def test_fields_on_the_command_line():

@@ -22,7 +22,7 @@ from pagesight.ranking.candidates import Candidate, Places, Shortlist
 from pagesight.ranking.chances import logistic
 from pagesight.ranking.ranker import Ranking
 from pagesight.ranking.table import Columns, Table, table_of_sparse
-from pagesight.ranking.words import Bag, Words, bag_of
+from pagesight.ranking.words import Bag, Words, prefixed_bag
 from pagesight.values import FieldType, read_value
 from pagesight.values.members import identity
 
@@ -233,7 +233,7 @@ def _displayed_values(tree: RenderTree, kind: FieldType) -> Iterator[Candidate]:
 
 @lru_cache(maxsize=4096)
 def _bag_of_text(view: str, text: str) -> Bag:
-    return bag_of([f"{view} {word}" for word in word_set(text)])
+    return prefixed_bag(view, word_set(text))
 
 
 def _support(holds: NDArray[np.bool_], chances: NDArray[Any]) -> Columns:

@@ -1,17 +1,16 @@
 """The places in which a page states a short fact, such as a code or a brand. Each generator has a name."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.page.embedded import embedded_texts
 from pagesight.page.markup import canonical_address
-from pagesight.page.naming import Naming, nodes_by_value
+from pagesight.page.naming import Naming
 from pagesight.page.tree import per_tree
 from pagesight.record.keys import Origin
 
@@ -65,13 +64,13 @@ def after_captions(tree: RenderTree, caption: re.Pattern[str]) -> Iterator[Menti
             yield Mention("caption", key, text, tree.element_of(flow.node_at(start)), features)
 
 
-def in_named_elements(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
+@per_tree
+def in_named_elements(tree: RenderTree, name: re.Pattern[str]) -> list[Mention]:
     """The short texts of elements whose class or id has the name."""
-    flow = Flow.whole(tree)
-    by_names = _nodes_by_names(tree)
-    nodes = sorted((node, names) for names in by_names if _has(name, names) for node in by_names[names])
+    flow, by_names = Flow.whole(tree), _nodes_by_names(tree)
+    nodes = sorted((node, names) for names in filter(name.search, by_names) for node in by_names[names])
     found = (Mention("named element", names, flow.text_of(node), node) for node, names in nodes[: 5 * _MOST])
-    return islice((mention for mention in found if len(mention.text) <= 80), _MOST)
+    return list(islice((mention for mention in found if len(mention.text) <= 80), _MOST))
 
 
 def in_json(tree: RenderTree, key: re.Pattern[str], near: str = "") -> Iterator[Mention]:
@@ -101,7 +100,7 @@ def in_forms(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
 
 def in_attributes(tree: RenderTree, name: re.Pattern[str]) -> Iterator[Mention]:
     by_name = tree.by_attribute
-    found = sorted((node, key) for key in by_name if name.search(key) for node in islice(by_name[key], _MOST))
+    found = sorted((node, key) for key in filter(name.search, by_name) for node in by_name[key].nodes[:_MOST].tolist())
     return _with_rivals([Mention("attribute", key, tree.attributes[node][key], node) for node, key in found])
 
 
@@ -161,16 +160,10 @@ def _scripts(tree: RenderTree) -> tuple[str, str]:
     return text, _lower(text)
 
 
-@lru_cache(maxsize=50_000)
-def _has(pattern: re.Pattern[str], names: str) -> bool:
-    """A shop's pages share their class names."""
-    return bool(pattern.search(names))
-
-
 @per_tree
 def _nodes_by_names(tree: RenderTree) -> dict[str, list[int]]:
-    nodes: dict[str, list[int]] = {}
-    for attribute in Naming.FACT:
-        for names, named in nodes_by_value(tree, attribute).items():
-            nodes.setdefault(names[:120].lower(), []).extend(named)
-    return nodes
+    found = defaultdict[str, list[int]](list)
+    for attribute in map(tree.by_attribute.__getitem__, Naming.FACT):
+        for node, names in zip(attribute.nodes.tolist(), attribute.values, strict=True):
+            found[names[:120].lower()].append(node)
+    return found

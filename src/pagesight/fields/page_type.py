@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from pagesight.fields.features.nodes import node_features
 from pagesight.fields.features.view import PageView
 from pagesight.fields.product.sku import CODE_CAPTION
 from pagesight.fields.relations import TELLING_CONCEPTS, Choices, Outline, outline_of
-from pagesight.page import RenderTree
+from pagesight.page import RenderTree, has_tag
 from pagesight.page.cards import leads_away
 from pagesight.page.markup import Markup, canonical_address, types
 from pagesight.ranking.candidates import Candidate, Shortlist
@@ -168,8 +169,8 @@ def _cards(page: PageView) -> dict[str, Any]:
         f"{given.get('name', '')} {given.get('id', '')} {given.get('class', '')}"
         for given in map(tree.attributes.__getitem__, tree.find("select"))
     ).lower()
-    classes = {tree.attributes[node].get("class", "") for tag in ("div", "nav", "ul") for node in tree.find(tag)}
-    named = " ".join(classes).lower()
+    classed, classes = tree.by_attribute["class"]
+    named = " ".join(set(compress(classes, has_tag(tree, "div", "nav", "ul").take(classed).tolist()))).lower()
     return {
         "cards": len(cards),
         "cards with a price": (prices_in > 0).sum(),

@@ -1,6 +1,6 @@
 """Features of how the fields' choices stand to each other. A name that ends in `@price` is about that field's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -105,13 +105,15 @@ class Choices:
         }
 
 
-def second_round(first: Mapping[str, Ranking], outline: Outline) -> dict[str, Shortlist]:
-    """The same candidates, with their first scores and their places beside every field's first choice."""
+def second_round(first: Mapping[str, Ranking], outline: Outline, landmarks: Sequence[str]) -> dict[str, Shortlist]:
+    """The same candidates, with their first scores and their places beside each landmark field's first choice."""
     if not first:
         return {}
     choices = Choices(first, outline)
     columns = {"first chance of its answer": choices.answer_chances}
-    for field, chosen in zip(first, choices.best.tolist(), strict=True):
+    best = dict(zip(first, choices.best.tolist(), strict=True))
+    for field in landmarks:
+        chosen = best[field]
         related = {"chance": np.full(len(choices.chances), choices.chances[chosen]), **choices.beside(chosen)}
         columns |= {f"{name} @{field}": column for name, column in related.items()}
     table, shortlists = Table.of(columns), {}

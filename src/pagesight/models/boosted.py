@@ -1,7 +1,7 @@
 """The default model: a ranker for each step of each field. It needs no PyTorch."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -34,12 +34,13 @@ class BoostedModel:
     pruners: dict[Key, Shortlister] = field(default_factory=dict)  # pointed fields of one type share theirs
     taught: dict[str, Taught] = field(default_factory=dict)  # the fields that are no product's
 
-    def predict(self, tree: RenderTree) -> Prediction:
+    def predict(self, tree: RenderTree, unwanted: Collection[str] = ()) -> Prediction:
         overview = overview_of(tree)
-        pointed = both_rounds(*self._rounds(tree, overview))
-        page = page_shortlist(pointed, overview)
+        pointed = self._pointed(tree, overview, set(unwanted) - set(self.landmarks))
+        page = page_shortlist({name: pointed[name] for name in self.landmarks}, overview)
         asked = (question for question in QUESTIONS if (Step.PAGE, question) in self.rankers)
-        return prediction(pointed, {question: self.rankers[Step.PAGE, question](page) for question in asked})
+        found = prediction(pointed, {question: self.rankers[Step.PAGE, question](page) for question in asked})
+        return replace(found, candidates={name: found.candidates.get(name, []) for name in self.card.fields})
 
     def rank_fact(self, name: str, subject: Subject) -> Ranking:
         find = product_field(name).candidates
@@ -51,11 +52,13 @@ class BoostedModel:
         containers = self.rankers[Step.CONTAINERS, name](pool)
         return assemble(pool, self.rankers[Step.MEMBERS, name](pool.likely_members(containers)))
 
-    def pointed_pools(self, tree: RenderTree) -> dict[str, DisplayedPool]:
+    def pointed_pools(self, tree: RenderTree, skipped: Collection[str] = ()) -> dict[str, DisplayedPool]:
         longest_text = self.card.settings["longest_text"]
         by_type: dict[FieldType, DisplayedPool] = {}
         pools: dict[str, DisplayedPool] = {}
         for name, kind in self.card.fields.items():
+            if name in skipped:
+                continue
             if name in self.taught:
                 pools[name] = TaughtPool.for_field(tree, kind, longest_text, self.taught[name])
                 continue
@@ -77,7 +80,7 @@ class BoostedModel:
 
     def evidence(self, tree: RenderTree) -> dict[str, list[list[Evidence]]]:
         """For each field's candidates, in the order of `predict`: what moved its score, the weightiest first."""
-        pointed = both_rounds(*self._rounds(tree, overview_of(tree)))
+        pointed = self._pointed(tree, overview_of(tree))
         return {
             name: [
                 weighed(ranking.inputs, row, self._moves(name, ranking.inputs, row)) for row in one_of(ranking).places
@@ -91,10 +94,15 @@ class BoostedModel:
     def save_weights(self, folder: Path) -> None:
         save_weights(Weights(self.rankers, self.pruners, self.taught), folder / WEIGHTS)
 
-    def _rounds(self, tree: RenderTree, overview: Overview) -> tuple[dict[str, Ranking], dict[str, Ranking]]:
-        first = {name: self.rankers[Step.FIRST, name](pool) for name, pool in self.pointed_pools(tree).items()}
-        again = second_round(first, overview.outline)
-        return first, {name: self.rankers[Step.SECOND, name](shortlist) for name, shortlist in again.items()}
+    @property
+    def landmarks(self) -> list[str]:
+        """The fields from whose choices the second round and the page's type measure."""
+        return self.card.settings.get("landmarks", list(self.card.fields))
+
+    def _pointed(self, tree: RenderTree, overview: Overview, skipped: Collection[str] = ()) -> dict[str, Ranking]:
+        first = {name: self.rankers[Step.FIRST, name](pool) for name, pool in self.pointed_pools(tree, skipped).items()}
+        again = second_round(first, overview.outline, self.landmarks)
+        return both_rounds(first, {name: self.rankers[Step.SECOND, name](one) for name, one in again.items()})
 
     def _moves(self, name: str, inputs: Table, row: int) -> Any:
         moved = (

@@ -1,6 +1,6 @@
 """What every model offers to the extractor, the trainer and the evaluator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -52,6 +52,7 @@ class ModelCard:
 class Model(Protocol):
     card: ModelCard
 
-    def predict(self, tree: RenderTree) -> Prediction: ...
+    def predict(self, tree: RenderTree, unwanted: Collection[str] = ()) -> Prediction:
+        """It may leave the unwanted fields without candidates."""
 
     def save_weights(self, folder: Path) -> None: ...

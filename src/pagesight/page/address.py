@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 from pagesight.page.tree import RenderTree, Shadow, per_tree
 
@@ -83,13 +84,14 @@ def _is_stable(name: str) -> bool:
 
 @per_tree
 def _ids(tree: RenderTree) -> Counter[str]:
-    return Counter(map(str.lower, tree.by_attribute.get("id", {}).values()))
+    return Counter(map(str.lower, tree.by_attribute["id"].values))
 
 
 @per_tree
 def _class_names(tree: RenderTree, tag: str) -> Counter[str]:
-    classes = tree.by_attribute.get("class", {})
-    return Counter(" ".join(filter(None, map(classes.get, tree.find(tag)))).lower().split())
+    nodes, classes = tree.by_attribute["class"]
+    has_the_tag = tree.tag_numbers.take(nodes) == tree.tags[tag]
+    return Counter(" ".join(compress(classes, has_the_tag.tolist())).lower().split())
 
 
 def _step(tree: RenderTree, node: int) -> tuple[str, int]:

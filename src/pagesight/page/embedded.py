@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
+from pagesight.page.attributes import Attribute
 from pagesight.page.tree import RenderTree, per_tree
 
 _DECODER = json.JSONDecoder(strict=False, parse_float=str)
 _WHOLE_LIST = re.compile(r'\s*(?=\[\s*\{[^]]{0,400}"option1")')  # its entries show that they are variants
+_OPENING = re.compile(r"[\[{]")
 _AROUND = 3000  # characters
 _MOST = 40  # lists from one script
 
@@ -19,16 +21,16 @@ _MOST = 40  # lists from one script
 def embedded_texts(tree: RenderTree) -> list[str]:
     """Each script but JSON-LD, and each attribute that holds JSON."""
     scripts = (node for node in tree.find("script") if "ld+json" not in tree.attributes[node].get("type", ""))
-    columns = (values for values in tree.by_attribute.values() if _could_hold_json(values.values()))
-    holders = {node for values in columns for node, value in values.items() if value.startswith(("[", "{"))}
+    possible = filter(_could_hold_json, tree.by_attribute.values())
+    holders = {node for nodes, values in possible for node in compress(nodes.tolist(), map(_OPENING.match, values))}
     pairs = (pair for node in sorted(holders) for pair in tree.attributes[node].items())
     in_attributes = (f"{name}={value}" for name, value in pairs if len(value) > 40 and value[0] in "[{")
     return list(filter(None, [*map(tree.raw_text, scripts), *in_attributes]))
 
 
-def _could_hold_json(values: Iterable[str]) -> bool:
+def _could_hold_json(attribute: Attribute) -> bool:
     """One look at all of an attribute's values saves a look at each."""
-    joined = "".join(values)
+    joined = "".join(attribute.values)
     return "{" in joined or "[" in joined
 
 

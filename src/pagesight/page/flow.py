@@ -77,7 +77,7 @@ def _displayed(tree: RenderTree) -> Flow:
 
 @per_tree
 def _whole(tree: RenderTree) -> Flow:
-    is_data = ~tree.displayed & [len(text) > _MAX_HIDDEN_TEXT for text in tree.text]
+    is_data = ~tree.displayed & (tree.text_lengths > _MAX_HIDDEN_TEXT)
     is_text = (tree.sum_down(has_tag(tree, *_NOT_TEXT)) == 0) & ~is_data
     # What is not displayed has no styles, so its tags say where its lines break.
     breaks = np.where(tree.displayed, _has_block_style(tree), has_tag(tree, *_BLOCKS) | tree.displayed[tree.parent])
@@ -99,34 +99,36 @@ def _has_block_style(tree: RenderTree) -> NDArray[np.bool_]:
 
 
 def _read(tree: RenderTree, included: NDArray[np.bool_], blocks: NDArray[np.bool_], silent: NDArray[np.bool_]) -> Flow:
-    blocks, displayed = blocks | has_tag(tree, "br"), tree.displayed.tolist()
-    speakers = np.flatnonzero(included & ~silent & list(map(bool, tree.text)))
-    edges = np.bincount(tree.end[included & blocks], minlength=len(tree) + 1)[:-1] + (included & blocks)
+    blocks = (blocks | has_tag(tree, "br")) & included
+    speakers = np.flatnonzero(included & ~silent & (tree.text_lengths > 0))
+    edges = np.bincount(tree.end[blocks], minlength=len(tree) + 1)[:-1] + blocks
     follows_an_edge = np.diff(edges.cumsum()[speakers], prepend=0) > 0
-    parts: list[str] = []
+    parts: list[str] = []  # a gap and its words, by turns
     pieces: list[int] = []
-    starts: list[int] = []
-    stops: list[int] = []
-    length, gap = 0, ""
-    for node, starts_a_line in zip(speakers.tolist(), follows_an_edge.tolist(), strict=True):
+    texts, displayed, gap = tree.text, tree.displayed.take(speakers).tolist(), ""
+    for node, starts_a_line, is_shown in zip(speakers.tolist(), follows_an_edge.tolist(), displayed, strict=True):
         if starts_a_line:
             gap = "\n"
-        if not (raw := tree.text[node]).isspace() and not (raw := readable(raw)):
-            continue
-        # A snapshot has no white space between two hidden elements, so a word there is taken to stand apart.
-        if raw[0].isspace() or (not displayed[node] and raw[0].isalnum()):
+        if (raw := texts[node]).isspace():
             gap = gap or " "
-        if words := " ".join(raw.split()):
-            gap = (gap or SEAM) if parts else ""
-            parts += (gap, words)
-            pieces.append(node)
-            starts.append(length + len(gap))
-            length += len(gap) + len(words)
-            stops.append(length)
-            gap = " " if raw[-1].isspace() else ""
+        elif raw := readable(raw):
+            # A snapshot has no white space between two hidden elements, so a word there is taken to stand apart.
+            if not gap and (raw[0].isspace() or (not is_shown and raw[0].isalnum())):
+                gap = " "
+            if words := " ".join(raw.split()):
+                parts += ((gap or SEAM) if parts else "", words)
+                pieces.append(node)
+                gap = " " if raw[-1].isspace() else ""
+    return _with_ranges(tree, parts, pieces)
 
-    # A subtree's text runs from its first piece to its last; without any, it is empty where the next one starts.
-    first, after = np.searchsorted(pieces, np.arange(len(tree))), np.searchsorted(pieces, tree.end)
-    start = np.array([*starts, length])[first]
-    stop = np.where(after > first, np.array([0, *stops])[after], start)
-    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts, np.column_stack([start, stop]))
+
+def _with_ranges(tree: RenderTree, parts: list[str], pieces: list[int]) -> Flow:
+    """A subtree's text runs from its first piece to its last. Without any, it is empty where the next one starts."""
+    offsets = np.fromiter(map(len, ["", *parts, ""]), np.intp, len(parts) + 2).cumsum()
+    starts, stops = offsets[1::2], offsets[::2]
+    before = np.bincount(np.array(pieces, dtype=np.intp) + 1, minlength=len(tree) + 1).cumsum()  # pieces, by node
+    first, after = before[:-1], before.take(tree.end)
+    start = starts.take(first)
+    stop = np.where(after > first, stops.take(after), start)
+    spans = np.column_stack([start, stop])
+    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts[:-1].tolist(), spans)

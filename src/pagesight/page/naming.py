@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from pagesight.page.tree import RenderTree, per_tree
+from pagesight.page.tree import RenderTree
 
 
 class Naming(tuple[str, ...], Enum):
@@ -35,18 +35,5 @@ def naming_attributes(tree: RenderTree, node: int, naming: Naming) -> dict[str, 
 
 def is_named(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
     """By node: whether its class or id has the pattern. What is on <html> and <body> names no part of the page."""
-    found = np.zeros(len(tree), dtype=bool)
-    for name in Naming.STYLE:
-        for value, nodes in nodes_by_value(tree, name).items():
-            if pattern.search(value):
-                found[nodes] = True
-    return found & (tree.depth > 1)
-
-
-@per_tree
-def nodes_by_value(tree: RenderTree, attribute: str) -> dict[str, list[int]]:
-    """A page repeats its class names, so whatever follows from one is worked out once."""
-    nodes: dict[str, list[int]] = {}
-    for node, value in tree.by_attribute.get(attribute, {}).items():
-        nodes.setdefault(value, []).append(node)
-    return nodes
+    by_class, by_id = (tree.map_attribute(name, pattern.search, bool) for name in Naming.STYLE)
+    return (by_class | by_id) & (tree.depth > 1)

@@ -1,15 +1,16 @@
 """`RenderTree`: an immutable, column-wise snapshot of one page."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property, wraps
-from itertools import compress
+from itertools import chain
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from pagesight.page.attributes import Attributes
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -122,11 +123,11 @@ class RenderTree:
     @cached_property
     def end(self) -> NDArray[np.int32]:
         """The subtree of `node` is `range(node, end[node])`."""
-        end, parents = list(range(1, len(self) + 1)), self.parents
-        for node in range(len(self) - 1, 0, -1):
-            if end[node] > end[parents[node]]:
-                end[parents[node]] = end[node]
-        return np.array(end, dtype=np.int32)
+        last = np.arange(len(self))
+        np.maximum.at(last, self.parent[1:], last[1:].copy())  # each node's last child, or itself
+        while not np.array_equal(last, further := last.take(last)):
+            last = further
+        return last.astype(np.int32) + 1
 
     @cached_property
     def ends(self) -> list[int]:
@@ -152,17 +153,17 @@ class RenderTree:
         return np.fromiter(map(self.tags.__getitem__, self.tag), np.intp, len(self))
 
     @cached_property
-    def by_attribute(self) -> dict[str, dict[int, str]]:
-        """For each attribute's name, its value by node. One pass serves all who look for attributes."""
-        values: dict[str, dict[int, str]] = defaultdict(dict)
-        for node, attributes in compress(enumerate(self.attributes), self.attributes):
-            for name, value in attributes.items():
-                values[name][node] = value
-        return dict(values)
+    def by_attribute(self) -> Attributes:
+        return Attributes(self.attributes)
+
+    @cached_property
+    def text_lengths(self) -> NDArray[np.intp]:
+        """Of each node's own text."""
+        return np.fromiter(map(len, self.text), np.intp, len(self))
 
     def having(self, *names: str) -> list[int]:
         """The nodes with any of these attributes."""
-        return sorted({node for name in names for node in self.by_attribute.get(name, ())})
+        return sorted(set(chain.from_iterable(self.by_attribute[name].nodes.tolist() for name in names)))
 
     def find(self, tag: str) -> list[int]:
         if (key := ("tag", tag)) not in self._derived:
@@ -224,6 +225,12 @@ class RenderTree:
             self._derived[name] = used, (is_used.cumsum() - 1).take(ids)
         used, places = self._derived[name]
         return np.array(list(map(read, used))).take(places, axis=0)
+
+    def map_attribute(self, name: str, read: Callable[[str], Any], kind: type) -> NDArray[Any]:
+        """`read` of one attribute of every node, or zero where a node lacks it."""
+        found: NDArray[Any] = np.zeros(len(self), dtype=kind)
+        found[self.by_attribute[name].nodes] = self.by_attribute[name].map(read)
+        return found
 
     def raw_text(self, node: int) -> str:
         """The subtree's text as the source has it, displayed or not."""

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from zlib import crc32
 
 import numpy as np
@@ -22,6 +22,11 @@ def word_hash(word: str) -> int:
 
 def bag_of(words: Iterable[str]) -> Bag:
     return marked_bag(0, set(map(word_hash, words)))
+
+
+def prefixed_bag(prefix: str, words: Set[str]) -> Bag:
+    """That of the words with a prefix and a space before each. A checksum can go on from the prefix's."""
+    return array("I", [0, *map(crc32, map(str.encode, words), repeat(crc32(f"{prefix} ".encode())))]).tobytes()
 
 
 def marked_bag(mark: int, hashes: Set[int]) -> Bag:

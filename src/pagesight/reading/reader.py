@@ -5,7 +5,6 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple
 
 from pagesight.common.addresses import without_credentials
@@ -29,6 +28,7 @@ from pagesight.reading.loader import Loaded, Unparsed
 from pagesight.reading.need_for_browser import count_found, doubt_about
 from pagesight.reading.priors import prior_of, with_prior
 from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
+from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.sources import limits
@@ -115,10 +115,10 @@ class Reader:
         )
 
     def _read(self, name: str, page: Rendered, wanted: Wanted) -> Visit:
-        limits.check_text(sum(map(len, compress(page.tree.text, page.tree.displayed.tolist()))))
+        limits.check_text(page.tree.text_lengths[page.tree.displayed].sum())
         tree = page.tree if self.markup else without_markup(page.tree)
         corrections = PageCorrections(tree, self.corrections)
-        prediction = corrections.on_prediction(self.card.fields, self.model.predict(tree))
+        prediction = corrections.on_prediction(self.card.fields, self.model.predict(tree, self._unwanted(wanted)))
         prediction = with_prior(prediction, prior_of(name, tree.url, wanted.prior, wanted.is_crawled, corrections))
         pointed, result = answer(tree, self.card, prediction), self._blank_result(name, page, wanted)
         if failure := _block_page(page.tree, prediction, pointed):
@@ -127,6 +127,12 @@ class Reader:
         visit = self._with_content(result, tree, prediction, pointed, corrections, wanted)
         visit = _with_links(visit, page, pointed, wanted)
         return replace(visit, result=_with_picture(self._only_what_is_wanted(visit.result, wanted), page))
+
+    def _unwanted(self, wanted: Wanted) -> list[str]:
+        """The pointed fields that nothing which is wanted depends on."""
+        if wanted.is_crawled or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
+            return []
+        return [name for name in self.card.fields if self.card.schema[name].role not in (None, *OFFER_FIELDS)]
 
     def _blank_result(self, name: str, page: Rendered, wanted: Wanted) -> Result:
         return Result(

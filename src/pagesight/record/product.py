@@ -62,6 +62,8 @@ SECOND_DETAILS = (
     "breadcrumbs",
     "specifications",
 )
+# These are found from each other alone, so that someone who only watches prices pays for no picture and no cart.
+OFFER_FIELDS = ("name", "price", "regular_price", "currency", "add_to_cart", "availability")
 SHOP_FIELDS = ("cart",)  # these belong to the shop, and so are also on pages that show no product
 
 

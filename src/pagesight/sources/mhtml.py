@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from email.message import Message
 from email.parser import BytesHeaderParser
+from functools import lru_cache
 
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.sources.encoding import decode, unmistakable_codec
@@ -72,4 +73,9 @@ def without_resources(content: bytes) -> bytes:
 
 
 def _header(archive: bytes) -> Message:
-    return BytesHeaderParser().parsebytes(archive[:_MAX_HEADER].split(b"\r\n\r\n", 1)[0])
+    return _parsed(archive[:_MAX_HEADER].partition(b"\r\n\r\n")[0])
+
+
+@lru_cache(maxsize=8)
+def _parsed(header: bytes) -> Message:
+    return BytesHeaderParser().parsebytes(header)

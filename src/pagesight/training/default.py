@@ -13,6 +13,7 @@ from pagesight.models import BOOSTED
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import ModelCard
 from pagesight.page.markup import Markup
+from pagesight.record.product import OFFER_FIELDS
 from pagesight.training.checkpoints import Checkpoints
 from pagesight.training.details import learn_details
 from pagesight.training.examples import Example
@@ -62,6 +63,7 @@ def untrained_model(examples: Sequence[Example], plan: Plan, *, name: str, seed:
         "seed": seed,
         "pages": sum(not example.is_copy for example in examples),
         "longest_text": _longest_text(examples, plan.fields),
+        "landmarks": [name for name in plan.fields if plan.schema[name].role in (None, *OFFER_FIELDS)],
     }
     return BoostedModel(card)
 

@@ -31,22 +31,22 @@ from pagesight.training.datasets import scoring
 from pagesight.training.datasets.cache import View
 from pagesight.training.datasets.labels import Truth
 from pagesight.training.examples import Example
-from pagesight.training.fitting import MANY_PAGES, PRUNER, RANKER, SHORTLISTER
+from pagesight.training.fitting import MANY_PAGES, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER
 from pagesight.training.grading import container_grades, member_grades
 from pagesight.training.losses import RIGHT
 from pagesight.training.taught import Sighting, as_for_a_new_page, learn_exemplars, sight
 from pagesight.training.trainer import Graded, Lesson, Rows, Trainer, some_rows
 from pagesight.training.validation import Outcome, is_scored
 
-_REGIONS = (10, 2, -4.5)  # at most, at least, and the score that further ones need
-_CONTAINERS = (12, 3, -5.5)  # likewise
-_OF_FACTS = Lesson(
-    RANKER
-    | {"num_iterations": 150, "num_leaves": 10, "feature_fraction": 0.3, "min_sum_hessian_in_leaf": 0.3, "lambda_l2": 3}
-)
-_OF_LISTS = Lesson(
-    RANKER | {"num_iterations": 200, "learning_rate": 0.08, "num_leaves": 14, "min_sum_hessian_in_leaf": 1},
-    are_rivals=False,
+_REGIONS = (20, 3, -3)  # at most, at least, and the score that further ones need
+_CONTAINERS = (12, 3, -3.5)  # likewise
+_LARGEST = 15  # regions of each page that a pruner learns from, since one that it wrongly keeps costs much time
+_FACTS_TREES = {"num_iterations": 150, "num_leaves": 10, "feature_fraction": 0.3, "min_sum_hessian_in_leaf": 0.3}
+_LISTS_TREES = {"num_iterations": 200, "learning_rate": 0.08, "num_leaves": 14, "min_sum_hessian_in_leaf": 1}
+_OF_FACTS = Lesson(RANKER | _FACTS_TREES | {"lambda_l2": 3}, word_penalty=2)
+_OF_FEW_LISTS = Lesson(RANKER | _LISTS_TREES, are_rivals=False)
+_OF_MANY_LISTS = Lesson(
+    RANKER | _LISTS_TREES | RANDOM_SPLITS | {"num_iterations": 300, "learning_rate": 0.1}, are_rivals=False
 )
 
 
@@ -76,6 +76,7 @@ def learn_details(trainer: Trainer, predictions: Sequence[Prediction]) -> list[O
     model, pages = trainer.model, _teaching_pages(trainer.model.card, trainer.examples, predictions)
     with_lists = {index: page for index, page in pages.items() if page.lists}
     shortlisters = _learn_to_shortlist(trainer, list(with_lists.values())) if with_lists else {}
+    of_lists = _OF_MANY_LISTS if len(with_lists) >= MANY_PAGES else _OF_FEW_LISTS
 
     graded = dict(
         zip(
@@ -88,7 +89,7 @@ def learn_details(trainer: Trainer, predictions: Sequence[Prediction]) -> list[O
     if unseen := {name for _, name in shortlisters} - shown:
         raise PagesightError(f"No page shows any of the members that its label gives {min(unseen)}.")
     rankings = trainer.learn_rankers(
-        "Ranking details", graded, lambda key: _OF_FACTS if key[0] == Step.FACT else _OF_LISTS, shortlisters
+        "Ranking details", graded, lambda key: _OF_FACTS if key[0] == Step.FACT else of_lists, shortlisters
     )
     outcomes = [
         _fact_outcome(page, name, rankings[index][name], graded[index][Step.FACT, name].right)
@@ -99,7 +100,7 @@ def learn_details(trainer: Trainer, predictions: Sequence[Prediction]) -> list[O
 
     containers = [{name: _bare(rankings[index][name]) for name in page.lists} for index, page in with_lists.items()]
     found = trainer.run("Describing members", partial(_graded_members, model), list(with_lists.values()), containers)
-    rankings = trainer.learn_rankers("Ranking members", dict(zip(with_lists, found, strict=True)), lambda _: _OF_LISTS)
+    rankings = trainer.learn_rankers("Ranking members", dict(zip(with_lists, found, strict=True)), lambda _: of_lists)
     scored = {index: page for index, page in with_lists.items() if _scored_lists(page)}
     members = [{name: _bare(rankings[index][name]) for name in _scored_lists(page)} for index, page in scored.items()]
     return outcomes + trainer.run("Scoring lists", partial(_list_outcome, model), list(scored.values()), members)
@@ -144,13 +145,14 @@ def _sightings(card: ModelCard, names: Collection[str], page: PointedPage) -> di
 
 def _rows_to_prune(model: BoostedModel, page: PointedPage) -> dict[Key, Rows]:
     """A taught list is not pruned, since likeness to its exemplars is no quick feature."""
-    return {
-        (Step.CONTAINERS, name): some_rows(
-            pool.quick_table(), container_grades(pool, possible_regions(pool.tree), page.truth(name))
-        )
-        for name, pool in page.pools(model).items()
-        if name not in model.taught
-    }
+    rows = {}
+    for name, pool in page.pools(model).items():
+        if name not in model.taught:
+            regions = possible_regions(pool.tree)
+            largest = np.argsort(regions - pool.tree.end[regions])[:_LARGEST]
+            grades = container_grades(pool, regions, page.truth(name))
+            rows[Step.CONTAINERS, name] = some_rows(pool.quick_table(), grades, largest)
+    return rows
 
 
 def _rows_to_shortlist(model: BoostedModel, page: PointedPage) -> dict[Key, Rows]:

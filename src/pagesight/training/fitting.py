@@ -29,6 +29,8 @@ RANKER = {
 }
 # For trees that start from a linear score, and so have little left to learn.
 CORRECTOR = RANKER | {"num_iterations": 60, "learning_rate": 0.05, "num_leaves": 6, "max_delta_step": 1}
+# Splits at random thresholds carry over to unseen shops better, but need more trees.
+RANDOM_SPLITS = {"extra_trees": True}
 SHORTLISTER = {
     "objective": "cross_entropy",
     "num_iterations": 50,
@@ -41,17 +43,17 @@ SHORTLISTER = {
 PRUNER = SHORTLISTER | {"num_iterations": 40, "learning_rate": 0.3, "num_leaves": 8}
 _STUDENT = {
     "objective": "regression",
-    "learning_rate": 0.12,
+    "learning_rate": 0.15,
     "num_leaves": 16,
     "feature_fraction": 0.3,
     "lambda_l2": 3,
     "min_data_in_leaf": 10,
 }
-_STUDENTS_SIZE = 1.5  # its trees, against those of one fold's forest
+_STUDENTS_TREES = 200  # at most
+_SWAPPED = 0.2  # the share of a made-up row's features that are another row's
 MANY_PAGES = 500  # from which a forest can be distilled, and a pruner learnt
 _BINS = {"verbose": -1, "use_missing": False, "max_bin": 63, "feature_pre_filter": False, "num_threads": 1}
 _FOR_FEW_PAGES = {"min_data_in_leaf": 2, "min_sum_hessian_in_leaf": 1e-3, "lambda_l2": 1}  # they fill no larger leaves
-_WORD_PENALTY = 6.0
 _MIN_SHOPS = 3  # a word of fewer shops only names them
 
 
@@ -92,21 +94,28 @@ def fit_forest(table: Table, grades: Grades, sample: Sample, settings: Settings)
         trees += found
     forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits))
     if binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
-        forest = _distilled(forest, table, binned, sample.weight[grades.page], settings, sample.seed)
+        forest = _distilled(forest, table, sample.weight[grades.page], settings, sample.seed)
     return forest, scores + grades.offset
 
 
-def _distilled(
-    teacher: Forest, table: Table, binned: lightgbm.Dataset, weight: NDArray[Any], settings: Settings, seed: int
-) -> Forest:
-    """One forest that gives nearly the teacher's scores, and most nearly where they are not far below even."""
-    scores = teacher(table)
-    binned.set_label(scores).set_weight(np.sqrt(weight) * (0.1 + logistic(scores + 3)))
-    size = {"num_iterations": round(_STUDENTS_SIZE * settings["num_iterations"])}
-    return Forest.from_lightgbm(_boost(_STUDENT | size, binned, np.ones(len(scores)), seed), table.columns)
+def _distilled(teacher: Forest, table: Table, weight: NDArray[Any], settings: Settings, seed: int) -> Forest:
+    """One forest that gives nearly the teacher's scores, and most nearly where they are not far below even.
+
+    The teacher knows its training rows by heart, so the student also asks it about rows that are mixed from them.
+    """
+    random, rows = np.random.default_rng(seed), table.rows
+    mixed = np.where(random.random(rows.shape, np.float32) < _SWAPPED, random.permutation(rows), rows)
+    asked = Table.joined([table, Table(table.columns, mixed)])
+    scores = teacher(asked)
+    weight = np.tile(np.sqrt(weight), 2) * (0.1 + logistic(scores + 3))
+    answers = lightgbm.Dataset(asked.rows, scores, weight=weight, params=_BINS)
+    size = {"num_iterations": min(_STUDENTS_TREES, settings["num_iterations"])}
+    return Forest.from_lightgbm(_boost(_STUDENT | size, answers, np.ones(len(scores)), seed), table.columns)
 
 
-def fit_words(words: Sequence[Words], grades: Grades, sample: Sample) -> tuple[WordWeights, NDArray[Any]]:
+def fit_words(
+    words: Sequence[Words], grades: Grades, sample: Sample, penalty: float
+) -> tuple[WordWeights, NDArray[Any]]:
     """`words` has each row's."""
     hashes, counts = _word_counts(words)
     rows = np.arange(len(words))
@@ -117,7 +126,7 @@ def fit_words(words: Sequence[Words], grades: Grades, sample: Sample) -> tuple[W
     kept = (shops >= min(_MIN_SHOPS, of_shops.shape[0])) | (hashes == 0)
     counts, fitted, scores = counts[:, kept], [], np.zeros(len(words))
     for learn, held in sample.splits(grades):
-        fitted.append(_fit_linear(counts[learn], grades.take(learn, sample.weight)))
+        fitted.append(_fit_linear(counts[learn], grades.take(learn, sample.weight), penalty))
         scores[held] = (counts @ fitted[-1])[held]
     return WordWeights(hashes[kept], np.mean(fitted, axis=0, dtype=np.float32)), scores
 
@@ -134,11 +143,11 @@ def _word_counts(words: Sequence[Words]) -> tuple[NDArray[np.uint32], sparse.csr
     return hashes, in_rows @ in_bags
 
 
-def _fit_linear(counts: sparse.csr_array, grades: Grades) -> NDArray[Any]:
+def _fit_linear(counts: sparse.csr_array, grades: Grades, penalty: float) -> NDArray[Any]:
     def objective(weights: NDArray[Any]) -> tuple[float, NDArray[Any]]:
         loss, gradient, _ = grades.loss(counts @ weights.astype(np.float32))
         slope = counts.T @ gradient.astype(np.float32)
-        return loss + _WORD_PENALTY / 2 * (weights**2).sum(), slope + _WORD_PENALTY * weights
+        return loss + penalty / 2 * (weights**2).sum(), slope + penalty * weights
 
     start = np.zeros(counts.shape[1])
     return optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 40}).x

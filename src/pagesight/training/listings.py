@@ -18,7 +18,7 @@ from pagesight.page.address import find_xpath
 from pagesight.ranking.candidates import Shortlist
 from pagesight.ranking.ranker import Ranking
 from pagesight.training.examples import Example
-from pagesight.training.fitting import RANKER
+from pagesight.training.fitting import RANDOM_SPLITS, RANKER
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.training.trainer import Graded, Lesson, Trainer
 from pagesight.values import plain
@@ -27,6 +27,7 @@ from pagesight.values.links import link_addresses
 Label = Mapping[str, Any]  # a page's `items`, each with its `xpath`, `urls`, `name` and `price`; and its `next_page`
 
 _SETTINGS = RANKER | {"num_iterations": 120, "num_leaves": 12, "min_sum_hessian_in_leaf": 0.3, "feature_fraction": 0.2}
+_OF_NEXT_PAGES = _SETTINGS | RANDOM_SPLITS | {"num_iterations": 250}
 _CARDS_OF_A_PAGE = 8  # however long a list is, it counts as this many cards
 
 
@@ -35,7 +36,9 @@ def learn_listings(trainer: Trainer, labels: Sequence[Label]) -> dict[str, float
     examples, run = trainer.examples, trainer.run
 
     def lesson_for(key: Key) -> Lesson:
-        return Lesson(_SETTINGS, are_rivals=key[1] not in (CARDS, CARDS_AGAIN))
+        return Lesson(
+            _OF_NEXT_PAGES if key[1] == NEXT_PAGE else _SETTINGS, are_rivals=key[1] not in (CARDS, CARDS_AGAIN)
+        )
 
     graded = run("Finding cards", _graded, examples, labels)
     first = trainer.learn_rankers("Ranking cards and their contents", dict(enumerate(graded)), lesson_for).values()

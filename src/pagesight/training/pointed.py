@@ -17,18 +17,19 @@ from pagesight.ranking.linear import LINEAR_SCORE
 from pagesight.ranking.ranker import Ranking, Shortlister
 from pagesight.training.datasets.labels import LabelledPage
 from pagesight.training.examples import Example
-from pagesight.training.fitting import CORRECTOR, PRUNER, RANKER, SHORTLISTER
+from pagesight.training.fitting import CORRECTOR, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER
 from pagesight.training.grading import grade_parts
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.training.taught import absence_of, as_for_a_new_page, learn_pointed_fields, threshold_of
 from pagesight.training.thresholds import fit_threshold
 from pagesight.training.trainer import Graded, Lesson, Rows, Trainer, some_rows
 
-_PRUNED = 40  # candidates of one type that get all their features
+_PRUNED = 32  # candidates of one type that get all their features
 _MOST, _FEWEST, _FLOOR = 16, 4, -6  # of a shortlist, and the score that further candidates need
 _NEARLY_ALL = 0.95
 _OTHERS_WEIGHT = 1.7  # labels have few pages of other kinds, where a crawl meets many
 
+_OF_MANY_PAGES = RANKER | RANDOM_SPLITS | {"num_iterations": 350, "feature_fraction": 0.2}
 _OF_PAGES = {
     "num_iterations": 200,
     "learning_rate": 0.07,
@@ -72,7 +73,8 @@ def learn_rounds(
     trainer: Trainer, pages: Sequence[Described], shortlisters: Mapping[Key, Shortlister]
 ) -> list[Prediction]:
     model, examples = trainer.model, trainer.examples
-    settings = CORRECTOR if model.taught.keys() >= model.card.fields.keys() else RANKER
+    from_scratch = _OF_MANY_PAGES if trainer.has_many_pages else RANKER
+    settings = CORRECTOR if model.taught.keys() >= model.card.fields.keys() else from_scratch
     absences = {name: absence_of(name, examples) for name in model.taught}
 
     def lesson_for(key: Key) -> Lesson:
@@ -81,7 +83,8 @@ def learn_rounds(
     first = trainer.learn_rankers(
         "Ranking", {index: page.graded for index, page in enumerate(pages)}, lesson_for, shortlisters
     )
-    second = trainer.learn_rankers("Ranking again", dict(enumerate(map(_again, pages, first.values()))), lesson_for)
+    again = map(partial(_again, model.landmarks), pages, first.values())
+    second = trainer.learn_rankers("Ranking again", dict(enumerate(again)), lesson_for)
     pointed = list(map(both_rounds, first.values(), second.values()))
 
     weights = trainer.sample.weight * [example.page.is_wanted for example in examples]  # others get no fields anyway
@@ -137,8 +140,8 @@ def _is_usual(name: str, examples: Sequence[Example]) -> bool:
     return sum(map(bool, labels)) >= _NEARLY_ALL * len(labels)
 
 
-def _again(page: Described, first: Mapping[str, Ranking]) -> dict[Key, Graded]:
-    shortlists = second_round(first, page.overview.outline).items()
+def _again(landmarks: Sequence[str], page: Described, first: Mapping[str, Ranking]) -> dict[Key, Graded]:
+    shortlists = second_round(first, page.overview.outline, landmarks).items()
     return {(Step.SECOND, name): Graded(again, page.graded[Step.FIRST, name].right) for name, again in shortlists}
 
 
@@ -150,7 +153,8 @@ def _learn_page_types(
     questions = [question for question in QUESTIONS if {RIGHT, WRONG} <= {_answer(page, question) for page in labelled}]
     graded = {}
     for index, (page, described, rankings) in enumerate(zip(labelled, pages, pointed, strict=True)):
-        shortlist, weight = page_shortlist(rankings, described.overview), 1 if page.is_wanted else _OTHERS_WEIGHT
+        shortlist = page_shortlist({name: rankings[name] for name in trainer.model.landmarks}, described.overview)
+        weight = 1 if page.is_wanted else _OTHERS_WEIGHT
         graded[index] = {
             (Step.PAGE, question): Graded(shortlist, np.array([_answer(page, question)]), weight)
             for question in questions

@@ -41,6 +41,7 @@ class Lesson(NamedTuple):
     settings: Settings
     are_rivals: bool = True  # whether one of the candidates is to be chosen, or each is judged alone
     absence: float = 0  # how much each page also counts as one that lacks the field
+    word_penalty: float = 6  # on the squares of the words' weights
 
 
 class Trainer:
@@ -85,10 +86,10 @@ class Trainer:
         return rankings
 
 
-def some_rows(table: Table, grades: NDArray[Any]) -> Rows:
-    """What a pruner or shortlister learns from: the good candidates, and some of the poor ones."""
+def some_rows(table: Table, grades: NDArray[Any], tempting: Any = ()) -> Rows:
+    """What a pruner or shortlister learns from: the good candidates, some poor ones, and any tempting ones."""
     poor = np.random.default_rng(len(grades)).permutation(np.flatnonzero((grades >= WRONG) & (grades < _POOR)))
-    kept = np.append(np.flatnonzero(grades >= _POOR), poor[:_POOR_ROWS])
+    kept = np.union1d(np.flatnonzero(grades >= _POOR), [*poor[:_POOR_ROWS], *tempting]).astype(np.intp)
     return table.take(kept), grades[kept]
 
 
@@ -133,7 +134,7 @@ def _fit(sample: Sample, inputs: _Inputs, lesson: Lesson) -> tuple[Ranker, Table
     (table, words, contests, grades), weights = inputs, None
     of_words = Table((), np.zeros((len(table.rows), 0), dtype=np.float32))
     if words:
-        weights, by_words = fit_words(words, grades, sample)
+        weights, by_words = fit_words(words, grades, sample, lesson.word_penalty)
         of_words = standing(WORDS, by_words, contests)
     table = Table(table.columns + of_words.columns, np.hstack([table.rows, of_words.rows]))
     forest, scores = fit_forest(table, grades, sample, lesson.settings)

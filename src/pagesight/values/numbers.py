@@ -15,6 +15,8 @@ def parse_number(text: str, decimal_mark: str | None = None) -> Decimal | None:
     >>> parse_number("1.299", decimal_mark="."), parse_number("25.12.2026")
     (Decimal('1.299'), None)
     """
+    if text.isdecimal():
+        return Decimal(text)
     if "٫" in text:
         decimal_mark = "."
     parts = re.split(r"([.,' ])", " ".join(text.translate(SEPARATORS).split()))

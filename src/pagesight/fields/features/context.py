@@ -15,19 +15,8 @@ _VIEWS = ("above", "within", "before", "after")
 CONCEPT_COLUMNS = tuple(f"{concept} {view}" for view in _VIEWS for concept in CONCEPTS)
 
 _QUICK_OF_NODE = (
-    *(
-        "top",
-        "width",
-        "area",
-        "unclipped",
-        "font size against the usual",
-        "struck",
-        "fill",
-        "h1",
-        "h2",
-        "link",
-        "button",
-    ),
+    *("top", "width", "area", "unclipped", "font size against the usual", "struck", "fill", "h1", "h2", "link"),
+    "button",
     *("form", "header", "nav", "footer", "main", "list item", "depth", "repeats", "earlier repeats", "in a card"),
     *("in a later twin", "leads away", "in a linked card", "text 2 up"),
 )

@@ -58,7 +58,7 @@ def lexicon(stems: Mapping[str, str]) -> Callable[[str], int]:
 class Meanings:
     """Those of each word, line or node of a page, as a bit for each."""
 
-    def __init__(self, masks: Sequence[int], count: int):
+    def __init__(self, masks: Sequence[int] | NDArray[np.uint64], count: int):
         self.masks, self._count = np.array(masks, dtype="<u8"), count
         # Few have any meaning, so only those are counted.
         has_any = self.masks > 0

@@ -12,7 +12,6 @@ from pagesight.fields.features.measures import count_alike
 from pagesight.fields.features.view import PageView
 from pagesight.page import CHECKED, RenderTree, css, has_tag
 from pagesight.page.cards import in_linked_cards, leads_away
-from pagesight.page.naming import nodes_by_value
 from pagesight.page.tree import per_tree
 from pagesight.products.notices import notices
 from pagesight.ranking.table import Columns, Table
@@ -108,7 +107,7 @@ def _structure(page: PageView) -> Columns:
     tree = page.tree
     # Cards and menu entries repeat one pattern of tags and classes, and the page's subject does not.
     kind = _kinds(tree)
-    kinds = kind.max() + 1
+    kinds = (kind.max() + 1) | 1  # odd, so that no part is lost where a huge page's numbers overflow
     pattern = (kind * kinds + kind[tree.up]) * kinds + kind[tree.up[tree.up]]
     shown = tree.displayed & tree.is_element
     repeats, earlier = count_alike(np.where(shown, pattern, -1))
@@ -147,12 +146,13 @@ def _structure(page: PageView) -> Columns:
 
 def _kinds(tree: RenderTree) -> NDArray[np.intp]:
     """A number for each pair of a tag and a first class."""
-    first_class, numbers = [0] * len(tree), {"": 0}
-    for classes, nodes in nodes_by_value(tree, "class").items():
-        number = numbers.setdefault(classes.partition(" ")[0], len(numbers))
-        for node in nodes:
-            first_class[node] = number
-    return np.unique(tree.tag_numbers * len(numbers) + first_class, return_inverse=True)[1]
+    numbers = {"": 0}
+
+    def number_of(classes: str) -> int:
+        return numbers.setdefault(classes.partition(" ")[0], len(numbers))
+
+    first_class = tree.map_attribute("class", number_of, int)
+    return tree.tag_numbers * len(numbers) + first_class
 
 
 def _chosen(page: PageView) -> NDArray[Any]:
@@ -166,9 +166,7 @@ def _chosen(page: PageView) -> NDArray[Any]:
 def _chosen_tiles(tree: RenderTree) -> NDArray[Any]:
     """Above zero inside a choice that its state or class marks as chosen, and below zero inside its siblings."""
     marks = np.zeros(len(tree))
-    classed = (
-        node for classes, nodes in nodes_by_value(tree, "class").items() if _is_selected(classes) for node in nodes
-    )
+    classed = np.flatnonzero(tree.map_attribute("class", _is_selected, bool)).tolist()
     for node in sorted({*tree.having(*CHOICE_STATES), *classed}):
         attributes = tree.attributes[node]
         if node and tree.end[node] - node < 40:

@@ -37,22 +37,12 @@ _SHARES = tuple(
         "words of the declared description",
     )
 )
-_NUMBER, _PRICE, _SEPARATOR = (re.compile(found).search for found in (r"\d", r"[$€£¥₹₽]|\d[.,]\d\d\b", "[>›»/]"))
+_NUMBER, _CENTS = re.compile(r"\d").search, re.compile(r"[.,](?<=\d.)\d\d\b").search
+_CURRENCY, _SEPARATOR = re.compile("[$€£¥₹₽]").search, re.compile("[>›»/]").search
 
 _QUICK_OF_NODE = (
-    *(
-        "top",
-        "width",
-        "header",
-        "nav",
-        "footer",
-        "main",
-        "table",
-        "depth",
-        "elements inside",
-        "images inside",
-        "repeats",
-    ),
+    *("top", "width", "header", "nav", "footer", "main", "table", "depth", "elements inside", "images inside"),
+    "repeats",
     *("displayed share", "in a linked card", "share of its parent", "links inside", "controls inside", "is a list"),
     *("share in links", "share in paragraphs", "share in list items", "share in tables"),
 )
@@ -83,6 +73,7 @@ class Lines:
         self._references = [word_set(text) for text in (tree.title, summary, declared_description(tree))]
         self._copies = Counter(self.texts)
         self._measures, self._is_measured = np.zeros((len(topics) + 1, len(_SHARES))), np.zeros(len(topics), dtype=bool)
+        self._sums = self._measures  # running, over the lines
 
     def holding(self, offsets: NDArray[np.intp]) -> NDArray[np.intp]:
         return np.minimum(self.starts.searchsorted(offsets, "right"), len(self.texts)) - 1
@@ -97,25 +88,30 @@ class Lines:
         edges = np.bincount(first, minlength=len(self.starts)) - np.bincount(last, minlength=len(self.starts))
         if len(new := np.flatnonzero((edges.cumsum()[:-1] > 0) & ~self._is_measured)):
             self._measures[new + 1] = np.array(list(map(self._measure, new.tolist()))) * (self.lengths[new, None] + 1)
-            self._is_measured[new] = True
-        sums, sizes = self._measures.cumsum(axis=0), self.starts[last] - self.starts[first]
+            self._is_measured[new], self._sums = True, self._measures.cumsum(axis=0)
+        sums, sizes = self._sums, self.starts[last] - self.starts[first]
         return Table(_SHARES, ((sums[last] - sums[first]) / sizes[:, None]).astype(np.float32))
 
     def _measure(self, line: int) -> tuple[float, ...]:
         """In the order of `_SHARES`."""
-        text = self.texts[line]
-        words = word_set(text)
+        text, (title, summary, description) = self.texts[line], self._references
+        words, has_a_number = word_set(text), bool(_NUMBER(text))
+        count = len(words) or 1
         return (
-            *(
-                len(text) > 100,
-                len(text) < 25,
-                text.endswith((".", "!", "。")),
-                "?" in text,
-                ":" in text or "：" in text,
-            ),
-            *(bool(_NUMBER(text)), bool(_PRICE(text)), bool(_SEPARATOR(text)), '":' in text or "</" in text),
-            *(self._is_heading.item(line), self._copies[text] > 1),
-            *[len(reference & words) / (len(words) or 1) if reference else -1 for reference in self._references],
+            len(text) > 100,
+            len(text) < 25,
+            text.endswith((".", "!", "。")),
+            "?" in text,
+            ":" in text or "：" in text,
+            has_a_number,
+            bool(_CURRENCY(text) or (has_a_number and _CENTS(text))),
+            bool(_SEPARATOR(text)),
+            '":' in text or "</" in text,
+            self._is_heading.item(line),
+            self._copies[text] > 1,
+            len(title & words) / count if title else -1,
+            len(summary & words) / count if summary else -1,
+            len(description & words) / count if description else -1,
         )
 
 

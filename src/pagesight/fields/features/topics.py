@@ -4,9 +4,11 @@ import re
 from functools import lru_cache, reduce
 from operator import or_
 
+import numpy as np
+
 from pagesight.fields.features.lexicon import Meanings, lexicon
 from pagesight.page import RenderTree
-from pagesight.page.naming import Naming, nodes_by_value
+from pagesight.page.naming import Naming
 from pagesight.page.tree import per_tree
 
 _STEMS = {
@@ -59,16 +61,14 @@ def _topics_of_token(token: str) -> int:
 
 def topics_of(text: str) -> int:
     """A bit for each of `TOPICS`."""
-    return reduce(or_, map(_topics_of_token, text.split()), 0)
+    found = 0
+    for token in text.split():
+        found |= _topics_of_token(token)
+    return found
 
 
 @per_tree
 def named_topics(tree: RenderTree) -> Meanings:
     """By node: those in its attributes."""
-    masks = [0] * len(tree)
-    for name in Naming.TOPIC:
-        for value, nodes in nodes_by_value(tree, name).items():
-            if topics := topics_of(value[:160]):
-                for node in nodes:
-                    masks[node] |= topics
-    return Meanings(masks, len(TOPICS))
+    masks = [tree.map_attribute(name, lambda value: topics_of(value[:160]), np.uint64) for name in Naming.TOPIC]
+    return Meanings(np.bitwise_or.reduce(masks), len(TOPICS))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from itertools import chain, starmap
+from itertools import chain, compress, starmap
 from operator import or_
 from zlib import crc32
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pagesight.fields.features.concepts import CONCEPTS, concepts_of
 from pagesight.fields.features.lexicon import Meanings
 from pagesight.page import Flow, RenderTree
+from pagesight.page.attributes import Attribute
 from pagesight.page.naming import Naming
 from pagesight.page.tree import per_tree
 from pagesight.ranking.words import Bag, Words, marked_bag, word_hash
@@ -23,6 +24,7 @@ _TEXT_WORD = re.compile(r"((?i:check[ -]out|sub[ -]total|wish[ -]list)\b|[^\W\d_
 _HYPHENATED = ("check-out", "sub-total", "wish-list")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\d_a-zA-Z][^\W\d_]+")
 _NAMES, _ADDRESSES = frozenset(Naming.WORDS), ("href", "xlink:href")
+_LONGEST_VALUE = 160  # characters of an attribute that are read
 _NEAR_ANCESTORS, _NEAR_WORDS, _MOST_WORDS = 4, 4, 16
 _ITSELF, _PARENT, _NEAR, _FAR, _INSIDE, _BEFORE, *_SHOWN_MARKS = (crc32(b"view %d" % view) for view in range(11))
 
@@ -143,7 +145,7 @@ def _hashes_in(name: str, value: str) -> Iterable[int]:
 def _telling_part(name: str, value: str) -> str:
     if name in _ADDRESSES:
         return value.partition("?")[0].rstrip("/").rpartition("/")[2][:24]
-    return value[:160] if name in _NAMES else ""
+    return value[:_LONGEST_VALUE] if name in _NAMES else ""
 
 
 @lru_cache(maxsize=10_000)
@@ -165,19 +167,27 @@ def _token_concepts(token: str) -> int:
     return reduce(or_, map(concepts_of, map(str.lower, _NAME_WORD.findall(token))), 0)
 
 
-def _named_concepts(tree: RenderTree) -> list[int]:
-    named = [0] * len(tree)
-    is_read = (tree.is_element & (tree.displayed | tree.displayed[tree.parent])).tolist()
-    for name, values in tree.by_attribute.items():
-        of_name = _token_concepts(name[5:]) if name.startswith("data-") else 0
-        if of_name or name in _NAMES or name in _ADDRESSES:
-            known: dict[str, int] = {}
-            for node, value in values.items():
-                if is_read[node]:
-                    if value not in known:
-                        known[value] = reduce(or_, map(_token_concepts, _telling_part(name, value).split()), of_name)
-                    named[node] |= known[value]
-    return named
+def _named_concepts(tree: RenderTree) -> NDArray[np.uint64]:
+    named = np.zeros(len(tree), dtype=np.uint64)
+    is_read = tree.is_element & (tree.displayed | tree.displayed[tree.parent])
+    for name, (nodes, values) in tree.by_attribute.items():
+        if name in _NAMES or name in _ADDRESSES:
+            read = Attribute(nodes[is_read[nodes]], list(compress(values, is_read[nodes].tolist())))
+            named[read.nodes] |= np.array(read.map(_concepts_in if name in _NAMES else _address_concepts), np.uint64)
+        if name.startswith("data-") and (of_name := _token_concepts(name[5:])):
+            named[nodes] |= np.uint64(of_name)
+    return named * is_read
+
+
+def _concepts_in(value: str) -> int:
+    found = 0
+    for token in value[:_LONGEST_VALUE].split():
+        found |= _token_concepts(token)
+    return found
+
+
+def _address_concepts(address: str) -> int:
+    return _concepts_in(_telling_part("href", address))
 
 
 @per_tree

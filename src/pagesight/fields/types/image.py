@@ -21,10 +21,12 @@ from pagesight.ranking.candidates import Candidate
 from pagesight.ranking.table import Columns
 from pagesight.values.image import absolute, background_address, image_address, is_placeholder, picture_addresses
 from pagesight.values.pictures import PICTURE_FILE, asked_width, picture_key
+from pagesight.values.wording import Wording
 
 _ASKED_WIDTH = re.compile(
     r"(?:width|wid|size|\Ww|_w|_[SU][XYL])[=_:-]?(\d{2,4})(?!\d)|(?<![a-z\d])(\d{2,4})x", re.IGNORECASE
 )
+_DECORATION = Wording("logo|icon|swatch|badge|sprite|banner|video")
 
 
 def _parts(tree: RenderTree, _: Search) -> Parts:
@@ -186,9 +188,7 @@ def _gallery_features(tree: RenderTree, pictures: Sequence[Candidate], anchors: 
         "area against the main": areas / max(1, tree.box[main or 0, 2:].prod()),
         "area of its largest copy": each(largest.__getitem__, keys),
         "is a drawing": each(lambda address: bool(re.search(r"\.(svg|gif)", address)), addresses),
-        "named as a decoration": each(
-            lambda address: bool(re.search(r"(?i)logo|icon|swatch|badge|sprite|banner|video", address)), addresses
-        ),
+        "named as a decoration": each(_DECORATION.is_in, addresses),
         "leads to another page": (tree.sum_down(leads_away(tree)) > 0)[nodes],
     }
 

@@ -28,6 +28,7 @@ _INLINE = frozenset(("inline", "inline-block", "inline-flex", "inline-grid", "in
 _TOKEN_LISTS = frozenset("rel rev headers accesskey dropzone accept-charset archive sizes sandbox".split())
 _NOTEWORTHY = _TOKEN_LISTS | {"style", "hidden", "dir"}
 _NO_ATTRIBUTES: dict[str, str] = {}
+_ROW = 6  # cells for each node
 _HIDDEN = 0  # the number of the look of what is not displayed
 
 
@@ -70,7 +71,7 @@ class _Builder:
     """Its loop runs for every node of every page, so the usual element takes the shortest way through it."""
 
     def __init__(self) -> None:
-        self.nodes: list[tuple[int, str, str, dict[str, str], int, int]] = []  # parent, ..., shadow, look's number
+        self.cells: list[Any] = []  # row by row: each node's parent, tag, text, attributes, shadow and look's number
         self.looks = [Look(), Look()]  # by number. The first stands for no look, and the second is the root's parent's
         self.is_block = [False, True]
         self.numbers: dict[Look, int] = {}
@@ -84,7 +85,7 @@ class _Builder:
         self.rules = embedded_rules(document)
         self.has_shadows = bool(document.select_one("template[shadowrootmode], template[shadowmode]"))
         self._add([document.root], -1, 1, None, 0)
-        parent, tag, text, attributes, shadow, look = zip(*self.nodes, strict=True)
+        parent, tag, text, attributes, shadow, look = (self.cells[column::_ROW] for column in range(_ROW))
 
         values, columns = {"": 0}, list(map(STYLES.index, NAMES))
         table = np.zeros((len(self.looks), len(STYLES)), dtype=np.int32)
@@ -93,9 +94,9 @@ class _Builder:
         return replace(
             RenderTree.empty(),
             parent=np.array(parent, dtype=np.int32),
-            tag=list(tag),
-            text=list(text),
-            attributes=list(attributes),
+            tag=tag,
+            text=text,
+            attributes=attributes,
             shadow=np.array(shadow, dtype=np.int8),
             displayed=rows != _HIDDEN,
             box=np.zeros((len(rows), 4), dtype=np.float32),
@@ -114,13 +115,13 @@ class _Builder:
         is_folded: bool = False,
     ) -> None:
         """`outer` is the parent's look. A folded <details> shows only its summary."""
-        nodes, rules, shadow = self.nodes, self.rules, scope.kind if scope else 0
+        cells, rules, shadow = self.cells, self.rules, scope.kind if scope else 0
         # Like Chromium's snapshot, the tree has white space only where it could part two words.
         starts_line = not outer or self.is_block[outer]
         for node in children:
             if (kind := type(node)) is not Element:
                 if kind is Text and (text := node.data) and not (starts_line and text.isspace()):
-                    nodes.append((parent, TEXT, text, _NO_ATTRIBUTES, shadow, outer))
+                    cells += (parent, TEXT, text, _NO_ATTRIBUTES, shadow, outer)
                     starts_line = not outer
                 continue
             self.elements += 1
@@ -142,15 +143,15 @@ class _Builder:
                 if (look := self.derived.get(key, -1)) < 0:
                     look = self.derived[key] = self._number(look_of(tag, declarations, self.looks[outer]))
                 starts_line = self.is_block[look] if look else starts_line
-            here = len(nodes)
-            nodes.append((parent, tag, text, attributes, shadow, look))
+            here = len(cells) // _ROW
+            cells += (parent, tag, text, attributes, shadow, look)
             if is_unusual or self.has_shadows:
                 self._add_unusual_children(node, here, look, scope, depth)
             elif len(node):
                 self._add(node, here, look, scope, depth + 1)
 
     def _add_unusual_children(self, node: Element, here: int, look: int, scope: _Scope | None, depth: int) -> None:
-        _, tag, _, attributes, _, _ = self.nodes[here]
+        _, tag, _, attributes, _, _ = self.cells[-_ROW:]
         if tag not in _CHILDREN_LEFT_OUT:
             children, scope = _flattened(tag, attributes, list(node), scope) if self.has_shadows else (node, scope)
             is_folded = tag == "details" and "open" not in attributes

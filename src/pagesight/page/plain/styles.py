@@ -38,6 +38,7 @@ _SCALE = {"h1": 2, "h2": 1.5, "h3": 1.17, "h5": 0.83, "h6": 0.67, "small": 0.83,
 _BOLD = frozenset("b strong th h1 h2 h3 h4 h5 h6".split())
 _USED = frozenset(("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight"))
 _SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+")  # one of a list
+_NAME = re.compile(r"[.#]([\w-]+)")
 _MOST_RULES = 300  # each is one search of the document
 _FEW_SELECTORS = 8  # which take less time to try than to sort out
 _LONGEST_SHEET, LONGEST_STYLE = 50_000, 3000  # characters
@@ -48,9 +49,7 @@ _WIDEST = 300  # children of one element, for such selectors to be applied
 class _Selector(NamedTuple):
     text: str
     declarations: str
-    specificity: Any
     names: frozenset[str]  # classes and ids that a page must have for it to match
-    counts_siblings: bool
 
 
 class Look(NamedTuple):
@@ -101,10 +100,11 @@ def embedded_rules(document: Document) -> dict[Element, str]:
     selectors = [selector for rule in rules for selector in rule]
     present = _names_in(document) if len(selectors) > _FEW_SELECTORS else None
     selectors = [selector for selector in selectors if present is None or selector.names <= present]
-    if any(selector.counts_siblings for selector in selectors) and document.select_one(f":nth-child({_WIDEST + 1})"):
-        selectors = [selector for selector in selectors if not selector.counts_siblings]
+    of_siblings = [selector for selector in selectors if _OF_SIBLINGS.search(selector.text)]
+    if of_siblings and document.select_one(f":nth-child({_WIDEST + 1})"):
+        selectors = [selector for selector in selectors if selector not in of_siblings]
     found: dict[Element, str] = {}
-    for selector in sorted(selectors, key=lambda selector: selector.specificity):
+    for selector in sorted(selectors, key=lambda selector: _specificity(selector.text)):
         with suppress(ValueError):
             for node in document.select(selector.text):
                 found[node] = f"{found.get(node, '')};{selector.declarations}"[-LONGEST_STYLE:]
@@ -127,10 +127,15 @@ def _rules(sheet: str) -> list[list[_Selector]]:
 
 def _selectors(listed: str, declarations: str) -> Iterator[_Selector]:
     for text in _SELECTOR.findall(listed):
-        with suppress(ValueError):
-            needed = "" if "\\" in text else re.split(r"[(\[]", text.lower())[0]
-            names = frozenset(re.findall(r"[.#]([\w-]+)", needed))
-            yield _Selector(text, declarations, max(css_specificity(text)), names, bool(_OF_SIBLINGS.search(text)))
+        needed = "" if "\\" in text else text.lower().partition("(")[0].partition("[")[0]
+        yield _Selector(text, declarations, frozenset(_NAME.findall(needed)))
+
+
+@lru_cache(maxsize=4096)
+def _specificity(selector: str) -> Any:
+    with suppress(ValueError):
+        return tuple(max(css_specificity(selector)))
+    return ()
 
 
 def _names_in(document: Document) -> set[str]:

@@ -1,6 +1,6 @@
 """Any network behind the `Model` protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class NeuralModel:
     card: ModelCard
     network: Network
 
-    def predict(self, tree: RenderTree) -> Prediction:
+    def predict(self, tree: RenderTree, unwanted: Collection[str] = ()) -> Prediction:
         return self.predict_encoded(tree, self.network.encode(tree, [None] * len(self.card.fields)))
 
     def predict_encoded(self, tree: RenderTree, page: Encoded) -> Prediction:
