@@ -1,12 +1,12 @@
 """Labelled pages rendered once, with the network off, and kept as saved trees."""
 
+import asyncio
 import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import closing
 from enum import StrEnum
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import turbohtml
@@ -47,7 +47,7 @@ def render_pages(
     pages: Sequence[LabelledPage], view: View = View.AS_SAVED, *, sandbox: bool = True, track: Track = untracked
 ) -> list[Path]:
     """The saved tree of each page. An interrupted run goes on where it stopped."""
-    paths = [page.path if is_saved_tree(page) else _cached_path(page.path, view) for page in pages]
+    paths = [page.path if is_saved_tree(page) else _cached_path(page.path, view, sandbox) for page in pages]
     missing = [(page, path) for page, path in zip(pages, paths, strict=True) if not path.exists()]
     sources = (
         mhtml.without_resources(page.path.read_bytes()) if view == View.UNSTYLED else str(page.path)
@@ -74,25 +74,23 @@ def is_saved_tree(page: LabelledPage) -> bool:
 def source_digest(*places: Path) -> str:
     """Of the code in these files and folders."""
     files = (file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*"))))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.suffix in (".py", ".js"))).hexdigest()[
-        :12
-    ]
+    code = b"".join(file.read_bytes() for file in files if file.suffix in (".py", ".js"))
+    return hashlib.sha256(code).hexdigest()[:12]
 
 
-def _cached_path(page: Path, view: View) -> Path:
+def _cached_path(page: Path, view: View, sandbox: bool) -> Path:
     digest = hashlib.sha256(page.read_bytes()).hexdigest()[:32]
-    return tree_folder() / _maker(has_browser=view != View.PLAIN) / f"{digest}-{view}{TREE_SUFFIX}"
+    return tree_folder() / _maker(has_browser=view != View.PLAIN, sandbox=sandbox) / f"{digest}-{view}{TREE_SUFFIX}"
 
 
 @cache
-def _maker(*, has_browser: bool) -> str:
+def _maker(*, has_browser: bool, sandbox: bool) -> str:
     """Changes with the code and the parser that make a tree, so that no tree of an earlier one is used."""
     package = Path(pagesight.__file__).parent
     decoding = (package / "sources" / "encoding.py", package / "sources" / "mhtml.py")
     if not has_browser:
         return f"plain-{source_digest(package / 'page' / 'plain', *decoding)}-{turbohtml.__version__}"
-    from pagesight.page.browser.chromium import find_chromium
+    from pagesight.page.browser import chromium
 
-    program = find_chromium()  # without one, it is Playwright's, whose version tells its build
-    build = Path(program).resolve().stat().st_size if program else version("playwright")
-    return f"browser-{source_digest(package / 'page' / 'browser', *decoding)}-{build}"
+    version = asyncio.run(chromium.version(sandbox=sandbox))
+    return f"browser-{source_digest(package / 'page' / 'browser', *decoding)}-{version}"
