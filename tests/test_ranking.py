@@ -49,7 +49,7 @@ def test_pruning_keeps_the_product_among_hundreds_of_candidates():
     assert found == ["Walnut Salad Bowl", "46.00", "/bowl.jpg", "Add to cart"]
 
 
-@pytest.mark.parametrize(("pages", "trees"), [(MANY_PAGES, 60), (MANY_PAGES - 1, 5 * 40)])
+@pytest.mark.parametrize(("pages", "trees"), [(MANY_PAGES, 40), (MANY_PAGES - 1, 5 * 40)])
 def test_with_many_pages_one_small_forest_stands_for_the_folds(pages, trees):
     def contests(seed):
         """Of six rivals each. The right one has the largest sum of two of its features."""

@@ -34,6 +34,7 @@ _NEAR_LENGTH = 24  # characters of a text that are looked for, since scripts may
 _JSON_VALUE = (
     r"""\\?["']?\s*[:=]\s*(?:\{[^{}]{0,80}?name\\?["']\s*:\s*)?(?:\\?(["'])(.{1,80}?)\\?\2|([\d.]+|true|false)\b)"""
 )
+_LINE = re.compile(r"[^\n]+")
 _KEY_START = re.compile(r"\w*$")
 _AFTER_CAPTION = rf"[-–.:：#№(\[\s{SEAM}]{{0,8}}"
 
@@ -122,7 +123,7 @@ def lines_around(tree: RenderTree, span: Span, before: int, after: int) -> Itera
     """The lines of the whole text that lie within so many characters of a span."""
     text = Flow.whole(tree).text
     start = text.rfind("\n", 0, max(0, span[0] - before)) + 1
-    for line in re.compile(r"[^\n]+").finditer(text, start):
+    for line in _LINE.finditer(text, start):
         if line.start() > span[1] + after:
             return
         yield line.span()

@@ -213,7 +213,8 @@ def _missing(page: PageView) -> dict[str, Any]:
     """Where the page says that what was asked for is not there."""
     tree, flow = page.tree, page.flow
     headings = [flow.text_of(node)[:200] for tag in ("h1", "h2") for node in tree.find(tag)[:4]]
-    start = flow.start[page.heading]
+    start, starts = flow.start[page.heading], flow.spans[:, 0]
+    soon_after = np.flatnonzero(has_tag(tree, "a") & (start < starts) & (starts < start + 400)).tolist()
     frame = " ".join(tree.attributes[node].get("class", "") for node in tree.find("body")[:1])
     return {
         "title says that it is missing": says_not_found(tree.title),
@@ -221,9 +222,7 @@ def _missing(page: PageView) -> dict[str, Any]:
         "text says that it is missing": says_not_found(
             flow.text[start : start + 400] if page.heading else flow.text[:2000]
         ),
-        "leads home after the heading": any(
-            0 < flow.start[link] - start < 400 and tree.attributes[link].get("href") == "/" for link in tree.find("a")
-        ),
+        "leads home after the heading": any(tree.attributes[link].get("href") == "/" for link in soon_after),
         "frame says that it is missing": bool(re.search(r"(?<!\d)404(?!\d)|not-?found|no-?route", frame)),
     }
 

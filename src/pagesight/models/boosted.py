@@ -48,7 +48,8 @@ class BoostedModel:
 
     def gather(self, name: str, tree: RenderTree, readings: Mapping[str, Reading]) -> Candidate | None:
         """A list or a long text, beside the values that have been pointed at."""
-        pool = self.list_pool(name, tree, readings)
+        if not (pool := self.list_pool(name, tree, readings)).members:
+            return None
         containers = self.rankers[Step.CONTAINERS, name](pool)
         return assemble(pool, self.rankers[Step.MEMBERS, name](pool.likely_members(containers)))
 

@@ -7,6 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
+import numpy as np
+from numpy.typing import NDArray
+
+from pagesight.page.flow import has_tag
 from pagesight.page.tree import RenderTree, Shadow, per_tree
 
 _STEP = re.compile(r"([^\[\]/]+)(?:\[(\d+)\])?")
@@ -45,7 +49,7 @@ def selector(tree: RenderTree, node: int) -> str | None:
     """A selector for Playwright's `locator` that matches this element alone. None inside a closed shadow tree."""
     steps: list[str] = []
     while node > 0:
-        if tree.shadow[node] == Shadow.CLOSED:
+        if tree.shadow.item(node) == Shadow.CLOSED:
             return None
         if name := next(_unique_names(tree, node), None):
             return " > ".join([name, *reversed(steps)])
@@ -101,7 +105,7 @@ def _step(tree: RenderTree, node: int) -> tuple[str, int]:
     Only the latter have a parent element, which `* > *` tests.
     """
     parent, tag = tree.parents[node], tree.tag[node]
-    name = tag if _PLAIN_NAME.fullmatch(tag) and not _in_svg(tree, node) else "*"
+    name = tag if _PLAIN_NAME.fullmatch(tag) and not _are_in_svg(tree)[parent] else "*"
     position = bisect_left(_elements(tree, parent, name), node) + 1
     if _is_slotted(tree, node):
         slot = tree.attributes[node].get("slot")
@@ -112,8 +116,9 @@ def _step(tree: RenderTree, node: int) -> tuple[str, int]:
     return f"{name}:nth-{'child' if name == '*' else 'of-type'}({position})", parent
 
 
-def _in_svg(tree: RenderTree, node: int) -> bool:
-    return any(tree.tag[ancestor] == "svg" for ancestor in tree.ancestors(node))
+@per_tree
+def _are_in_svg(tree: RenderTree) -> NDArray[np.bool_]:
+    return tree.sum_down(has_tag(tree, "svg")) > 0
 
 
 def _is_slotted(tree: RenderTree, node: int) -> bool:

@@ -1,7 +1,8 @@
 """All of a page's attributes, sorted by their names. One pass over them serves everyone who looks for some."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,15 +23,12 @@ class Attribute(NamedTuple):
 
 class Attributes(dict[str, Attribute]):
     def __init__(self, by_node: Sequence[Mapping[str, str]]):
-        counts, given = np.fromiter(map(len, by_node), np.intp, len(by_node)), list(filter(None, by_node))
-        names, nodes = list(chain.from_iterable(given)), np.arange(len(by_node)).repeat(counts)
-        values = np.fromiter(chain.from_iterable([attributes.values() for attributes in given]), object, len(names))
-        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-        named = np.fromiter(map(numbers.__getitem__, names), np.min_scalar_type(len(numbers)), len(names))
-        order, stops = named.argsort(kind="stable"), np.bincount(named).cumsum().tolist()
-        nodes, in_order = nodes.take(order), values.take(order).tolist()
-        for name, start, stop in zip(numbers, [0, *stops], stops, strict=False):
-            self[name] = Attribute(nodes[start:stop], in_order[start:stop])
+        found = defaultdict[str, dict[int, str]](dict)
+        for node, attributes in compress(enumerate(by_node), by_node):
+            for name in attributes:
+                found[name][node] = attributes[name]
+        for name, values in found.items():
+            self[name] = Attribute(np.fromiter(values, np.intp, len(values)), list(values.values()))
 
     def __missing__(self, name: str) -> Attribute:
         return Attribute(np.zeros(0, dtype=np.intp), [])

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,8 +37,8 @@ class Flow:
     """Displayed text in document order, white space collapsed, with a line break at each block's edge."""
 
     text: str
-    start: list[int]  # by node
-    stop: list[int]
+    start: Sequence[int]  # by node
+    stop: Sequence[int]
     pieces: list[int]  # the nodes that gave text, in order
     piece_starts: list[int]
     spans: NDArray[np.intp]  # (nodes, 2): `start` and `stop` for NumPy
@@ -66,7 +67,7 @@ class Flow:
 
     def node_at(self, offset: int) -> int:
         """The node that gave the character at `offset`."""
-        return self.pieces[max(0, bisect_right(self.piece_starts, offset) - 1)]
+        return self.pieces[(bisect_right(self.piece_starts, offset) or 1) - 1]
 
 
 @per_tree
@@ -131,4 +132,4 @@ def _with_ranges(tree: RenderTree, parts: list[str], pieces: list[int]) -> Flow:
     start = starts.take(first)
     stop = np.where(after > first, stops.take(after), start)
     spans = np.column_stack([start, stop])
-    return Flow("".join(parts), start.tolist(), stop.tolist(), pieces, starts[:-1].tolist(), spans)
+    return Flow("".join(parts), start.data, stop.data, pieces, starts[:-1].tolist(), spans)

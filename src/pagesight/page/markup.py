@@ -63,11 +63,11 @@ class Markup:
         while stack:
             key, value = stack.pop()
             if isinstance(value, list):
-                stack += ((key, entry) for entry in reversed(value))
+                stack += [(key, entry) for entry in reversed(value)]
             elif isinstance(value, dict) and id(value) not in seen:
                 seen.add(id(value))
                 yield key, value
-                stack += reversed(value.items())
+                stack += [pair for pair in reversed(value.items()) if not isinstance(pair[1], str)]
 
 
 @lru_cache(maxsize=4096)

@@ -107,9 +107,9 @@ class RenderTree:
         return bool(self.box.any())
 
     @cached_property
-    def parents(self) -> list[int]:
-        """`parent` as a list, which Python loops read several times faster."""
-        return self.parent.tolist()
+    def parents(self) -> Sequence[int]:
+        """`parent` in a form that Python loops read several times faster."""
+        return self.parent.data
 
     @cached_property
     def up(self) -> NDArray[np.intp]:
@@ -130,9 +130,9 @@ class RenderTree:
         return last.astype(np.int32) + 1
 
     @cached_property
-    def ends(self) -> list[int]:
-        """`end` as a list."""
-        return self.end.tolist()
+    def ends(self) -> Sequence[int]:
+        """`end`, for Python loops."""
+        return self.end.data
 
     @cached_property
     def _wide_end(self) -> NDArray[np.intp]:
@@ -178,7 +178,8 @@ class RenderTree:
 
     def ancestors(self, node: int) -> Iterator[int]:
         """From the parent up to the root."""
-        while (node := self.parents[node]) >= 0:
+        parents = self.parents
+        while (node := parents[node]) >= 0:
             yield node
 
     def contains(self, outer: int, inner: int) -> bool:
@@ -186,11 +187,12 @@ class RenderTree:
 
     def element_of(self, node: int) -> int:
         """The node itself, or the element that holds a text or pseudo-element."""
-        return node if self.is_element[node] else self.parents[node]
+        return node if self.is_element.item(node) else self.parents[node]
 
     def common_ancestor(self, first: int, second: int) -> int:
-        while not self.contains(first, second):
-            first = self.parents[first]
+        parents, ends = self.parents, self.ends
+        while not first <= second < ends[first]:
+            first = parents[first]
         return first
 
     def common_ancestors(self, anchor: int) -> NDArray[np.intp]:
@@ -200,8 +202,11 @@ class RenderTree:
             found[outer : self.ends[outer]] = outer
         return found
 
-    def sum_down(self, values: NDArray[Any]) -> NDArray[np.float64]:
+    def sum_down(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each node, the sum of `values` over itself and its ancestors."""
+        if values.dtype == bool:  # few are set, and whole numbers add up faster
+            steps = -np.bincount(self._wide_end[values], minlength=len(values) + 1)[:-1]
+            return np.cumsum(steps + values, out=steps)
         leaving = np.bincount(self._wide_end, weights=values, minlength=len(self) + 1)
         return (values - leaving[:-1]).cumsum()
 
@@ -212,7 +217,7 @@ class RenderTree:
         return running.cumsum(out=running).take(self._wide_end) - running[:-1]
 
     def style(self, node: int, name: str) -> str:
-        return self.style_values[self.style_ids[node, self.style_names.index(name)]]
+        return self.style_values[self.style_ids.item(node, self.style_names.index(name))]
 
     def map_style(self, name: str, read: Callable[[str], Any]) -> NDArray[Any]:
         """`read` of one style of every node. A node that was not drawn, or a tree saved without it, has ""."""
@@ -234,7 +239,7 @@ class RenderTree:
 
     def raw_text(self, node: int) -> str:
         """The subtree's text as the source has it, displayed or not."""
-        return "".join(self.text[i] for i in range(node, self.end[node]) if self.tag[i] == TEXT)
+        return "".join(self.text[i] for i in range(node, self.ends[node]) if self.tag[i] == TEXT)
 
     @cached_property
     def title(self) -> str:

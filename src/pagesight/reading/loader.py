@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pagesight.common.background import BackgroundLoop, in_order
@@ -18,10 +19,9 @@ from pagesight.page import RenderTree
 from pagesight.page.blocking import refusal
 from pagesight.page.rendering import Handling, Rendered
 from pagesight.page.storage import parse_tree
-from pagesight.sources import mhtml
 from pagesight.sources.content import fetched_html
 from pagesight.sources.documents import Archive, Fetched, LivePage, SavedHtml, SavedTree, Source
-from pagesight.sources.opening import open_source
+from pagesight.sources.opening import file_named, open_source
 
 if TYPE_CHECKING:
     from pagesight.page.browser.renderer import Renderer
@@ -47,7 +47,32 @@ class Unparsed:
         return Rendered(parse(self.document, self.base_url), transferred=fetched.size if fetched else None)
 
 
-Loaded = Rendered | Unparsed
+@dataclass(frozen=True)
+class Unopened:
+    """A file that needs no browser is left to that process altogether, which saves copying it there."""
+
+    path: Path
+    base_url: str | None
+    seconds: float = 0
+
+    def render(self) -> Rendered:
+        document = open_source(str(self.path))
+        assert not isinstance(document, LivePage)
+        if isinstance(document, SavedTree):
+            return _from_tree(document, self.base_url)
+        return Unparsed(document, self.base_url).render()
+
+
+Loaded = Rendered | Unparsed | Unopened
+
+
+def rendered(page: Loaded) -> Rendered:
+    return page if isinstance(page, Rendered) else page.render()
+
+
+def _from_tree(document: SavedTree, base_url: str | None) -> Rendered:
+    tree = parse_tree(document.content)
+    return Rendered(replace(tree, url=base_url, base_url=base_url) if base_url else tree)
 
 
 def cores() -> int:
@@ -97,16 +122,15 @@ class Loader:
     async def load(self, source: Source, base_url: str | None = None, handling: Handling | None = AS_IT_IS) -> Loaded:
         """Without `handling`, the browser is not used even if there is one."""
         handling = handling if self.has_browser else None
+        if not handling and (path := file_named(source)):
+            return Unopened(path, base_url)
         document = await asyncio.to_thread(open_source, source)
         if isinstance(document, SavedTree):
-            tree = await asyncio.to_thread(parse_tree, document.content)
-            return Rendered(replace(tree, url=base_url, base_url=base_url) if base_url else tree)
+            return await asyncio.to_thread(_from_tree, document, base_url)
         if isinstance(document, LivePage):
             return await self.network.politely(document, partial(self._fetch, document, handling))
         if handling:
             return await self._renderer.render(document, base_url, handling)
-        if isinstance(document, Archive):  # its pictures are most of it, and need not travel to a worker
-            document = replace(document, content=mhtml.without_resources(document.content))
         return Unparsed(document, base_url)
 
     async def close(self) -> None:
@@ -153,8 +177,7 @@ def render_all(
     try:
         for _, loading in in_order(lambda source: loop.submit(loader.load(source, base_url)), sources, 2 * loader.jobs):
             try:
-                loaded = loading.result()
-                yield (loaded.render() if isinstance(loaded, Unparsed) else loaded).tree
+                yield rendered(loading.result()).tree
             except PageError as error:
                 yield error
     finally:

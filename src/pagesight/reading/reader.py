@@ -24,7 +24,7 @@ from pagesight.page.rendering import Rendered
 from pagesight.products.identity import page_identities
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
 from pagesight.reading.details import PageDetails
-from pagesight.reading.loader import Loaded, Unparsed
+from pagesight.reading.loader import Loaded, rendered
 from pagesight.reading.need_for_browser import count_found, doubt_about
 from pagesight.reading.priors import prior_of, with_prior
 from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
@@ -92,7 +92,7 @@ class Reader:
 
     def read(self, name: str, page: Loaded, wanted: Wanted) -> Visit:
         try:
-            return self._read(name, page.render() if isinstance(page, Unparsed) else page, wanted)
+            return self._read(name, rendered(page), wanted)
         except Exception as error:
             return Visit(self.failed(name, error, wanted.fields))
 

@@ -141,6 +141,8 @@ def keys_of(declaration: type) -> tuple[Key, ...]:
 
 def as_json(entry: Any) -> Any:
     """Money becomes a decimal string, so that it stays exact."""
+    if entry is None or type(entry) in (str, int, float):
+        return entry
     if isinstance(entry, Field):
         return entry.to_dict()
     if dataclasses.is_dataclass(entry):

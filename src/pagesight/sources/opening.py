@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import urlsplit
@@ -24,6 +25,7 @@ from pagesight.sources.documents import (
 )
 from pagesight.sources.warc import open_record
 
+_CHUNK = 2 * 1024 * 1024
 _BARE_ADDRESS = re.compile(r"(?i)www\.\w|(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|(?:\d{1,3}\.){3}\d{1,3})(?::\d+)?/")
 _WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -60,6 +62,13 @@ def _pages_under(top: str) -> Iterator[str]:
         resources = {stem(Path(page)) + suffix for page in pages for suffix in _RESOURCE_FOLDERS}  # they hold frames
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in resources)
         yield from (os.path.join(folder, page) for page in pages)  # noqa: PTH118 (keeps the folder as it was typed)
+
+
+def file_named(source: Source) -> Path | None:
+    """The regular file that any process could open in its place, unlike standard input or `/dev/fd/3`."""
+    if not isinstance(source, str) or source == STANDARD_INPUT or source.startswith(("/dev/", "/proc/")):
+        return None
+    return Path(source).absolute() if os.path.isfile(source) else None  # noqa: PTH113 (`Path` raises for a long name)
 
 
 def open_source(source: Source) -> Document | SavedTree:
@@ -100,4 +109,5 @@ def open_source(source: Source) -> Document | SavedTree:
 
 
 def _read(file: BinaryIO) -> bytes:
-    return file.read(limits.MAX_BYTES + 1)
+    """Up to just over the limit. Asking for all of that at once would map so much memory for each file."""
+    return b"".join(islice(iter(lambda: file.read(_CHUNK), b""), limits.MAX_BYTES // _CHUNK + 1))

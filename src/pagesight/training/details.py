@@ -39,14 +39,18 @@ from pagesight.training.trainer import Graded, Lesson, Rows, Trainer, some_rows
 from pagesight.training.validation import Outcome, is_scored
 
 _REGIONS = (20, 3, -3)  # at most, at least, and the score that further ones need
-_CONTAINERS = (12, 3, -3.5)  # likewise
+_CONTAINERS = (12, 3, -4)  # likewise
 _LARGEST = 15  # regions of each page that a pruner learns from, since one that it wrongly keeps costs much time
-_FACTS_TREES = {"num_iterations": 150, "num_leaves": 10, "feature_fraction": 0.3, "min_sum_hessian_in_leaf": 0.3}
+_FACTS_TREES = RANKER | {"num_leaves": 10, "feature_fraction": 0.3, "min_sum_hessian_in_leaf": 0.3, "lambda_l2": 3}
 _LISTS_TREES = {"num_iterations": 200, "learning_rate": 0.08, "num_leaves": 14, "min_sum_hessian_in_leaf": 1}
-_OF_FACTS = Lesson(RANKER | _FACTS_TREES | {"lambda_l2": 3}, word_penalty=2)
+_OF_FACTS = Lesson(
+    _FACTS_TREES | {"num_iterations": 150},
+    word_penalty=3,
+    second_opinions=[_FACTS_TREES | RANDOM_SPLITS | {"num_iterations": 300}],
+)
 _OF_FEW_LISTS = Lesson(RANKER | _LISTS_TREES, are_rivals=False)
-_OF_MANY_LISTS = Lesson(
-    RANKER | _LISTS_TREES | RANDOM_SPLITS | {"num_iterations": 300, "learning_rate": 0.1}, are_rivals=False
+_OF_MANY_LISTS = _OF_FEW_LISTS._replace(
+    second_opinions=[RANKER | _LISTS_TREES | RANDOM_SPLITS | {"num_iterations": 300, "learning_rate": 0.1}]
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import lightgbm
@@ -82,20 +83,20 @@ def fit_small_forest(settings: Settings, table: Table, right: NDArray[Any], seed
     return Forest.from_lightgbm(_boost(settings, _binned(table.rows, right), right, seed), table.columns)
 
 
-def fit_forest(table: Table, grades: Grades, sample: Sample, settings: Settings) -> tuple[Forest, NDArray[np.float32]]:
-    """The mean of a forest for each fold, distilled into one where there are pages enough to imitate it on."""
+def fit_forest(table: Table, grades: Grades, sample: Sample, *learners: Settings) -> tuple[Forest, NDArray[np.float32]]:
+    """The mean of a forest for each fold and learner, distilled into one where there are pages enough for that."""
     trees, scores, splits = [], np.zeros(len(table.rows), dtype=np.float32), sample.splits(grades)
     binned = _binned(table.rows, grades.right)
-    for number, (learn, held) in enumerate(splits):
+    for (number, (learn, held)), settings in product(enumerate(splits), learners):
         taught = grades.take(learn, sample.weight)
         rows = binned.subset(np.flatnonzero(learn).tolist()) if binned and learn.sum() > 1 else None
         found = _boost({**settings, "objective": taught.objective}, rows, taught.right, sample.seed + number)
-        scores[held] = Forest.from_lightgbm(found, table.columns)(Table(table.columns, table.rows[held]))
+        scores[held] += Forest.from_lightgbm(found, table.columns)(Table(table.columns, table.rows[held]))
         trees += found
-    forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits))
+    forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits) / len(learners))
     if binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
-        forest = _distilled(forest, table, sample.weight[grades.page], settings, sample.seed)
-    return forest, scores + grades.offset
+        forest = _distilled(forest, table, sample.weight[grades.page], learners[0], sample.seed)
+    return forest, scores / len(learners) + grades.offset
 
 
 def _distilled(teacher: Forest, table: Table, weight: NDArray[Any], settings: Settings, seed: int) -> Forest:

@@ -24,7 +24,7 @@ from pagesight.training.taught import absence_of, as_for_a_new_page, learn_point
 from pagesight.training.thresholds import fit_threshold
 from pagesight.training.trainer import Graded, Lesson, Rows, Trainer, some_rows
 
-_PRUNED = 32  # candidates of one type that get all their features
+_PRUNED = 26  # candidates of one type that get all their features
 _MOST, _FEWEST, _FLOOR = 16, 4, -6  # of a shortlist, and the score that further candidates need
 _NEARLY_ALL = 0.95
 _OTHERS_WEIGHT = 1.7  # labels have few pages of other kinds, where a crawl meets many

@@ -42,6 +42,7 @@ class Lesson(NamedTuple):
     are_rivals: bool = True  # whether one of the candidates is to be chosen, or each is judged alone
     absence: float = 0  # how much each page also counts as one that lacks the field
     word_penalty: float = 6  # on the squares of the words' weights
+    second_opinions: Sequence[Settings] = ()  # further learners, whose scores are averaged with the first one's
 
 
 class Trainer:
@@ -137,5 +138,5 @@ def _fit(sample: Sample, inputs: _Inputs, lesson: Lesson) -> tuple[Ranker, Table
         weights, by_words = fit_words(words, grades, sample, lesson.word_penalty)
         of_words = standing(WORDS, by_words, contests)
     table = Table(table.columns + of_words.columns, np.hstack([table.rows, of_words.rows]))
-    forest, scores = fit_forest(table, grades, sample, lesson.settings)
+    forest, scores = fit_forest(table, grades, sample, lesson.settings, *lesson.second_opinions)
     return Ranker(forest, weights), of_words, scores

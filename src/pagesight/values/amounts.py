@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.page.css import font_sizes, struck_through
@@ -27,8 +28,7 @@ _LONGEST_NUMBER = 24  # characters
 _REACH = 10  # characters from the digits, within which a currency's mark lies
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(NamedTuple):
     value: Decimal
     mark: str  # the currency as written, or empty
     span: Span  # of the digits and the mark
@@ -54,7 +54,7 @@ def amount_in(tree: RenderTree, span: Span) -> Amount | None:
     return min(inside, key=lambda amount: (not amount.mark, struck_through(tree)[amount.node]), default=None)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Number:
     start: int
     stop: int
@@ -97,7 +97,7 @@ class _Scanner:
 
     def _amount(self, number: _Number, decimal_mark: str | None) -> Amount | None:
         mark = self.text[slice(*number.mark)] if number.mark else ""
-        if THREE_DECIMALS.intersection(currencies_of(mark)[:1]):
+        if mark and THREE_DECIMALS.intersection(currencies_of(mark)[:1]):
             decimal_mark = next((sign for sign in reversed(number.written) if sign in ".,"), None)
         elif number.written.endswith("000"):
             decimal_mark = None  # nobody writes a round price with three decimals
@@ -112,10 +112,11 @@ class _Scanner:
             value = Decimal(int(value * factor))
         elif mark and _THOUSANDS.match(self.text, number.stop):
             value = Decimal(int(value * 1000))
-        edges = (number.start, number.stop, *(number.mark or ()))
-        span = min(edges), max(edges)
-        node = self.tree.common_ancestor(self.flow.node_at(span[0]), self.flow.node_at(span[1] - 1))
-        return Amount(value, mark, span, (number.start, number.stop), node)
+        digits = number.start, number.stop
+        span = (min(number.start, number.mark[0]), max(number.stop, number.mark[1])) if number.mark else digits
+        if self.flow.stop[node := self.flow.node_at(span[0])] < span[1]:
+            node = self.tree.common_ancestor(node, self.flow.node_at(span[1] - 1))
+        return Amount(value, mark, span, digits, node)
 
     def _extend(self, number: _Number, run: re.Match[str]) -> bool:
         """Adds a run of digits to the number before it, if a reader would."""

@@ -14,6 +14,7 @@ from pagesight.values.free import FREE
 from pagesight.values.image import absolute, image_address
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 @dataclass(frozen=True)
@@ -86,4 +87,7 @@ def plain(text: object) -> str:
     >>> plain("Ｓtoneware  Jug, 1 l")
     'stonewarejug1l'
     """
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", str(text)).casefold())
+    folded = unicodedata.normalize("NFKC", str(text)).casefold()
+    if folded.isascii():  # several times faster
+        return folded.encode().translate(None, _ASCII_MARKS).decode()
+    return _NOT_ALPHANUMERIC.sub("", folded)

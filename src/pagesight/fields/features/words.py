@@ -1,10 +1,10 @@
 """The words of a page: those it shows, and those in its elements' attributes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from itertools import chain, compress, starmap
+from itertools import compress
 from operator import or_
 from zlib import crc32
 
@@ -20,10 +20,11 @@ from pagesight.page.tree import per_tree
 from pagesight.ranking.words import Bag, Words, marked_bag, word_hash
 
 # A few words are also written in two parts.
-_TEXT_WORD = re.compile(r"((?i:check[ -]out|sub[ -]total|wish[ -]list)\b|[^\W\d_]+|\d+|[%/+×*:(–-])")
+_TEXT_WORD = re.compile(r"((?=[cswCSW])(?i:check[ -]out|sub[ -]total|wish[ -]list)\b|[^\W\d_]+|\d+|[%/+×*:(–-])")
 _HYPHENATED = ("check-out", "sub-total", "wish-list")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\d_a-zA-Z][^\W\d_]+")
 _NAMES, _ADDRESSES = frozenset(Naming.WORDS), ("href", "xlink:href")
+_TELLING = _NAMES.union(_ADDRESSES)  # the attributes whose values are read
 _LONGEST_VALUE = 160  # characters of an attribute that are read
 _NEAR_ANCESTORS, _NEAR_WORDS, _MOST_WORDS = 4, 4, 16
 _ITSELF, _PARENT, _NEAR, _FAR, _INSIDE, _BEFORE, *_SHOWN_MARKS = (crc32(b"view %d" % view) for view in range(11))
@@ -83,14 +84,19 @@ class _NodeNames(dict[int, frozenset[int]]):
 
     def __init__(self, tree: RenderTree):
         self._tags, self._attributes, self._parents, self._ends = tree.tag, tree.attributes, tree.parents, tree.ends
-        self._is_element = tree.is_element.tolist()
+        self._is_element = tree.is_element.data
         self._around: dict[int, Words] = {}
         self._above: dict[int, tuple[Bag, frozenset[int], Bag]] = {}
         self._far: dict[int, tuple[frozenset[int], Bag]] = {}
 
     def __missing__(self, node: int) -> frozenset[int]:
-        hashes = self[node] = _tag_hash(self._tags[node]).union(*starmap(_hashes_in, self._attributes[node].items()))
-        return hashes
+        hashes = [word_hash(f"<{self._tags[node]}>")]
+        for name, value in self._attributes[node].items():
+            hashes += _name_hashes(name)
+            for token in _telling_part(name, value).split() if name in _TELLING else ():
+                hashes += _token_hashes(token)
+        found = self[node] = frozenset(hashes)
+        return found
 
     def around(self, element: int) -> Words:
         if element not in self._around:
@@ -133,19 +139,10 @@ class _NodeNames(dict[int, frozenset[int]]):
 _node_names = per_tree(_NodeNames)
 
 
-@lru_cache(maxsize=1024)
-def _tag_hash(tag: str) -> frozenset[int]:
-    return frozenset([word_hash(f"<{tag}>")])
-
-
-def _hashes_in(name: str, value: str) -> Iterable[int]:
-    return chain(_name_hashes(name), *map(_token_hashes, _telling_part(name, value).split()))
-
-
 def _telling_part(name: str, value: str) -> str:
     if name in _ADDRESSES:
         return value.partition("?")[0].rstrip("/").rpartition("/")[2][:24]
-    return value[:_LONGEST_VALUE] if name in _NAMES else ""
+    return value[:_LONGEST_VALUE]
 
 
 @lru_cache(maxsize=10_000)
@@ -171,7 +168,7 @@ def _named_concepts(tree: RenderTree) -> NDArray[np.uint64]:
     named = np.zeros(len(tree), dtype=np.uint64)
     is_read = tree.is_element & (tree.displayed | tree.displayed[tree.parent])
     for name, (nodes, values) in tree.by_attribute.items():
-        if name in _NAMES or name in _ADDRESSES:
+        if name in _TELLING:
             read = Attribute(nodes[is_read[nodes]], list(compress(values, is_read[nodes].tolist())))
             named[read.nodes] |= np.array(read.map(_concepts_in if name in _NAMES else _address_concepts), np.uint64)
         if name.startswith("data-") and (of_name := _token_concepts(name[5:])):

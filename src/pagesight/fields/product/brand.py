@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from pagesight.fields import mentions
 from pagesight.fields.facts import merge
 from pagesight.fields.mentions import Mention
 from pagesight.fields.product.declaration import ProductField
-from pagesight.page import SEAM, Flow, RenderTree
+from pagesight.page import SEAM, Flow, RenderTree, has_tag
 from pagesight.page.markup import Markup, site_of
 from pagesight.products.declared import declared
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.values import plain
+from pagesight.values.wording import Wording
 
 _CAPTION = re.compile(
     r"(?<!\w)(?:brand(?: name)?|manufacturer|vendor|designer|maker|publisher|marke|hersteller|marque|fabricant|marca"
@@ -25,9 +28,7 @@ _CAPTION = re.compile(
 )
 _KEY = re.compile(r"brand(?:_?name)?|vendor|manufacturer(?:_?name)?|marca|designer")
 _NAMED = re.compile(r"brand|vendor|manufactur|designer|byline|marca|marke\b|hersteller|marque")
-_BRAND_PAGE = re.compile(
-    r"brand|vendor|manufactur|designer|marca|marke\b|marken|merk|hersteller|marque|producent", re.I
-)
+_BRAND_PAGE = Wording(r"brand|vendor|manufactur|designer|marca|marke\b|marken|merk|hersteller|marque|producent")
 _TITLE_PARTING = re.compile(r" [-–—|:·•»]+ |\|")
 _PLACEHOLDERS = {
     *("", "na", "null", "none", "undefined", "false", "true", "unknown", "default", "other", "others", "generic"),
@@ -106,11 +107,10 @@ def _beside_the_name(subject: Subject) -> Iterator[Mention]:
         if span[1] - span[0] <= _LONGEST:
             node = tree.element_of(flow.node_at(span[0]))
             yield Mention("label", tree.attributes[node].get("class", ""), flow.read(span), node)
-    for link in tree.find("a"):
-        if not -150 < (distance := flow.start[link] - flow.start[name]) < 1500:
-            continue
-        leads_to_a_brand = bool(_BRAND_PAGE.search(tree.attributes[link].get("href", "")[:200]))
-        if leads_to_a_brand or distance < 250:
+    distances = flow.spans[:, 0] - flow.start[name]
+    for link in np.flatnonzero(has_tag(tree, "a") & (distances > -150) & (distances < 1500)).tolist():
+        leads_to_a_brand = _BRAND_PAGE.is_in(tree.attributes[link].get("href", "")[:200])
+        if leads_to_a_brand or distances[link] < 250:
             features = {"is a link": True, "leads to a brand": leads_to_a_brand, "is a logo": not flow.text_of(link)}
             text = flow.text_of(link) or _logo_text(tree, link)
             yield Mention("label", tree.attributes[link].get("class", ""), text, link, features)

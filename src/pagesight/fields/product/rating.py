@@ -39,6 +39,7 @@ _RATING_KEY = re.compile(r"rating(?:_?value|_?average)?|average_?score|stars")
 _COUNT_KEY = re.compile(
     r"(?:reviews?|ratings?)[-_]?(?:count|total|number)|(?:total|number[-_]?of|num)[-_]?(?:reviews|ratings)"
 )
+_DIGIT = re.compile(r"\d")
 _MOST_LINES, _MOST = 50, 40
 
 Rating = tuple[Decimal, Decimal]  # its value, and the top of its scale
@@ -172,7 +173,7 @@ def _labels(tree: RenderTree) -> Iterator[Mention]:
     for node in tree.having("aria-label", "title", "alt"):
         attributes = tree.attributes[node]
         label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt")
-        if label and len(label) <= 100 and re.search(r"\d", label) and _TELLING.search(label.lower()):
+        if label and len(label) <= 100 and _DIGIT.search(label) and _TELLING.search(label.lower()):
             yield Mention("label", attributes.get("class", ""), label.lower(), node)
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import Any, NamedTuple
 
 from turbohtml import Document, Element
@@ -38,6 +38,7 @@ _SCALE = {"h1": 2, "h2": 1.5, "h3": 1.17, "h5": 0.83, "h6": 0.67, "small": 0.83,
 _BOLD = frozenset("b strong th h1 h2 h3 h4 h5 h6".split())
 _USED = frozenset(("display", "visibility", "text-decoration", "text-decoration-line", "font-size", "font-weight"))
 _SELECTOR = re.compile(r"(?:[^,(\[]|\([^)]*\)+|\[[^\]]*\])+")  # one of a list
+_NEVER_MATCHES = re.compile(r"(?<!\\):(?:hover|focus|active|before|after)[^()\]]*$")  # nobody points at the page
 _NAME = re.compile(r"[.#]([\w-]+)")
 _MOST_RULES = 300  # each is one search of the document
 _FEW_SELECTORS = 8  # which take less time to try than to sort out
@@ -126,7 +127,7 @@ def _rules(sheet: str) -> list[list[_Selector]]:
 
 
 def _selectors(listed: str, declarations: str) -> Iterator[_Selector]:
-    for text in _SELECTOR.findall(listed):
+    for text in filterfalse(_NEVER_MATCHES.search, _SELECTOR.findall(listed)):
         needed = "" if "\\" in text else text.lower().partition("(")[0].partition("[")[0]
         yield _Selector(text, declarations, frozenset(_NAME.findall(needed)))
 
