@@ -24,11 +24,17 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
+BROWSER_FIXTURES = {"extractor", "render", "page", "studio", "service", "report", "exported", "corrections"}
+
+
 def pytest_itemcollected(item):
-    """`make check` leaves out the tests that have a mark, and these fixtures imply one."""
-    for mark, fixtures in {"browser": {"extractor", "render", "page"}, "network": {"tiny_encoders"}}.items():
-        if fixtures & set(item.fixturenames):
-            item.add_marker(mark)
+    """`make check` leaves out the tests that have a mark. Most get theirs from their fixtures or parameters."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    asks_for_one = any(parameters.get(name) is True for name in ("browser", "reader", "read"))
+    if asks_for_one or BROWSER_FIXTURES & set(item.fixturenames):
+        item.add_marker("browser")
+    if "tiny_encoders" in item.fixturenames:
+        item.add_marker("network")
 
 
 @pytest.fixture(scope="session", autouse=True)

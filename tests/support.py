@@ -16,7 +16,7 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from pagesight import Fetching, PagesightError
+from pagesight import Extractor, Fetching, PagesightError
 from pagesight.frontends.cli import app
 
 ROOT = Path(__file__).parent.parent
@@ -24,8 +24,6 @@ DEMO = ROOT / "examples" / "shop.html"
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "pagesight"]
 HASTY = Fetching(robots=False, host_rate=0, host_concurrency=8, retries=0)
-# Matching this selector tries every choice of ancestors, which takes years.
-ENDLESS = f"<style>b {'div ' * 30}p {{display: none}}</style>" + "<div>" * 90 + "<p>Jug"
 
 
 def shop(
@@ -133,6 +131,17 @@ def browsers(parent=None):
         with suppress(psutil.Error):
             found += [process] if "chrom" in process.name().lower() else []
     return found
+
+
+def assert_a_stuck_worker_is_ended(model):
+    """Its page times out. A stopped process stands for one that is stuck, whatever in."""
+    others = set(psutil.Process().children())
+    with Extractor(model, browser=False, jobs=1, timeout=3) as extractor:
+        assert extractor.extract(shop().encode()).error is None
+        (worker,) = set(psutil.Process().children()) - others
+        worker.suspend()
+        assert extractor.extract(shop().encode()).error.code == "timeout" and not is_alive(worker)
+        assert extractor.extract(shop().encode()).error is None
 
 
 def is_alive(process):

@@ -191,6 +191,7 @@ def test_calibration_tames_an_overconfident_model():
     assert len(sure) > 1000 and np.mean(sure) >= 0.98
 
 
+@pytest.mark.browser
 def test_explain_shows_the_rivals_and_the_evidence():
     price = json.loads(run("explain", DEMO, "--json").stdout)["fields"]["price"]
     best, *others = price["candidates"]
@@ -201,10 +202,10 @@ def test_explain_shows_the_rivals_and_the_evidence():
 
 
 def test_a_forests_contributions_add_up_to_its_output():
-    forest = load_model("default").first_round["price"]
-    row = Table(forest.columns, np.random.default_rng(0).normal(size=len(forest.columns)).astype(np.float32))
+    forest = load_model("default").rankers["first", "price"].forest
+    table = Table(forest.columns, np.random.default_rng(0).normal(size=(1, len(forest.columns))).astype(np.float32))
     start = forest.value[forest.roots].sum()
-    assert start + forest.contributions(row).sum() == pytest.approx(forest(row), abs=1e-3)
+    assert start + forest.contributions(table, 0).sum() == pytest.approx(forest(table)[0], abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ def test_an_address_that_gives_no_page(extractor, site):
     assert_fails(extractor.extract(site.add("/d", packed, headers={"Content-Encoding": "gzip"})), "too_large", "64 MB")
 
 
+@pytest.mark.browser
 def test_the_run_goes_on_after_time_outs(site):
     with Extractor(timeout=3) as hasty:
         script, server, good = hasty.extract_many(
@@ -89,6 +90,7 @@ def test_the_run_goes_on_after_time_outs(site):
     assert values(good)["price"] == "46.00"
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("victim", "how", "times"),
     [
@@ -119,6 +121,7 @@ def test_a_page_is_tried_once_more_in_a_new_browser(site, victim, how, times):
         assert values(extractor.extract(site.add("/", shop())))["price"] == "46.00"
 
 
+@pytest.mark.browser
 def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch):
     monkeypatch.setattr("pagesight.page.browser.instance._CONTEXT_PAGES", 1)
     monkeypatch.setattr("pagesight.page.browser.renderer._BROWSER_PAGES", 2)
@@ -132,6 +135,7 @@ def test_contexts_and_browsers_are_recycled_with_their_cookies(site, monkeypatch
         assert extractor.extract(url).status == "ok" and first and not any(map(is_alive, first))
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_browser_outlives_an_interrupted_run(site, how):
     url = site.add("/", ENDLESS)

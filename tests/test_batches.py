@@ -92,6 +92,11 @@ def test_another_file_is_not_resumed(tmp_path):
         assert (done.returncode, name in done.stderr.decode(), (tmp_path / name).read_text()) == (2, True, content)
 
 
+def test_a_missing_folder_is_named_by_the_output(tmp_path):
+    done = run("extract", DEMO, "-o", tmp_path / "absent" / "a.csv", *QUICK)
+    assert done.returncode == 2 and b"a.csv cannot be written. Its folder" in done.stderr
+
+
 def test_a_full_disk_loses_nothing(listed, tmp_path):
     command = ["extract", listed, "-o", tmp_path / "out.jsonl", "--resume", *QUICK]
     done = run(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)))

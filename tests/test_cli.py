@@ -15,6 +15,7 @@ def records(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
+@pytest.mark.browser
 def test_json_lines_in_order_with_failures(tmp_path):
     done = run(
         "extract", tmp_path / "absent.html", "-", "--base-url", "https://oakum.example/bowl", input=shop().encode()
@@ -51,7 +52,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
         "-",
         "https://oakum.example/bowl",
         "ok",
-        "default@2",
+        "default@3",
     ]
     price = read["fields"]["price"]
     assert 0.5 < price.pop("confidence") <= 1 and len(price.pop("box")) == 4
@@ -65,6 +66,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
     assert read["fields"]["regular_price"] is None
 
 
+@pytest.mark.browser
 def test_output_file_and_screenshots(tmp_path):
     (tmp_path / "out.jsonl").write_text("older results\n")
     done = run("extract", DEMO, DEMO, "-o", tmp_path / "out.jsonl", "--screenshot", tmp_path / "pictures")
@@ -75,6 +77,7 @@ def test_output_file_and_screenshots(tmp_path):
     assert Image.open(tmp_path / "pictures" / "shop.png").getpixel((x - 4, y + height // 2)) == (11, 95, 255)
 
 
+@pytest.mark.browser
 def test_a_terminal_gets_a_table_in_which_page_text_is_inert(tmp_path):
     source = tmp_path / "\x1b]0;title\x07.html"
     source.write_text(shop("Walnut [red]Bowl[/red]"))
@@ -94,6 +97,7 @@ def test_a_terminal_gets_a_table_in_which_page_text_is_inert(tmp_path):
     assert b"\x1b]0;" not in shown
 
 
+@pytest.mark.browser
 def test_saved_trees_give_the_same_fields_without_a_browser(tmp_path):
     assert run("render", DEMO.parent, "-o", tmp_path).returncode == 0
     [from_tree] = records(run("extract", tmp_path, env=os.environ | {"PAGESIGHT_CHROMIUM": "absent"}).stdout)

@@ -44,6 +44,7 @@ def test_each_product_comes_out_once_and_no_link_that_acts_is_followed(crawler, 
     assert not [path for path in whole_shop.requests if "cart" in path or "logout" in path or "sort" in path]
 
 
+@pytest.mark.browser
 def test_a_shop_that_scripts_draw_is_rendered_and_that_is_remembered(crawler):
     with running(Scripted()) as shop:
         shop.products = shop.products[:10]
@@ -52,6 +53,7 @@ def test_a_shop_that_scripts_draw_is_rendered_and_that_is_remembered(crawler):
     assert [shop.requests.count(path) for path in ("/", shop.path_of(shop.products[0]))] == [2, 1]
 
 
+@pytest.mark.browser
 def test_auto_renders_only_for_a_price_that_a_script_fills_in(whole_shop):
     first, second = whole_shop.products[:2]
     whole_shop.overrides["/plain"] = whole_shop.product_page(first) + "<script>1</script>"
@@ -63,6 +65,7 @@ def test_auto_renders_only_for_a_price_that_a_script_fills_in(whole_shop):
     assert read == [("html", first.price), ("browser", second.price)]
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("kind", [LoadMore, Growing])
 def test_a_list_that_grows_is_read_to_its_end(crawler, kind):
     with running(kind()) as shop:

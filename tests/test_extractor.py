@@ -10,6 +10,7 @@ from pagesight.page.browser.borrowed import read_page
 from pagesight.page.browser.chromium import find_chromium
 
 
+@pytest.mark.browser
 def test_the_demo_page():
     before = set(browsers())
     result = pagesight.extract(DEMO)
@@ -61,6 +62,7 @@ def test_a_page_without_a_product(extractor, html):
     assert set(values(result).values()) == {None}
 
 
+@pytest.mark.browser
 def test_without_markup():
     found = values(pagesight.extract(DEMO, markup=False))
     assert (found["price"], found["sku"], found["gtin"], found["brand"]) == ("64.50", "FF-2041-GRN", None, None)
@@ -136,6 +138,7 @@ def test_a_callers_page_on_a_dense_screen(extractor, page):
     assert extractor.extract(dense).error.code == "unreadable"
 
 
+@pytest.mark.browser
 def test_async_and_sync_calls_inside_a_running_loop(site):
     async def notebook():
         async with pagesight.Extractor() as extractor, async_playwright() as playwright:

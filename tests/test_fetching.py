@@ -103,6 +103,7 @@ def test_one_sites_cookies_and_headers_never_reach_another(site, other_site, bro
     assert codes(results) == [None] * 4 and "secret" not in repr([result.to_dict() for result in results])
 
 
+@pytest.mark.browser
 def test_login_state_viewport_and_a_selector_to_wait_for(site, tmp_path):
     state = {"cookies": [], "origins": [{"origin": site.url, "localStorage": [{"name": "price", "value": "$12.00"}]}]}
     (tmp_path / "state.json").write_text(json.dumps(state))
@@ -118,6 +119,7 @@ def test_login_state_viewport_and_a_selector_to_wait_for(site, tmp_path):
     assert missing.error.code == "not_shown"
 
 
+@pytest.mark.browser
 def test_waste_is_not_loaded_and_the_cache_is_kept(site, monkeypatch):
     """The site is its own proxy, so that it also stands in for a tracker."""
     monkeypatch.setattr("pagesight.page.browser.waste.TRACKERS", ["tracker.example"])
@@ -148,6 +150,7 @@ def test_a_proxy_with_a_password_and_its_own_authority(site, tmp_path, browser):
     assert b"certificate is not trusted" in done.stdout and b"secret" not in done.stdout + done.stderr
 
 
+@pytest.mark.browser
 def test_a_remote_browser(site, tmp_path):
     flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", "--disable-background-networking"]
     port_file = tmp_path / "DevToolsActivePort"

@@ -158,6 +158,7 @@ def labelled(tmp_path):
     return write_labels(tmp_path / "a.jsonl", [{"file": "a.html", "fields": fields | {"sku": {"values": ["7"]}}}])
 
 
+@pytest.mark.browser
 def test_a_span_is_scored_as_its_element_would_be(labelled, tmp_path):
     invoke("dataset", "export", labelled, "--out", tmp_path / "heed.jsonl")
     [page] = load_pages(tmp_path / "heed.jsonl")
@@ -176,12 +177,14 @@ def test_a_span_is_scored_as_its_element_would_be(labelled, tmp_path):
         invoke("eval", tmp_path / "heed.jsonl")
 
 
+@pytest.mark.browser
 def test_an_export_takes_the_pages_language_and_names_labels_without_a_span(labelled, tmp_path):
     done = run("dataset", "export", labelled, "--out", tmp_path / "heed.jsonl")
     assert done.returncode == 0 and done.stderr.rstrip().endswith(b"are not learnt: sku 1")
     assert read_lines(tmp_path / "heed.jsonl")[0]["language"] == "de-CH"
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("name", ["a.jsonl", "a.html"])
 def test_an_export_overwrites_no_source(labelled, name):
     before = (source := labelled.with_name(name)).read_bytes()

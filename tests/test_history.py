@@ -170,6 +170,7 @@ def test_a_large_jump_counts_only_if_a_second_reading_agrees(site, history):
     assert news(history) == [("price", "Walnut Salad Bowl", Decimal(46), Decimal("4.6"))]
 
 
+@pytest.mark.browser
 def test_the_second_reading_uses_the_browser_and_has_the_last_word(site, history):
     arguments = ["extract", site.add("/bowl", shop()), "--browser=auto", f"--history={history}"]
     invoke(*arguments)

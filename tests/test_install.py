@@ -5,9 +5,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from support import DEMO, ROOT
 
 
+@pytest.mark.browser
 def test_a_wheel_runs_outside_the_checkout_without_pytorch(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT],

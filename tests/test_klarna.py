@@ -61,6 +61,7 @@ def klarna(tmp_path_factory):
     return root
 
 
+@pytest.mark.browser
 def test_markets_and_the_official_split(klarna):
     pages = load_pages(klarna, markets=["us", "GB"])
     assert [(page.split, page.shop) for page in pages] == [
@@ -73,6 +74,7 @@ def test_markets_and_the_official_split(klarna):
         load_pages(klarna, markets=["FR"])
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("market", ["US", "GB"], ids=["mhtml", "wtl"])
 def test_labels_are_read_and_never_reach_a_model(klarna, market):
     [page] = load_pages(klarna, splits=["train"], markets=[market])
@@ -80,6 +82,7 @@ def test_labels_are_read_and_never_reach_a_model(klarna, market):
     assert "klarna" not in repr(vars(load_tree(page.path)))
 
 
+@pytest.mark.browser
 def test_the_wtl_form_has_the_recorded_layout(klarna):
     tree = load_tree(load_pages(klarna, markets=["GB"])[0].path)
     [heading] = tree.find("h1")

@@ -20,7 +20,7 @@ import openpyxl
 import psutil
 import pyarrow
 import pytest
-from support import COMMAND, ENDLESS, HASTY, read_lines, run, serving, shop, values, wait_until
+from support import COMMAND, HASTY, assert_a_stuck_worker_is_ended, read_lines, run, serving, shop, values, wait_until
 from warcio import StatusAndHeaders, WARCWriter
 
 from pagesight import Extractor, PagesightError
@@ -42,17 +42,18 @@ def codes(results):
     return [result.error and result.error.code for result in results]
 
 
-def test_a_page_that_is_never_parsed_times_out_and_the_next_is_read(plain):
-    assert codes(plain.extract_many([ENDLESS.encode()] * 2 + [shop().encode()])) == ["timeout", "timeout", None]
+def test_a_page_that_is_never_read_times_out_and_the_next_is_read():
+    assert_a_stuck_worker_is_ended("default")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_run_that_is_stuck_in_a_page(tmp_path, stop):
-    (page := tmp_path / "a.html").write_text(ENDLESS)
-    command = [*COMMAND, "extract", *[page] * 9, "--no-browser", "-j2", "--timeout=200"]
+    (page := tmp_path / "a.html").write_text(shop())
+    command = [*COMMAND, "extract", *[page] * 2000, "--no-browser", "-j2", "--timeout=200", "-o", tmp_path / "out"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         wait_until(lambda: any(child.cpu_times().user > 0.3 for child in process.children()))
-        workers = process.children()
+        for worker in (workers := process.children()):
+            worker.suspend()
         process.send_signal(stop)
         assert "Traceback" not in process.communicate(timeout=30)[1]
     assert workers and not any(worker.is_running() for worker in workers)
@@ -187,6 +188,7 @@ def test_a_warc_with_brotli_zstd_and_revisits(plain, tmp_path):
     ]
 
 
+@pytest.mark.browser
 def test_a_bad_child_of_a_sitemap_gets_a_record_and_other_origins_get_no_headers(site, other_site, tmp_path):
     pages = [site.add("/jug", shop()), other_site.add("/jug", shop())]
     children = [f"{site.url}/absent.xml", site.add("/sitemap.txt", "\n".join(pages), kind="text/plain")]
@@ -257,8 +259,10 @@ def test_slow_and_departed_clients_hold_no_place_in_the_service(capfd):
     def in_progress():
         return float(httpx2.get(f"{url}/metrics").text.partition("\npagesight_in_progress ")[2].split()[0])
 
-    with serving("serve", "--no-browser", "--queue=1", "-j1", "--timeout=200") as (url, _):
-        with send("Content-Length: 999", "<p>"), send(f"Content-Length: {len(ENDLESS)}", ENDLESS):
+    with serving("serve", "--no-browser", "--queue=1", "-j1", "--timeout=200") as (url, process):
+        for worker in psutil.Process(process.pid).children():
+            worker.suspend()
+        with send("Content-Length: 999", "<p>"), send(f"Content-Length: {len(shop())}", shop()):
             wait_until(in_progress)
             time.sleep(0.3)
         wait_until(lambda: not in_progress())

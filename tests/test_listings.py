@@ -82,6 +82,7 @@ def test_a_row_for_each_item_also_after_a_cut(whole_shop, tmp_path):
     ]
 
 
+@pytest.mark.browser
 def test_fields_can_leave_the_items_out_and_a_screenshot_outlines_them(whole_shop, tmp_path):
     for name, fields in (("with", "items"), ("without", "name")):
         options = ["--fields", fields, "--screenshot", tmp_path / name, "-o", tmp_path / f"{name}.jsonl"]

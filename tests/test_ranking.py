@@ -15,7 +15,7 @@ from pagesight.ranking.ranker import Ranking
 from pagesight.ranking.table import Table
 from pagesight.reading.answers import answer
 from pagesight.sources.opening import open_source
-from pagesight.training.fitting import MANY_PAGES, RANKER, Sample, fit_forest
+from pagesight.training.fitting import MANY_PAGES, RANKER, STUDENT, Sample, fit_forest
 from pagesight.training.losses import Grades
 
 
@@ -49,7 +49,7 @@ def test_pruning_keeps_the_product_among_hundreds_of_candidates():
     assert found == ["Walnut Salad Bowl", "46.00", "/bowl.jpg", "Add to cart"]
 
 
-@pytest.mark.parametrize(("pages", "trees"), [(MANY_PAGES, 40), (MANY_PAGES - 1, 5 * 40)])
+@pytest.mark.parametrize(("pages", "trees"), [(MANY_PAGES, 50), (MANY_PAGES - 1, 5 * 40)])
 def test_with_many_pages_one_small_forest_stands_for_the_folds(pages, trees):
     def contests(seed):
         """Of six rivals each. The right one has the largest sum of two of its features."""
@@ -59,7 +59,13 @@ def test_with_many_pages_one_small_forest_stands_for_the_folds(pages, trees):
     (table, best), page = contests(0), np.arange(pages).repeat(6)
     grades = Grades(page, (np.arange(6) == best[:, None]).ravel().astype(float), page)
     sample = Sample(np.arange(pages), np.arange(pages) % 5, np.ones(pages), seed=0)
-    forest, _ = fit_forest(table, grades, sample, RANKER | {"num_iterations": 40, "feature_fraction": 1})
+    forest, _ = fit_forest(
+        table,
+        grades,
+        sample,
+        RANKER | {"num_iterations": 40, "feature_fraction": 1},
+        student=STUDENT | {"num_iterations": 50},
+    )
     unseen, best = contests(1)
     assert len(forest.roots) == trees
     assert np.mean(forest(unseen).reshape(-1, 6).argmax(axis=1) == best) > 0.8

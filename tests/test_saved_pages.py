@@ -127,6 +127,7 @@ def test_a_saved_page_has_no_network(extractor, site, save):
     assert site.connections == 0
 
 
+@pytest.mark.browser
 def test_the_network_can_be_allowed(site):
     with Extractor(allow_network=True) as online:
         for base_url in (None, site.url):

@@ -2,6 +2,7 @@ import csv
 import subprocess
 import sys
 
+import pytest
 from support import ROOT, read_lines, shop
 
 from pagesight.page.browser.chromium import find_chromium
@@ -89,6 +90,7 @@ def test_the_spider_chooses_links_as_the_command_does(whole_shop, tmp_path):
     assert not [path for path in whole_shop.requests if "cart" in path or "sort" in path]
 
 
+@pytest.mark.browser
 def test_a_scrapy_playwright_page(site, tmp_path):
     (tmp_path / "spider.py").write_text(RENDERING % find_chromium())
     for path in ("/", "/?again"):

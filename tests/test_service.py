@@ -100,6 +100,7 @@ def test_readiness_and_openapi(service):
     assert set(described["components"]["schemas"]["Record"]["required"]) <= record.keys()
 
 
+@pytest.mark.browser
 def test_an_api_key_and_a_clean_shutdown(public):
     with serving("serve", *OWN_SHOP, "--api-key=sesame") as (url, process), ThreadPoolExecutor() as pool:
         assert url.startswith("http://127.0.0.1:")

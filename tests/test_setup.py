@@ -24,6 +24,7 @@ def bare_machine(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.browser
 def test_setup_finds_a_working_browser():
     done = run("setup")
     assert done.returncode == 0 and b"is ready" in done.stdout

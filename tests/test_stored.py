@@ -58,6 +58,7 @@ def test_a_taught_model_gives_the_answers_that_it_gave(stored, kind):
                 assert confidences(now, taught) == pytest.approx(confidences(before, taught), abs=0.002)
 
 
+@pytest.mark.network
 def test_a_network_gives_the_scores_that_it_gave(stored):
     before = json.loads((stored / "wiert-scores.json").read_bytes())["fields"]
     now = json.loads(invoke("explain", "shops/0.tree.json.gz", "--model", "table/wiert", "--json"))["fields"]
@@ -126,6 +127,14 @@ def test_a_studio_keeps_its_labels(stored):
     assert read_lines(stored / "studio" / "again.jsonl") == read_lines(stored / "studio" / "exported.jsonl")
 
 
+def test_a_studio_knows_a_page_that_it_has(stored):
+    before = sorted((stored / "studio" / "pages").iterdir())
+    (tree, *_) = (page for page in before if page.name.endswith(".tree.json.gz"))
+    invoke("studio", "studio", "--add", tree, "--export", "studio/again.jsonl")
+    assert sorted((stored / "studio" / "pages").iterdir()) == before
+
+
+@pytest.mark.network
 def test_a_tables_finished_rows_are_kept(stored):
     settings = ["--set=encoder=encoder", "--set=epochs=1", "--set=precision=no", "--set=freeze_words=false"]
     before = json.loads((stored / "table" / "wiert-4.json").read_bytes())["rows"]

@@ -36,6 +36,7 @@ def jobs(tmp_path_factory):
     return write_labels(folder / "labels.jsonl", rows)
 
 
+@pytest.mark.browser
 def test_a_field_of_each_type_is_learnt_without_pytorch(jobs, tmp_path):
     (tmp_path / "torch.py").write_text("raise ImportError('not installed')")
     search_path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
@@ -49,6 +50,7 @@ def test_a_field_of_each_type_is_learnt_without_pytorch(jobs, tmp_path):
     assert (list(record["fields"]), record["probability"]) == (list(TYPES), None)
 
 
+@pytest.mark.browser
 def test_few_pages_get_a_warning_and_a_declared_type_holds(jobs, tmp_path):
     rows = [{"file": row["file"], "fields": row["fields"]} for row in read_lines(jobs)[:4]]
     labels, options = write_labels(tmp_path / "a.jsonl", rows), ["--field=salary", "--type=salary=number"]
@@ -56,6 +58,7 @@ def test_few_pages_get_a_warning_and_a_declared_type_holds(jobs, tmp_path):
     assert b"4 pages from 4 sites are too few" in done.stderr and b"salary (number)" in done.stderr
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("fields", "options", "cause"),
     [
@@ -121,6 +124,7 @@ def test_a_type_decides_how_a_value_is_read(render, html, kind, value):
     assert (reading and str(reading.value)) == value
 
 
+@pytest.mark.browser
 def test_labels_from_a_table(tmp_path):
     (tmp_path / "a.html").write_text("<nav>Lock Keeper</nav><h1>Lock Keeper</h1><p>Pay: £31,500</p><p>By 4 March 2027")
     (tmp_path / "b.html").write_text("<h1>Pastry Chef</h1><p>£28,000.00")
@@ -142,6 +146,7 @@ def test_labels_from_a_table(tmp_path):
     assert first.labelled_by["title"] == [{"kind": "table", "name": "values.csv"}]
 
 
+@pytest.mark.browser
 def test_labels_from_markup_are_learnt_without_it(jobs, tmp_path):
     rows = read_lines(jobs)[:8]
     command = ["labels", "from-markup", *(jobs.parent / row["file"] for row in rows), "--out", tmp_path / "a.jsonl"]
@@ -157,6 +162,7 @@ def test_labels_from_markup_are_learnt_without_it(jobs, tmp_path):
     assert not any(Markup.of(example.tree()).items for example in make_examples(pages))
 
 
+@pytest.mark.browser
 def test_swdes_layout_and_protocol(tmp_path):
     (truths := tmp_path / "groundtruth" / "job").mkdir(parents=True)
     for site, tag in (("alpha", "h1"), ("beta", "h2"), ("gamma", "h1")):

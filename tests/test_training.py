@@ -25,6 +25,7 @@ from pagesight.values import FieldType
 from recipes.generated_pages import generate
 
 
+@pytest.mark.browser
 def test_a_model_with_its_own_field_names_from_saved_trees(corpus, tmp_path):
     renamed = {"name": "heading", "price": "cost", "add_to_cart": "action"}
     rows = [row | {"fields": {new: row["fields"][old] for old, new in renamed.items()}} for row in read_lines(corpus)]
@@ -40,6 +41,7 @@ def test_a_model_with_its_own_field_names_from_saved_trees(corpus, tmp_path):
     assert scores["heading"]["pages"] == 12 and scores["mean"] > 0.7
 
 
+@pytest.mark.browser
 def test_eval_counts_misses_inventions_and_unknowns(tmp_path):
     price = {"xpaths": ["/html[1]/body[1]"], "values": ["64.5"]}
     labels = [
@@ -93,6 +95,7 @@ def test_every_faulty_line_is_reported_before_training(corpus, tmp_path):
         assert problem.startswith(f"{labels}:{line}: ") and cause in problem
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("arch", ["boosted", "wiert"])
 def test_an_xpath_that_matches_nothing_is_reported(corpus, tmp_path, arch):
     good = read_lines(corpus)[0]
@@ -111,6 +114,7 @@ def test_labels_saved_on_windows(corpus, tmp_path, codec):
     assert [(page.path, page.fields) for page in resaved] == [(page.path, page.fields) for page in clean]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("recipe", "cause"),
     [
@@ -187,6 +191,7 @@ def untyped(corpus):
     return write_labels(corpus.with_name("untyped.jsonl"), rows)
 
 
+@pytest.mark.browser
 def test_a_killed_training_goes_on_to_the_same_weights(untyped, tmp_path):
     command = ["train", untyped, "--field=name", "--field=price", "--out"]
     assert run(*command, tmp_path / "undisturbed").returncode == 0
@@ -216,6 +221,7 @@ def test_a_tree_of_another_parser_is_not_taken_from_the_cache(corpus, monkeypatc
     assert before == again != render_pages(pages, View.PLAIN)
 
 
+@pytest.mark.browser
 def test_a_name_and_a_price_make_no_product(untyped, tmp_path):
     done = run("train", untyped, "--field=name", "--field=price", "--out", tmp_path)
     assert b"give --product" in done.stderr
@@ -223,12 +229,14 @@ def test_a_name_and_a_price_make_no_product(untyped, tmp_path):
     assert (list(record["fields"]), record["page_type"], record["warnings"]) == (["name", "price"], None, [])
 
 
+@pytest.mark.browser
 def test_a_products_model_borrows_the_details(untyped, tmp_path):
     assert run("train", untyped, "--field=name", "--field=price", "--product", "--out", tmp_path).returncode == 0
     fields = json.loads(run("extract", DEMO, "--model", tmp_path).stdout)["fields"]
     assert (fields["sku"]["value"], fields["brand"]["value"], "cart" in fields) == ("FF-2041-GRN", "Tarn", False)
 
 
+@pytest.mark.browser
 def test_lists_and_long_text_under_any_names(tmp_path):
     renamed = {"description": ("story", "long_text"), "specifications": ("facts", None), "breadcrumbs": ("path", None)}
     rows = []
@@ -247,6 +255,7 @@ def test_lists_and_long_text_under_any_names(tmp_path):
     assert all(scores[name]["f1"] > 0.6 for name in ("story", "facts", "path")), scores
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize(
     ("label", "cause"),
     [

@@ -6,11 +6,21 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import psutil
 import pytest
 import safetensors.torch
 import torch
-from support import COMMAND, DEMO, ENDLESS, invoke, is_alive, read_lines, run, shipped, shop, values, wait_until
+from support import (
+    COMMAND,
+    DEMO,
+    assert_a_stuck_worker_is_ended,
+    invoke,
+    read_lines,
+    run,
+    shipped,
+    shop,
+    values,
+    wait_until,
+)
 
 from pagesight import Extractor, PagesightError
 from pagesight.models import BOOSTED
@@ -85,11 +95,7 @@ def test_the_assisted_preset_takes_its_steps_and_is_the_same_once_loaded(arch, f
 
 def test_a_network_that_overruns_its_time_is_ended(few, tiny_encoders, tmp_path):
     fit("wiert", few, tmp_path, tiny_encoders["Bert"], steps=1)
-    others = set(psutil.Process().children())
-    with Extractor(tmp_path, browser=False, timeout=3) as extractor:
-        (worker,) = set(psutil.Process().children()) - others
-        assert extractor.extract(ENDLESS.encode()).error.code == "timeout"
-        assert not is_alive(worker)
+    assert_a_stuck_worker_is_ended(tmp_path)
 
 
 def test_the_decision_about_a_page_is_learnt_from_its_best_scores():

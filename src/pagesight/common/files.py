@@ -42,6 +42,8 @@ def locked(path: Path) -> Iterator[None]:
         lock.acquire()
     except portalocker.AlreadyLocked:
         raise PagesightError(f"Another run is writing {path}.") from None
+    except OSError as error:
+        raise PagesightError(f"{path} cannot be written. Its folder gives the error: {error.strerror}") from error
     try:
         yield
     finally:

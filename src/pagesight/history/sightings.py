@@ -108,11 +108,14 @@ def _outcome(result: Result) -> Outcome:
         return (
             Outcome.GONE if result.http_status in (404, 410) and result.error.code == "http_error" else Outcome.UNREAD
         )
-    if result.probability is None or result.probability >= MIN_PROBABILITY or result.read_with == "card":
-        return Outcome.PRODUCT
     asked, reached = result.source, result.url or result.source
     is_redirected = bool(site_name(asked) and site_name(reached)) and path_of(asked) != path_of(reached)
-    if is_redirected and (acts(reached) or _GATE.search(path_of(reached)) or site_name(asked) != site_name(reached)):
+    is_at_a_gate = is_redirected and (acts(reached) or _GATE.search(path_of(reached)))
+    if is_at_a_gate and not (result.fields.get("price") or result.fields.get("add_to_cart")):
+        return Outcome.UNREAD  # however much it looks like a product's page
+    if result.probability is None or result.probability >= MIN_PROBABILITY or result.read_with == "card":
+        return Outcome.PRODUCT
+    if is_at_a_gate or (is_redirected and site_name(asked) != site_name(reached)):
         return Outcome.UNREAD
     # A shop may move a product to an address under the same name, and that page may be misread.
     is_led_away = is_redirected and path_of(asked).rpartition("/")[2] != path_of(reached).rpartition("/")[2]

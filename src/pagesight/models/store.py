@@ -18,8 +18,7 @@ from pagesight.models import BOOSTED
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import Model, ModelCard
 from pagesight.models.upgrading import upgraded_weights
-from pagesight.models.weights_file import CARDS, CARDS_AGAIN, WEIGHTS, Step, load_weights
-from pagesight.ranking.ranker import Ranker
+from pagesight.models.weights_file import WEIGHTS, load_weights
 from pagesight.record.product import inferred_schema, product_schema
 from pagesight.record.schema import Schema
 from pagesight.values import FieldType
@@ -46,15 +45,7 @@ def load_model(model: str | os.PathLike[str]) -> Model:
 def default_model() -> BoostedModel:
     """A product's model borrows from it what it has not learnt: details, and the reading of listings."""
     with reading(folder := SHIPPED / DEFAULT):
-        model = _load_boosted(folder, *_read_card(folder))
-    if (folder / "listings.safetensors").exists():
-        from pagesight.models.upgrading import _named_parts, _ranker
-
-        parts = _named_parts(folder / "listings.safetensors")
-        model.rankers |= {(Step.LISTING, name): _ranker(parts, name) for name in ("url", "name", "price", "next_page")}
-        model.rankers[Step.LISTING, CARDS] = _ranker(parts, "first_round")
-        model.rankers[Step.LISTING, CARDS_AGAIN] = Ranker(parts["second_round"])
-    return model
+        return _load_boosted(folder, *_read_card(folder))
 
 
 def detail_models(model: Model) -> dict[str, BoostedModel]:

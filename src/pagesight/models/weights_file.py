@@ -23,7 +23,7 @@ WEIGHTS = "weights.safetensors"
 
 class Step(StrEnum):
     FIRST = "first"  # a pointed field, by itself
-    SECOND = "second"  # again, beside the other fields' choices
+    SECOND = "second"  # again, beside other fields' choices
     PAGE = "page"  # a question about the page's type
     FACT = "fact"
     CONTAINERS = "containers"  # of a list or a long text

@@ -12,6 +12,7 @@ USUAL_DOUBT = -1.0  # where too few disputes were seen to tell
 EVEN = 0.5
 
 _SUREST = 0.9995
+_MOST_CONFIDENT = 0.999  # before a dispute, which must show however sure the model is
 
 
 def view_of(tree: RenderTree) -> str:
@@ -29,7 +30,8 @@ def calibrated(curves: Curves, field: str, score: float, *, is_disputed: bool = 
     if field not in curves and not is_disputed:
         return round(score, 3)
     slope, offset, doubt = (*curves.get(field, (1, 0)), USUAL_DOUBT)[:3]
-    return min(0.999, round(1 / (1 + math.exp(-slope * log_odds(score) - offset - doubt * is_disputed)), 3))
+    undisputed = min(slope * log_odds(score) + offset, log_odds(_MOST_CONFIDENT))
+    return round(1 / (1 + math.exp(-undisputed - doubt * is_disputed)), 3)
 
 
 def curves_for(calibration: Mapping[str, Curves], tree: RenderTree) -> Curves:

@@ -9,16 +9,19 @@ from pagesight.ranking.calibration import log_odds
 from pagesight.ranking.chances import logistic
 from pagesight.values.addresses import is_home
 
-ITEM_PRIOR = 3.0  # log odds, like the next two: a listing's item is seldom anything but a product
+ITEM_PRIOR = 3.0  # log odds, like the next three: a listing's item is seldom anything but a product
 
 _CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
 _HOME_PRIOR = -4.0  # a home page that features a product is not its page
+_LED_HOME_PRIOR = -6.0  # still less where another address redirects to it
 _PLAINLY = 0.9
 
 
 def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, corrections: PageCorrections) -> float:
     """A removed product often redirects home. But a home page that a user names may be a shop of one product."""
-    if is_home(reached or "") and (is_crawled or (is_url(asked) and not is_home(asked))):
+    if is_home(reached or "") and is_url(asked) and not is_home(asked):
+        return _LED_HOME_PRIOR
+    if is_home(reached or "") and is_crawled:
         return _HOME_PRIOR
     return of_link + _CORRECTED_PRIOR * ({"name", "price"} <= corrections.corrected)
 

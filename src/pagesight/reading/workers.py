@@ -26,9 +26,8 @@ class Workers:
     def __init__(self, reader: Reader, jobs: int, timeout: float):
         self._reader, self._timeout = reader, timeout
         self._for_workers = replace(reader, model_name=model_folder(reader.model_name).absolute())
-        is_network = (
-            reader.card.architecture != BOOSTED
-        )  # which has threads of its own, and is loaded by its worker alone
+        # A network has threads of its own, and only its worker loads it.
+        is_network = reader.card.architecture != BOOSTED
         jobs = 1 if is_network else jobs
         if not is_network:
             reader.load()

@@ -25,6 +25,7 @@ from pagesight.sources.documents import (
 )
 from pagesight.sources.warc import open_record
 
+_SPECIAL = ("/dev/", "/proc/")  # whose files may differ from one process to another
 _CHUNK = 2 * 1024 * 1024
 _BARE_ADDRESS = re.compile(r"(?i)www\.\w|(?:(?:[\w-]+\.)+[^\W\d_][\w-]+|(?:\d{1,3}\.){3}\d{1,3})(?::\d+)?/")
 _WARC_RECORD = re.compile(r"(.+\.warc(?:\.gz)?)#(.+)", re.IGNORECASE | re.DOTALL)
@@ -66,7 +67,7 @@ def _pages_under(top: str) -> Iterator[str]:
 
 def file_named(source: Source) -> Path | None:
     """The regular file that any process could open in its place, unlike standard input or `/dev/fd/3`."""
-    if not isinstance(source, str) or source == STANDARD_INPUT or source.startswith(("/dev/", "/proc/")):
+    if not isinstance(source, str) or source == STANDARD_INPUT or is_url(source) or source.startswith(_SPECIAL):
         return None
     return Path(source).absolute() if os.path.isfile(source) else None  # noqa: PTH113 (`Path` raises for a long name)
 

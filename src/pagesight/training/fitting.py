@@ -42,15 +42,22 @@ SHORTLISTER = {
     "lambda_l2": 10,
 }
 PRUNER = SHORTLISTER | {"num_iterations": 40, "learning_rate": 0.3, "num_leaves": 8}
-_STUDENT = {
+# Distilled forests. The small one is twice as quick, and misses more of what only a few pages teach.
+STUDENT = {
     "objective": "regression",
-    "learning_rate": 0.15,
+    "num_iterations": 400,
+    "learning_rate": 0.2,
     "num_leaves": 16,
-    "feature_fraction": 0.3,
+    "feature_fraction": 0.6,
     "lambda_l2": 3,
+    "min_data_in_leaf": 3,
+}
+SMALL_STUDENT = STUDENT | {
+    "num_iterations": 200,
+    "learning_rate": 0.15,
+    "feature_fraction": 0.3,
     "min_data_in_leaf": 10,
 }
-_STUDENTS_TREES = 200  # at most
 _SWAPPED = 0.2  # the share of a made-up row's features that are another row's
 MANY_PAGES = 500  # from which a forest can be distilled, and a pruner learnt
 _BINS = {"verbose": -1, "use_missing": False, "max_bin": 63, "feature_pre_filter": False, "num_threads": 1}
@@ -83,7 +90,9 @@ def fit_small_forest(settings: Settings, table: Table, right: NDArray[Any], seed
     return Forest.from_lightgbm(_boost(settings, _binned(table.rows, right), right, seed), table.columns)
 
 
-def fit_forest(table: Table, grades: Grades, sample: Sample, *learners: Settings) -> tuple[Forest, NDArray[np.float32]]:
+def fit_forest(
+    table: Table, grades: Grades, sample: Sample, *learners: Settings, student: Settings = STUDENT
+) -> tuple[Forest, NDArray[np.float32]]:
     """The mean of a forest for each fold and learner, distilled into one where there are pages enough for that."""
     trees, scores, splits = [], np.zeros(len(table.rows), dtype=np.float32), sample.splits(grades)
     binned = _binned(table.rows, grades.right)
@@ -95,7 +104,7 @@ def fit_forest(table: Table, grades: Grades, sample: Sample, *learners: Settings
         trees += found
     forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits) / len(learners))
     if binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
-        forest = _distilled(forest, table, sample.weight[grades.page], learners[0], sample.seed)
+        forest = _distilled(forest, table, sample.weight[grades.page], student, sample.seed)
     return forest, scores / len(learners) + grades.offset
 
 
@@ -110,8 +119,7 @@ def _distilled(teacher: Forest, table: Table, weight: NDArray[Any], settings: Se
     scores = teacher(asked)
     weight = np.tile(np.sqrt(weight), 2) * (0.1 + logistic(scores + 3))
     answers = lightgbm.Dataset(asked.rows, scores, weight=weight, params=_BINS)
-    size = {"num_iterations": min(_STUDENTS_TREES, settings["num_iterations"])}
-    return Forest.from_lightgbm(_boost(_STUDENT | size, answers, np.ones(len(scores)), seed), table.columns)
+    return Forest.from_lightgbm(_boost(settings, answers, np.ones(len(scores)), seed), table.columns)
 
 
 def fit_words(

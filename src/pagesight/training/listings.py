@@ -27,7 +27,7 @@ from pagesight.values.links import link_addresses
 Label = Mapping[str, Any]  # a page's `items`, each with its `xpath`, `urls`, `name` and `price`; and its `next_page`
 
 _SETTINGS = RANKER | {"num_iterations": 120, "num_leaves": 12, "min_sum_hessian_in_leaf": 0.3, "feature_fraction": 0.2}
-_OF_NEXT_PAGES = _SETTINGS | RANDOM_SPLITS | {"num_iterations": 250}
+_OF_NEXT_PAGES = Lesson(_SETTINGS, second_opinions=[_SETTINGS | RANDOM_SPLITS | {"num_iterations": 250}])
 _CARDS_OF_A_PAGE = 8  # however long a list is, it counts as this many cards
 
 
@@ -36,9 +36,9 @@ def learn_listings(trainer: Trainer, labels: Sequence[Label]) -> dict[str, float
     examples, run = trainer.examples, trainer.run
 
     def lesson_for(key: Key) -> Lesson:
-        return Lesson(
-            _OF_NEXT_PAGES if key[1] == NEXT_PAGE else _SETTINGS, are_rivals=key[1] not in (CARDS, CARDS_AGAIN)
-        )
+        if key[1] == NEXT_PAGE:
+            return _OF_NEXT_PAGES
+        return Lesson(_SETTINGS, are_rivals=key[1] not in (CARDS, CARDS_AGAIN))
 
     graded = run("Finding cards", _graded, examples, labels)
     first = trainer.learn_rankers("Ranking cards and their contents", dict(enumerate(graded)), lesson_for).values()
@@ -87,7 +87,7 @@ def _labelled_cards(tree: RenderTree, label: Label) -> dict[int, Label]:
 def _grade_cards(tree: RenderTree, cards: Cards, items: Mapping[int, Label]) -> NDArray[np.int8]:
     """A part of a card that has its address and most of its text would serve too, so it is neither right nor wrong."""
     flow, grades = Flow.of(tree), np.full(len(cards.nodes), WRONG, dtype=np.int8)
-    length = np.array(flow.stop)[cards.nodes] - np.array(flow.start)[cards.nodes]
+    length = flow.lengths[cards.nodes]
     for card in items:
         card_length = flow.stop[card] - flow.start[card]
         is_inside = (card <= cards.nodes) & (cards.nodes < tree.end[card])

@@ -17,7 +17,7 @@ from pagesight.ranking.linear import LINEAR_SCORE
 from pagesight.ranking.ranker import Ranking, Shortlister
 from pagesight.training.datasets.labels import LabelledPage
 from pagesight.training.examples import Example
-from pagesight.training.fitting import CORRECTOR, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER
+from pagesight.training.fitting import CORRECTOR, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER, SMALL_STUDENT
 from pagesight.training.grading import grade_parts
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.training.taught import absence_of, as_for_a_new_page, learn_pointed_fields, threshold_of
@@ -78,7 +78,7 @@ def learn_rounds(
     absences = {name: absence_of(name, examples) for name in model.taught}
 
     def lesson_for(key: Key) -> Lesson:
-        return Lesson(settings, absence=absences.get(key[1], 0))
+        return Lesson(settings, absence=absences.get(key[1], 0), student=SMALL_STUDENT)
 
     first = trainer.learn_rankers(
         "Ranking", {index: page.graded for index, page in enumerate(pages)}, lesson_for, shortlisters

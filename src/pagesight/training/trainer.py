@@ -18,7 +18,7 @@ from pagesight.ranking.ranker import WORDS, Ranker, Ranking, Shortlister
 from pagesight.ranking.table import Table, common_columns, table_of_sparse
 from pagesight.ranking.words import Words
 from pagesight.training.examples import Example
-from pagesight.training.fitting import MANY_PAGES, Sample, Settings, fit_forest, fit_small_forest, fit_words
+from pagesight.training.fitting import MANY_PAGES, STUDENT, Sample, Settings, fit_forest, fit_small_forest, fit_words
 from pagesight.training.losses import WRONG, Grades
 from pagesight.training.runs import Run, sample_of
 
@@ -43,6 +43,7 @@ class Lesson(NamedTuple):
     absence: float = 0  # how much each page also counts as one that lacks the field
     word_penalty: float = 6  # on the squares of the words' weights
     second_opinions: Sequence[Settings] = ()  # further learners, whose scores are averaged with the first one's
+    student: Settings = STUDENT
 
 
 class Trainer:
@@ -138,5 +139,5 @@ def _fit(sample: Sample, inputs: _Inputs, lesson: Lesson) -> tuple[Ranker, Table
         weights, by_words = fit_words(words, grades, sample, lesson.word_penalty)
         of_words = standing(WORDS, by_words, contests)
     table = Table(table.columns + of_words.columns, np.hstack([table.rows, of_words.rows]))
-    forest, scores = fit_forest(table, grades, sample, lesson.settings, *lesson.second_opinions)
+    forest, scores = fit_forest(table, grades, sample, lesson.settings, *lesson.second_opinions, student=lesson.student)
     return Ranker(forest, weights), of_words, scores

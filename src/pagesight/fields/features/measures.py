@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pagesight.ranking.table import Columns
 
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W_]+")
+_ASCII_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 def each(measure: Callable[[Any], Any], items: Iterable[Any]) -> NDArray[np.float64]:
@@ -29,6 +30,8 @@ def count_alike(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
 
 @lru_cache(maxsize=20_000)
 def word_set(text: str) -> frozenset[str]:
+    if text.isascii():  # several times faster
+        return frozenset(text.encode().translate(_ASCII_WORDS).decode().split())
     return frozenset(_WORD.findall(text.casefold()))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pagesight.fields.product.declaration import OtherFields, ProductField
-from pagesight.fields.product.sku import code_candidates
+from pagesight.fields.product.sku import code_candidates, of_the_selected_variant
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import Field
@@ -22,7 +22,7 @@ def _candidates(subject: Subject) -> list[Candidate]:
 
 def _or_the_sku(found: Field | None, others: OtherFields) -> Field | None:
     if found:
-        return found
+        return of_the_selected_variant("gtin", found, others)
     sku = others.field("sku")
     if not sku or not is_gtin(digits := plain(sku.value)) or sku.origin == "address":
         return None

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from pagesight.fields import mentions
 from pagesight.fields.facts import merge
 from pagesight.fields.mentions import Mention
-from pagesight.fields.product.declaration import ProductField
+from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import SEAM, Flow
 from pagesight.products.declared import declared
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import Field
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
 
@@ -191,4 +193,13 @@ def _with_kinds(mention: Mention) -> Mention:
     return replace(mention, features={**mention.features, **kinds})
 
 
-FIELD = ProductField(code_candidates)
+def of_the_selected_variant(code: str, found: Field | None, others: OtherFields) -> Field | None:
+    """Another variant's code gives way, unless the page shows it. Too few real pages have that to learn it from."""
+    variants = others.subject.variants
+    if not (found and found.origin != "page" and (selected := getattr(variants.selected, code, None))):
+        return found
+    is_a_variants = any(getattr(variant, code) == found.value for variant in variants.listed)
+    return replace(found, value=selected) if is_a_variants else found
+
+
+FIELD = ProductField(code_candidates, finish=partial(of_the_selected_variant, "sku"))

@@ -146,9 +146,8 @@ def _verdict(page: PageView, node: int, span: list[int], limits: tuple[int, int]
         text[max(limits[0], start - 40) : start].rpartition("\n")[2],
         text[stop : min(limits[1], stop + 40)].partition("\n")[0],
     )
-    after = (
-        re.split(r"[(（][^)）]*$", after)[0] if stop + len(after) == limits[1] else after
-    )  # that bracket is the next amount's
+    if stop + len(after) == limits[1]:
+        after = re.split(r"[(（][^)）]*$", after)[0]  # that bracket is the next amount's
     block = span
     for outer in page.tree.ancestors(node):
         first, last = page.flow.span(outer)

@@ -84,7 +84,8 @@ class Project:
         if tree.fetched_at and (sign := refusal(tree)):
             raise PageError(ErrorCode.BLOCKED, f"this is a block page: {sign}")
         # The same page, added twice, is one page.
-        page = hashlib.sha256(ascii((tree.url, tree.parents, tree.tag, tree.text)).encode()).hexdigest()[:12]
+        content = ascii((tree.url, tree.parent.tolist(), tree.tag, tree.text))
+        page = hashlib.sha256(content.encode()).hexdigest()[:12]
         if not picture and isinstance(request.source, str):  # another studio keeps it beside the tree
             beside = Path(request.source.removesuffix(TREE_SUFFIX) + ".png")
             picture = beside.read_bytes() if beside.is_file() else None

@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Element, Namespace, Text
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import ErrorCode, PageError
@@ -152,7 +152,7 @@ class _Builder:
 
     def _add_unusual_children(self, node: Element, here: int, look: int, scope: _Scope | None, depth: int) -> None:
         _, tag, _, attributes, _, _ = self.cells[-_ROW:]
-        if tag not in _CHILDREN_LEFT_OUT:
+        if tag not in _CHILDREN_LEFT_OUT or (tag == "template" and node.namespace != Namespace.HTML):
             children, scope = _flattened(tag, attributes, list(node), scope) if self.has_shadows else (node, scope)
             is_folded = tag == "details" and "open" not in attributes
             self._add(children, here, _HIDDEN if tag in _CHILDREN_UNSEEN else look, scope, depth + 1, is_folded)
