@@ -129,10 +129,10 @@ class Reader:
         return replace(visit, result=_with_picture(self._only_what_is_wanted(visit.result, wanted), page))
 
     def _unwanted(self, wanted: Wanted) -> list[str]:
-        """The pointed fields that nothing which is wanted depends on."""
+        """The pointed fields that no wanted detail needs. The model knows which of them its other choices need."""
         if wanted.is_crawled or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
             return []
-        return [name for name in self.card.fields if self.card.schema[name].role not in (None, *OFFER_FIELDS)]
+        return [name for name in self.card.fields if name not in wanted.fields]
 
     def _blank_result(self, name: str, page: Rendered, wanted: Wanted) -> Result:
         return Result(
