@@ -93,6 +93,7 @@ def main(corpus: Path, folder: Path) -> None:
     checkpoints.remove()
     for title, scores in model.card.scores.items():
         Console().print(score_table(scores, title))
+    print("Page types, cross-validated by site:", model.card.settings["page_types"])
     print("Listings, cross-validated by site:", model.card.settings["listings"])
     print("Saved", model.card.label)
 

@@ -30,7 +30,6 @@ from pagesight.values.ranges import range_from
 from pagesight.values.reading import label
 
 _DECLARED_NEXT = 0.97  # all 44 of the training listings that declare a next page have one
-_NEXT_PAGE_NEEDED = 0.5  # times the chance of none: a missed one loses products and a wrong one only a request
 _BY_RULE = 0.85  # of a card's chance, for the values that no labels cover
 
 
@@ -59,8 +58,7 @@ class Listing:
     @cached_property
     def next_page(self) -> Field | None:
         """The declared address stands in for a control that is missing, or has none."""
-        ranking = _rank(NEXT_PAGE, next_page_shortlist(self._tree, self._cards))
-        chosen = chosen_contents(NEXT_PAGE, ranking).get(0) or one_of(ranking).best(_NEXT_PAGE_NEEDED)
+        chosen = _chosen(NEXT_PAGE, next_page_shortlist(self._tree, self._cards)).get(0)
         declared = related_address(self._tree, "next")
         if not chosen:
             return Field(value=declared, confidence=_DECLARED_NEXT, origin="markup") if declared else None

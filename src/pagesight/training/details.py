@@ -38,7 +38,7 @@ from pagesight.training.taught import Sighting, as_for_a_new_page, learn_exempla
 from pagesight.training.trainer import Graded, Lesson, Rows, Trainer, some_rows
 from pagesight.training.validation import Outcome, is_scored
 
-_REGIONS = (20, 3, -3)  # at most, at least, and the score that further ones need
+_REGIONS = (24, 4, -3.5)  # at most, at least, and the score that further ones need
 _CONTAINERS = (12, 3, -4)  # likewise
 _LARGEST = 15  # regions of each page that a pruner learns from, since one that it wrongly keeps costs much time
 _FACTS_TREES = RANKER | {"num_leaves": 10, "feature_fraction": 0.3, "min_sum_hessian_in_leaf": 0.3, "lambda_l2": 3}

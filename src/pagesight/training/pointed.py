@@ -30,7 +30,7 @@ _NEARLY_ALL = 0.95
 _OTHERS_WEIGHT = 1.7  # labels have few pages of other kinds, where a crawl meets many
 
 _OF_MANY_PAGES = RANKER | RANDOM_SPLITS | {"num_iterations": 350, "feature_fraction": 0.2}
-_OF_PAGES = {
+_OF_FEW_PAGE_TYPES = {
     "num_iterations": 200,
     "learning_rate": 0.07,
     "num_leaves": 10,
@@ -38,6 +38,7 @@ _OF_PAGES = {
     "lambda_l2": 3,
     "min_data_in_leaf": 10,
 }
+_OF_MANY_PAGE_TYPES = _OF_FEW_PAGE_TYPES | RANDOM_SPLITS | {"num_iterations": 300, "learning_rate": 0.1}
 
 
 class Described(NamedTuple):
@@ -159,7 +160,8 @@ def _learn_page_types(
             (Step.PAGE, question): Graded(shortlist, np.array([_answer(page, question)]), weight)
             for question in questions
         }
-    return trainer.learn_rankers("Telling pages apart", graded, lambda _: Lesson(_OF_PAGES, are_rivals=False)).values()
+    lesson = Lesson(_OF_MANY_PAGE_TYPES if trainer.has_many_pages else _OF_FEW_PAGE_TYPES, are_rivals=False)
+    return trainer.learn_rankers("Telling pages apart", graded, lambda _: lesson).values()
 
 
 def _answer(page: LabelledPage, question: str) -> int:

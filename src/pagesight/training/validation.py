@@ -1,13 +1,14 @@
 """What each page's prediction by folds that never saw its shop says of the model: its scores and its calibration."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.products.declared_details import marked_pictures
 from pagesight.ranking.calibration import EVEN, from_markup, view_of
-from pagesight.reading.answers import answer
+from pagesight.reading.answers import answer, page_type
 from pagesight.training.calibration import Trial, calibrate
 from pagesight.training.datasets import scoring
 from pagesight.training.datasets.cache import View
@@ -30,7 +31,18 @@ def cross_validate(
     chosen = [pair for pair in zip(examples, predictions, strict=True) if is_scored(pair[0])]
     outcomes: list[Outcome] = run("Scoring", partial(_outcome, card), *zip(*chosen, strict=True))
     record_outcomes(card, outcomes)
+    if page_types := _page_types(card, chosen):
+        card.settings["page_types"] = page_types
     return outcomes
+
+
+def _page_types(card: ModelCard, pages: Iterable[tuple[Example, Prediction]]) -> dict[str, dict[str, int]]:
+    """For each type that real pages have, how many of them were taken for each type."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for example, predicted in pages:
+        if example.page.page_type and not example.is_made_up and (found := page_type(card, predicted)):
+            counts[example.page.page_type][found] += 1
+    return {labelled: dict(found.most_common()) for labelled, found in sorted(counts.items())}
 
 
 def is_scored(example: Example) -> bool:

@@ -24,13 +24,14 @@ from pagesight.fields.features.measures import (
 from pagesight.fields.features.nodes import node_features
 from pagesight.fields.features.view import PageView
 from pagesight.fields.features.words import words_around
+from pagesight.fields.listing.next_page import NEXT_PAGE
 from pagesight.fields.parts import LONGEST_TEXT, Parts
 from pagesight.fields.types.money import amount_features
 from pagesight.fields.types.value_type import Search, find_parts
 from pagesight.page import RenderTree, has_tag
 from pagesight.page.naming import Naming, naming_attributes
 from pagesight.ranking.candidates import Candidate, Shortlist
-from pagesight.ranking.decoders import one_of_each
+from pagesight.ranking.decoders import Choice, one_of_each
 from pagesight.ranking.ranker import Ranking
 from pagesight.ranking.table import Columns, Table
 from pagesight.values import FieldType
@@ -38,6 +39,7 @@ from pagesight.values.links import link_addresses
 
 Nodes = NDArray[np.intp]
 
+_NEXT_PAGE_NEEDED = 0.5  # times the chance of none
 _ALWAYS = ("url", "name")
 _OF_NODE = (
     *("font size against the usual", "weight", "struck", "redness", "lightness", "has layout", "unclipped"),
@@ -114,7 +116,13 @@ CONTENTS: dict[str, Callable[[RenderTree, Nodes], Shortlist]] = {
 def chosen_contents(name: str, ranking: Ranking) -> dict[int, Candidate]:
     """By the place of each card. Every card has an address and a name, but it may lack a price or a next page."""
     choices = one_of_each(ranking).items()
-    return {card: choice.candidates[0] for card, choice in choices if name in _ALWAYS or choice.chance_of_none <= 0.5}
+    return {card: choice.candidates[0] for card, choice in choices if _has_an_answer(name, choice)}
+
+
+def _has_an_answer(name: str, choice: Choice) -> bool:
+    """A next page that is missed loses products, where a wrong one only costs a request."""
+    is_worth_a_try = name == NEXT_PAGE and choice.best(_NEXT_PAGE_NEEDED)
+    return bool(name in _ALWAYS or choice.chance_of_none <= 0.5 or is_worth_a_try)
 
 
 def _inside(tree: RenderTree, cards: Nodes, parts: Parts) -> tuple[Nodes, Parts]:
