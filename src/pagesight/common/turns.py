@@ -17,8 +17,8 @@ def by_turns(
     *,
     at_once: int,
     limit: Callable[[Q], int],
-) -> Generator[tuple[T, R], None, None]:
-    """Each task with its result, when that is ready. An empty queue is asked again once one of its tasks has ended."""
+) -> Generator[tuple[T, Future[R]], None, None]:
+    """Each task with its work, when that is done. An empty queue is asked again once one of its tasks has ended."""
     turns, resting = deque(queues), set()
     running: dict[Future[R], tuple[Q, T]] = {}
     busy: Counter[Q] = Counter()
@@ -35,7 +35,7 @@ def by_turns(
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 queue, task = running.pop(done)
                 busy[queue] -= 1
-                yield task, done.result()
+                yield task, done
                 if queue in resting:
                     resting.remove(queue)
                     turns.append(queue)

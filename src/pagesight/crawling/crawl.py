@@ -43,7 +43,7 @@ class Crawl:
         shops = range(len(scheduler.shops))
         with closing(by_turns(shops, scheduler.next_task, visit, at_once=at_once, limit=lambda _: a_shop)) as visits:
             for task, visited in visits:
-                yield from scheduler.note(task, visited)
+                yield from scheduler.note(task, visited.result())
         self._end()
 
     def _end(self) -> None:

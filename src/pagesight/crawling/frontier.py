@@ -13,6 +13,9 @@ from typing import Any, NamedTuple
 from pagesight.common.databases import open_database
 from pagesight.common.errors import PagesightError
 from pagesight.crawling.visit import Kind
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.store import LayoutStore
+from pagesight.layouts.witnesses import Card
 from pagesight.output.jsonl import json_line
 from pagesight.record.product import is_newer
 from pagesight.values.addresses import page_key
@@ -28,6 +31,7 @@ CREATE INDEX in_turn ON pages (shop, state, kind, barren);
 CREATE TABLE seen (shop TEXT, sign BLOB, PRIMARY KEY (shop, sign)) WITHOUT ROWID;
 CREATE TABLE products (record BLOB);
 """
+_CARDS = "CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, card TEXT) WITHOUT ROWID"
 
 
 class State(IntEnum):
@@ -45,6 +49,7 @@ class Task(NamedTuple):
     url: str
     kind: Kind
     since_new: int  # pages on the way here since the last that showed anything new
+    guide: Guide | None = None
 
 
 @dataclass
@@ -56,13 +61,16 @@ class Shop:
     products: int = 0
     lists_cut_short: int = 0
     fruitless: dict[str, int] = field(default_factory=dict)  # by kind of link: pages in a row without anything new
+    ways: dict[str, int] = field(default_factory=dict)  # how its pages were read, and how the audits went
 
 
 class Frontier:
     def __init__(self, path: Path | None, settings: Mapping[str, Any]):
         """Without a path it is temporary. `settings` must be those that the crawl began with."""
         self._database = open_database(path, "crawl", VERSION, _TABLES)
+        self.layouts = LayoutStore(self._database)
         with self._database:
+            self._database.execute(_CARDS)
             stored = self._database.execute("SELECT settings FROM settings").fetchone()
             if not stored:
                 self._database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
@@ -107,6 +115,13 @@ class Frontier:
         self.mark(row[0], State.TAKEN)
         self.waiting -= 1
         return Task(*row)._replace(kind=Kind(row[3]))
+
+    def keep_card(self, url: str, card: Card) -> None:
+        self._database.execute("INSERT OR IGNORE INTO cards VALUES (?, ?)", (page_key(url), json.dumps(card)))
+
+    def card(self, key: str) -> Card | None:
+        stored = self._database.execute("SELECT card FROM cards WHERE key = ?", [key]).fetchone()
+        return stored and Card(*json.loads(stored[0]))
 
     def mark(self, key: str, state: State, error: str | None = None) -> None:
         self._database.execute("UPDATE pages SET state = ?, error = ? WHERE key = ?", (state, error, key))

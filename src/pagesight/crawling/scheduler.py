@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from pagesight.common.addresses import origin_of, with_credentials_of, without_credentials
@@ -12,6 +14,9 @@ from pagesight.crawling.frontier import Frontier, Shop, State, Task
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.summary import ShopSummary, summarise
 from pagesight.crawling.visit import Kind, Lead, Visit
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.tutor import Schooling, Tutor
+from pagesight.layouts.witnesses import Card
 from pagesight.products.identity import card_identities, digest
 from pagesight.record.keys import PageType
 from pagesight.record.result import Result, item_result, result_from
@@ -26,8 +31,22 @@ _NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
 _HOME = re.compile(r"(/(home|start|main|index|default))?", re.IGNORECASE)
 
 
+class _Visited(NamedTuple):
+    task: Task
+    visit: Visit
+
+
 class Scheduler:
-    def __init__(self, scope: Scope, schema: Schema, state: Path | None = None, *, uses_robots: bool = True):
+    def __init__(
+        self,
+        scope: Scope,
+        schema: Schema,
+        state: Path | None = None,
+        *,
+        uses_robots: bool = True,
+        schooling: Schooling | None = None,
+    ):
+        """With `schooling`, each shop's layouts are learnt, and a page is settled only once its tutor releases it."""
         self._scope, self._schema, self._uses_robots = scope, schema, uses_robots
         settings = {
             "addresses": list(map(without_credentials, scope.starts)),
@@ -40,6 +59,13 @@ class Scheduler:
         self._shop_at = {site: shop.number for shop in reversed(self.shops) for site in shop.sites}
         self._refusals: Counter[int] = Counter()  # by shop, like the next
         self._under_way: Counter[int] = Counter()
+        self._held: list[dict[str, list[bytes]]] = [{} for _ in self.shops]  # by page, the signs of its products
+        self._taken: dict[int, Task] = {}  # by shop, its next task
+        self._tutors: list[Tutor[_Visited]] = []
+        if schooling:
+            stores = [self._frontier.layouts, *schooling.stores] if state else schooling.stores
+            schooling = schooling._replace(needs_items=scope.listings_only, stores=stores)
+            self._tutors = [Tutor(site_name(start), schooling) for start in scope.starts]
         with self._frontier.step():
             for number, start in enumerate(scope.starts):
                 self._frontier.add(number, without_credentials(start), Kind.START)
@@ -61,29 +87,47 @@ class Scheduler:
 
     def next_task(self, number: int) -> Task | None:
         """None for now, if the shop has nothing waiting or has reached a limit."""
-        shop, limit = self.shops[number], self._scope.max_pages
-        if self._refusals[number] >= _REFUSALS or (limit and shop.pages + self._under_way[number] >= limit):
+        tutor = self._tutors[number] if self._tutors else None
+        if repeat := tutor and tutor.next_repeat():
+            self._under_way[number] += 1
+            return repeat[0].task._replace(guide=repeat[1])
+        if not self._has_new_task(self.shops[number]):
             return None
-        while (task := self._frontier.take(number)) and self._is_pointless(shop, task):
-            self._frontier.mark(task.key, State.PASSED_OVER)
-        if not task:
-            return None
+        task = self._taken.pop(number)
         self._under_way[number] += 1
+        if task.kind.is_page:
+            self._held[number][task.key] = []
+        if tutor and task.kind.is_page:
+            is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP)
+            guide = tutor.guide(task.key, self._frontier.card(task.key), is_likely_a_product=is_likely_a_product)
+            task = task._replace(guide=guide)
         return task._replace(url=with_credentials_of(self._scope.starts[number], task.url))
 
     def note(self, task: Task, visit: Visit) -> list[Result]:
-        """Gives the products that are new. They are on disk by then, together with all else that the visit showed."""
+        """Gives the products that are new and final. They are on disk by then, with all else that is known.
+
+        A page that is still held back when a crawl stops is read again when it goes on.
+        """
         shop, result = self.shops[task.shop], visit.result
         self._under_way[shop.number] -= 1
         is_refused = result.error and result.error.code in _REFUSED
         self._refusals[shop.number] = self._refusals[shop.number] + 1 if is_refused else 0
         with self._frontier.step():
-            products = self._note_page(shop, task, visit) if task.kind.is_page else self._note_file(shop, task, visit)
+            (self._explore if task.kind.is_page else self._note_file)(shop, task, visit)
+            self._frontier.save(shop)
+        released = self._released(shop, task, visit)
+        with self._frontier.step():
+            products = [product for page in released for product in self._settle(shop, *page)]
             for product in products:
                 self._frontier.keep(product.to_dict())
             shop.products += len(products)
             self._frontier.save(shop)
         return products
+
+    def second_opinion(self, url: str) -> Guide | None:
+        """For a page that the model is to read once more, with its shop's style sheets and advice."""
+        number = self._shop_at.get(site_name(url))
+        return self._tutors[number].second_opinion() if self._tutors and number is not None else None
 
     def summaries(self) -> list[ShopSummary]:
         return [
@@ -94,6 +138,30 @@ class Scheduler:
     def close(self) -> None:
         self._frontier.close()
 
+    def _has_new_task(self, shop: Shop) -> bool:
+        limit, begun = self._scope.max_pages, shop.pages + len(self._held[shop.number])
+        if self._refusals[shop.number] >= _REFUSALS or (limit and begun >= limit):
+            return False
+        while shop.number not in self._taken and (task := self._frontier.take(shop.number)):
+            if self._is_pointless(shop, task):
+                self._frontier.mark(task.key, State.PASSED_OVER)
+            else:
+                self._taken[shop.number] = task
+        return shop.number in self._taken
+
+    def _released(self, shop: Shop, task: Task, visit: Visit) -> list[_Visited]:
+        """The pages that are final, now that this one has been read."""
+        page = _Visited(task._replace(guide=None), replace(visit, leads=(), lessons=()))
+        if not self._tutors:
+            return [page] if task.kind.is_page else []
+        tutor = self._tutors[shop.number]
+        released = tutor.note(task.key, visit.result, visit.lessons, page) if task.kind.is_page else []
+        if not self._under_way[shop.number] and not self._has_new_task(shop):
+            released += tutor.finish()
+        shop.ways = dict(Counter(shop.ways) + tutor.counts)
+        tutor.counts.clear()
+        return released
+
     def _is_pointless(self, shop: Shop, task: Task) -> bool:
         if self._scope.listings_only and task.kind >= Kind.CATEGORY and self._is_listed(shop, task.url):
             return True
@@ -102,7 +170,7 @@ class Scheduler:
     def _is_listed(self, shop: Shop, url: str) -> bool:
         return self._frontier.has_seen(shop.sites[0], digest(("listed", slug(url))))
 
-    def _note_file(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
+    def _note_file(self, shop: Shop, task: Task, visit: Visit) -> None:
         """Of robots.txt or a sitemap. One that is broken still gives the addresses that could be read."""
         is_guess = task.kind == Kind.ROBOTS or task.since_new
         error = visit.result.error.code if visit.result.error and not is_guess else None
@@ -112,36 +180,48 @@ class Scheduler:
         for lead in visit.leads:
             if self._is_in_scope(shop, lead):
                 self._frontier.add(shop.number, lead.url, lead.kind)
-        return []
 
     def _guess_sitemap(self, shop: Shop, url: str) -> None:
         self._frontier.add(shop.number, urljoin(origin_of(url), "/sitemap.xml"), Kind.SITEMAP, since_new=1)
 
-    def _note_page(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
+    def _explore(self, shop: Shop, task: Task, visit: Visit) -> None:
+        """Follows a page's links at once, although its record may yet change."""
+        result = visit.result
+        url, is_repeat = result.url or task.url, bool(task.guide and task.guide.is_repeat)
+        if result.error:
+            return
+        if task.kind == Kind.START:
+            self._begin(shop, task, result)
+        elif site_name(url) not in shop.sites:
+            return
+        if page_key(url) != task.key:
+            self._frontier.strike(shop.number, url)
+        for item in result.items if self._tutors and not self._scope.listings_only else ():
+            self._frontier.keep_card(str(item.fields["url"] and item.fields["url"].value), Card.of(item))
+        is_fruitful = self._lists_new_items(shop, visit) | self._has_new_products(shop, task, visit)
+        if task.kind in _PATIENCE and (is_fruitful or not is_repeat):
+            shop.fruitless[task.kind.name] = 0 if is_fruitful else shop.fruitless.get(task.kind.name, 0) + 1
+        self._follow(shop, task, visit, is_fruitful=is_fruitful or task.kind == Kind.START)
+
+    def _settle(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
+        """Gives a final page's new products."""
         result = visit.result
         shop.pages += 1
+        del self._held[shop.number][task.key]
         if result.error:
             is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
             is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
             is_dead_link = (is_no_page or is_barred) and task.kind != Kind.START
             self._frontier.mark(task.key, State.PASSED_OVER if is_dead_link else State.FAILED, result.error.code)
             return []
-        url = result.url or task.url
         self._frontier.mark(task.key, State.NEITHER if result.page_type == PageType.OTHER else State.READ)
-        if task.kind == Kind.START:
-            self._begin(shop, task, result)
-        elif site_name(url) not in shop.sites:
+        if site_name(result.url or task.url) not in shop.sites:
             return []
-        if page_key(url) != task.key:
-            self._frontier.strike(shop.number, url)
+        if result.page_type == PageType.OTHER and self._frontier.card(task.key) and task.kind != Kind.ITEM:
+            self._frontier.add(shop.number, without_credentials(task.url), Kind.ITEM)  # a card has named it meanwhile
         shop.lists_cut_short += visit.is_cut_short
-
-        products = self._new_products(shop, url, visit)
-        is_fruitful = self._lists_new_items(shop, visit) or bool(products)
-        if task.kind in _PATIENCE:
-            shop.fruitless[task.kind.name] = 0 if is_fruitful else shop.fruitless.get(task.kind.name, 0) + 1
-        self._follow(shop, task, visit, is_fruitful=is_fruitful or task.kind == Kind.START)
-        return products
+        found = self._products(shop, task, visit)
+        return [product for product, signs in found if self._frontier.is_new(shop.sites[0], signs)]
 
     def _begin(self, shop: Shop, task: Task, result: Result) -> None:
         """The shop is wherever its start address leads."""
@@ -156,8 +236,18 @@ class Scheduler:
             else:
                 self._guess_sitemap(shop, url)
 
-    def _new_products(self, shop: Shop, url: str, visit: Visit) -> list[Result]:
-        result = visit.result
+    def _has_new_products(self, shop: Shop, task: Task, visit: Visit) -> bool:
+        held, found = self._held[shop.number], [signs for _, signs in self._products(shop, task, visit)]
+        pending = {sign for signs in held.values() for sign in signs}
+        held[task.key] = [sign for signs in found for sign in signs]
+        return any(
+            pending.isdisjoint(signs) and not any(self._frontier.has_seen(shop.sites[0], sign) for sign in signs)
+            for signs in found
+        )
+
+    def _products(self, shop: Shop, task: Task, visit: Visit) -> list[tuple[Result, list[bytes]]]:
+        """The wanted ones, each with its signs. Two that share a sign are the same product."""
+        result, url = visit.result, visit.result.url or task.url
         found: list[tuple[Result, Sequence[bytes]]] = []
         if result.page_type == PageType.PRODUCT:
             as_a_card = card_identities(url, result.fields) if self._scope.listings_only else ()
@@ -166,11 +256,9 @@ class Scheduler:
             cards = [(item_result(result, item), item.fields) for item in result.items]
             found = [(card, card_identities(card.url or url, fields)) for card, fields in cards]
         return [
-            product
+            (product, [digest(page_key(address)), *identities])
             for product, identities in found
-            if site_name(address := product.url or url) in shop.sites
-            and self._scope.wants_product(address)
-            and self._frontier.is_new(shop.sites[0], [digest(page_key(address)), *identities])
+            if site_name(address := product.url or url) in shop.sites and self._scope.wants_product(address)
         ]
 
     def _lists_new_items(self, shop: Shop, visit: Visit) -> bool:

@@ -8,6 +8,7 @@ from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.frontier import Shop, State
 from pagesight.crawling.visit import Kind
+from pagesight.layouts.audits import told
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class ShopSummary:
     gaps: tuple[str, ...]  # why products may be missing
     notes: tuple[str, ...]
     has_ended: bool  # it got in, and has nothing waiting
+    ways: Mapping[str, int]  # pages by how they were read, and audits by how they went
 
     @property
     def is_complete(self) -> bool:
@@ -27,7 +29,7 @@ class ShopSummary:
     def __str__(self) -> str:
         verdict = "complete" if self.is_complete else "incomplete"
         headline = f"{self.start}: {_count(self.products, 'product')} from {_count(self.pages, 'page')}, {verdict}"
-        return "\n  ".join([headline, *self.gaps, *self.notes])
+        return "\n  ".join([headline, *self.gaps, *self.notes, *([told(self.ways)] if self.ways else [])])
 
 
 def summarise(
@@ -75,6 +77,7 @@ def summarise(
         tuple(gaps),
         tuple(notes),
         bool(shop.sites) and not waiting,
+        dict(shop.ways),
     )
 
 

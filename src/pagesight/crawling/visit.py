@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from pagesight.layouts.lesson import Lesson
 from pagesight.record.result import Result
 
 
@@ -49,3 +50,7 @@ class Visit:
     found: Found = Found()  # noqa: RUF009 (it is immutable)
     doubt: str | None = None  # what a script may yet fill in
     is_cut_short: bool = False  # a list that grows was still growing at the limit
+    lessons: tuple[Lesson, ...] = ()  # for the shop's layouts. The last is from the reading that gave the result
+    asks_the_shop: bool = False  # in a browser, its scripts asked for prices or stock
+    refresh: str | None = None  # the address that it moves on to
+    missing_sheets: tuple[str, ...] = ()  # it has not been read, since it needs these style sheets

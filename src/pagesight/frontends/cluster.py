@@ -74,6 +74,7 @@ class Extract:
         self._column, self._base_url = column, base_url
         options.setdefault("jobs", 1)
         self._engine = Extractor(**options).engine
+        self._tutors = self._engine.tutors()
         if limits:
             self._engine.loader.network.gate = _SharedGate(limits)
 
@@ -86,7 +87,8 @@ class Extract:
         return table.append_column("record", pa.array([json_line(record).decode().strip() for record in records]))
 
     def records(self, requests: Sequence[Request]) -> list[dict[str, Any]]:
-        return [result.to_dict() for result in self._engine.in_order(self._engine.requests(requests), self._base_url)]
+        results = self._engine.in_order(self._engine.requests(requests), self._base_url, self._tutors)
+        return [result.to_dict() for result in results]
 
 
 class _ExtractRequests(Extract):

@@ -1,6 +1,7 @@
 """pagesight in a Scrapy spider. Scrapy fetches, and the reactor goes on while a page is read."""
 
 import asyncio
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pagesight.common.addresses import without_credentials
@@ -13,7 +14,7 @@ from pagesight.reading.extractor import Extractor
 from pagesight.reading.loader import as_refusal
 from pagesight.record.result import FORMS, Result
 from pagesight.sources.content import fetched_html
-from pagesight.sources.documents import Fetched
+from pagesight.sources.documents import Fetched, LivePage
 from pagesight.sources.requests import Request
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Pagesight:
         self._form = options.pop("schema", "row" if self._writes_csv else "pagesight")
         if self._form not in FORMS:
             raise PagesightError(f"There is no schema {self._form!r}. Give one of: {', '.join(FORMS)}.")
-        self._extractor = Extractor(**options)
+        self._crawler, self._extractor = crawler, Extractor(**options)
         self._engine = self._extractor.engine
         crawler.signals.connect(self._close, signals.spider_closed, weak=False)
 
@@ -73,6 +74,7 @@ class Pagesight:
             return Visit(self._engine.failed(name, error))
         request = Request(document, name)
         if task:
+            self._engine.style_sheets.download = partial(self._download_sheet, asyncio.get_running_loop())
             return await asyncio.wrap_future(self._engine.crawl_visit(task, request))
         return Visit(await self._extractor.aextract(request))
 
@@ -83,6 +85,18 @@ class Pagesight:
     def item(self, result: Result) -> dict[str, Any]:
         """What to yield. Without a `schema`, it is a flat row for a crawl that writes CSV, and else the record."""
         return result.to_row(for_csv=self._writes_csv) if self._form == "row" else FORMS[self._form](result)
+
+    async def _download_sheet(self, loop: asyncio.AbstractEventLoop, sheet: LivePage) -> bytes:
+        """Through Scrapy, so that its proxies and other middlewares apply."""
+        from scrapy import Request as ScrapyRequest
+
+        assert self._crawler.engine
+        download = self._crawler.engine.download_async(ScrapyRequest(sheet.url, meta={"dont_retry": True}))
+        try:
+            response = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(download, loop))
+        except Exception:  # Scrapy's failures have no common class
+            return b""
+        return response.body if response.status == 200 else b""
 
     async def _close(self) -> None:
         await asyncio.to_thread(self._engine.close)

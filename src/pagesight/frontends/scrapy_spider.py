@@ -43,7 +43,7 @@ class ShopSpider(scrapy.Spider):
     def from_crawler(cls, crawler: Any, *arguments: Any, **options: Any) -> "ShopSpider":
         spider = super().from_crawler(crawler, *arguments, **options)
         spider.pagesight = Pagesight(crawler)
-        spider._scheduler = spider.pagesight._engine.scheduler(spider._scope)
+        spider._scheduler = spider.pagesight._engine.scheduler(spider._scope, is_fetched=True)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:

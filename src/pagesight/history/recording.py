@@ -14,6 +14,7 @@ from pagesight.history.alerts import Alerts
 from pagesight.history.database import one, open_history
 from pagesight.history.ledger import Difference, Ledger, lowest_price
 from pagesight.history.sightings import Outcome, Sighting, sighting_of
+from pagesight.layouts.store import LayoutStore
 from pagesight.record.result import Result
 
 Read = Callable[[list[str]], Iterable[Result]]  # a result for each source, in order
@@ -30,6 +31,7 @@ class Recording:
             self._database = stack.enter_context(closing(open_history(path, create=True)))
             self._resources = stack.pop_all()
         self._ledger, self._alerts = Ledger(self._database), alerts or Alerts()
+        self.layouts = LayoutStore(self._database)
         self.warnings: list[str] = []
         self.outdated = 0  # sightings from before what the history has
         with self._database as database:

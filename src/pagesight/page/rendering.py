@@ -22,6 +22,7 @@ class Handling:
     picture: Picture = Picture.NONE
     grows: bool = False  # scroll its list, and press its button, until no more comes
     button: str | None = None  # its label
+    watches_scripts: bool = False  # for whether they ask the shop for prices or stock
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Rendered:
     transferred: int | None = None  # bytes, of a page that was fetched
     growth: Growth = Growth()
     seconds: float = 0  # that rendering it took
+    asks_the_shop: bool = False
 
 
 def as_fetched(tree: RenderTree, fetched: Fetched | None) -> RenderTree:

@@ -56,6 +56,18 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
     return Answer(fields, readings, (dispute,) if dispute else ())
 
 
+def chosen_candidates(
+    prediction: Prediction, pointed: Answer, tree: RenderTree, card: ModelCard
+) -> dict[str, Candidate | None]:
+    """For each field, the candidate that gave its answer."""
+    found: dict[str, Candidate | None] = dict.fromkeys(card.fields)
+    for name, reading in pointed.readings.items():
+        ranking = prediction.candidates[name] if pointed.fields[name] else ()
+        meant = (one for one in ranking if reading_of(tree, card.fields[name], one) == reading)
+        found[name] = next((one.scored(ranking[0].score) for one in meant), None)
+    return found
+
+
 def chance_of_its_kind(prediction: Prediction) -> float:
     """A model that never saw a page of another kind takes every page for one of its own."""
     return 1 if prediction.probability is None else prediction.probability

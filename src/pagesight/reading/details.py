@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pagesight.fields.product.declaration import ProductField, product_field
+from pagesight.layouts.choices import Choices
 from pagesight.layouts.corrections import CONFIDENCE, PageCorrections
 from pagesight.models.boosted import BoostedModel
-from pagesight.models.protocol import ModelCard
+from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page import Flow, RenderTree
 from pagesight.products.subject import Subject
 from pagesight.ranking.calibration import EVEN, calibrated, curves_for, from_markup
@@ -30,14 +32,15 @@ class PageDetails:
         models: Mapping[str, BoostedModel],
         pointed: Answer,
         chance: float,
-        corrections: PageCorrections | None = None,
+        choices: Choices | None = None,
     ):
         """`models` has the one that has learnt each detail. `chance` is that the page is of the model's kind."""
         self._tree, self._card, self._models, self._pointed, self._chance = tree, card, models, pointed, chance
         self.subject = Subject(
             tree, {name: found for name, found in pointed.readings.items() if card.schema[name].role}
         )
-        self._corrections = corrections or PageCorrections(tree, ())
+        self._choices = choices or Choices(tree, Prediction({}), PageCorrections(tree, ()))
+        self._choices.subject, self._corrections = self.subject, self._choices.corrections
         self._fields: dict[str, Field | None] = {}
 
     def field(self, name: str) -> Field | None:
@@ -70,21 +73,22 @@ class PageDetails:
     def _learnt(self, name: str) -> Field | None:
         if not (model := self._models.get(name)):
             return None
-        if self._card.schema[name].has_members:
-            best = model.gather(name, self._tree, self._pointed.readings)
-        else:
+        if self._corrections.concerns(name) and not self._card.schema[name].has_members:
+            if shown := best_field(self._tree, FieldType.TEXT, self._corrections.elements(name, FieldType.TEXT, [])):
+                return shown
             choice = one_of(model.rank_fact(name, self.subject))
-            best = choice.best(self._declaration(name).needed)
-            if self._corrections.concerns(name):
-                if shown := best_field(
-                    self._tree, FieldType.TEXT, self._corrections.elements(name, FieldType.TEXT, [])
-                ):
-                    return shown
-                best = self._corrections.option(name, choice.candidates, best)
+            best = self._corrections.option(name, choice.candidates, choice.best(self._declaration(name).needed))
+        else:
+            best = self._choices.detail(name, partial(self._rank, model, name))
         if not best:
             return None
         curves, is_disputed = curves_for(model.card.calibration, self._tree), bool(self._dispute(name, best.value))
         return as_field(self._tree, best, calibrated(curves, name, best.score * self._chance, is_disputed=is_disputed))
+
+    def _rank(self, model: BoostedModel, name: str) -> Candidate | None:
+        if self._card.schema[name].has_members:
+            return model.gather(name, self._tree, self._pointed.readings)
+        return one_of(model.rank_fact(name, self.subject)).best(self._declaration(name).needed)
 
     def _declaration(self, name: str) -> ProductField:
         return product_field(self._card.schema[name].role)

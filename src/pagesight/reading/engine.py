@@ -2,11 +2,12 @@
 
 import logging
 import weakref
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import PageError, PagesightError
@@ -16,8 +17,13 @@ from pagesight.crawling.frontier import Task
 from pagesight.crawling.scheduler import Scheduler
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.visit import Visit
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.store import LayoutStore
+from pagesight.layouts.tutor import Schooling
+from pagesight.layouts.tutors import Tutors
 from pagesight.models import BOOSTED
 from pagesight.page.rendering import Handling, Picture
+from pagesight.reading.guided_runs import GuidedRun
 from pagesight.reading.loader import Loaded, Loader
 from pagesight.reading.reader import Reader, Wanted
 from pagesight.reading.visits import Browser, Visitor
@@ -41,12 +47,15 @@ class Engine:
         fields: Sequence[str],
         browsers: tuple[Browser, Browser],
         screenshots: bool,
+        layouts: bool,
     ):
         """`browsers` has the use of one for single pages, and in a crawl."""
         self.loader, self.reader, self.fields = loader, reader, fields
         (self._browser, self._crawl_browser), self._screenshots = browsers, screenshots
+        self._learns_layouts = layouts and reader.card.schema.is_product
         self._workers = Workers(reader, loader.jobs, loader.timeout)
         self._visitor = Visitor(loader, reader, self._workers)
+        self.style_sheets = self._visitor.sheets
         self._loop = BackgroundLoop()
         self.close = weakref.finalize(self, _close, self._loop, loader, self._workers)
 
@@ -74,44 +83,57 @@ class Engine:
         browser: Browser | None = None,
     ) -> Future[Result]:
         """`fields` and `browser` are for this page alone."""
-        check_base_url(base_url)
-        wanted, handling = Wanted(fields or self.fields), Handling(Picture(screenshot or self._screenshots))
-        visit = partial(self._visitor.visit, request, base_url, wanted, browser or self._browser, handling)
-        return self._loop.submit(_result_of(visit))
+        return self._loop.submit(_result_of(self._visit(request, base_url, None, browser, fields, screenshot)))
 
     def submit_loaded(self, name: str, page: Loaded) -> Future[Result]:
         return self._loop.submit(_result_of(partial(self._workers.read, name, page, Wanted(self.fields))))
 
-    def in_order(self, requests: Iterable[Request], base_url: str | None) -> Iterator[Result]:
-        with closing(
-            in_order(partial(self.submit, base_url=base_url), requests, _AHEAD * self.loader.jobs)
-        ) as readings:
-            yield from (reading.result() for _, reading in readings)
+    def tutors(self, stores: Sequence[LayoutStore] = ()) -> Tutors | None:
+        """For a run of given pages, if it is to learn their shops' layouts."""
+        schooling = self._schooling(self._browser, stores)
+        return Tutors(schooling) if schooling and self._browser == Browser.AUTO else None
 
-    def by_turns(self, backlog: Backlog, base_url: str | None) -> Iterator[Result]:
-        """Hosts take turns, and each result comes as soon as it is ready."""
-        at_once, start = _UNORDERED * self.loader.jobs, partial(self.submit, base_url=base_url)
+    def in_order(
+        self, requests: Iterable[Request], base_url: str | None, tutors: Tutors | None = None
+    ) -> Iterator[Result]:
+        run = GuidedRun(tutors, partial(self._submit_visit, base_url), is_ordered=True)
+        with closing(in_order(run.start, requests, _AHEAD * self.loader.jobs)) as readings:
+            yield from run.results(reading for _, reading in readings)
+
+    def by_turns(self, backlog: Backlog, base_url: str | None, tutors: Tutors | None = None) -> Iterator[Result]:
+        """Hosts take turns, and each result comes as soon as it is final."""
+        at_once = _UNORDERED * self.loader.jobs
+        run = GuidedRun(tutors, partial(self._submit_visit, base_url), is_ordered=False)
 
         def limit(host: str) -> int:
             return self._a_host if host else at_once  # saved pages have no host
 
-        with closing(by_turns(backlog.hosts(), backlog.take, start, at_once=at_once, limit=limit)) as turns:
-            yield from (result for _, result in turns)
+        with closing(by_turns(backlog.hosts(), backlog.take, run.start, at_once=at_once, limit=limit)) as turns:
+            yield from run.results(reading for _, reading in turns)
 
-    def read_again(self, sources: list[str], *, as_crawled: bool = False) -> Iterator[Result]:
+    def read_again(
+        self, sources: list[str], guide: Callable[[str], Guide | None] | None = None, *, as_crawled: bool = False
+    ) -> Iterator[Result]:
         """Unless `as_crawled`, with the browser wherever one is allowed."""
         browser = self._crawl_browser if as_crawled or self._browser == Browser.NEVER else Browser.ALWAYS
-        readings = in_order(partial(self.submit, browser=browser), map(as_request, sources), self._a_host)
-        return (reading.result() for _, reading in readings)
 
-    def scheduler(self, scope: Scope, state: Path | None = None) -> Scheduler:
+        def start(source: str) -> Future[Visit]:
+            return self._submit_visit(None, as_request(source), guide and guide(source), browser)
+
+        return (reading.result().result for _, reading in in_order(start, sources, self._a_host))
+
+    def scheduler(
+        self, scope: Scope, state: Path | None = None, stores: Sequence[LayoutStore] = (), *, is_fetched: bool = False
+    ) -> Scheduler:
+        """`is_fetched` says that a front end gets the pages."""
         if not self.schema.is_product:
             raise PagesightError(
                 f"A crawl looks for products, and the model {self.reader.card.label} has other fields."
             )
         if scope.listings_only:
             self.warn_if_blind_to_listings()
-        return Scheduler(scope, self.schema, state, uses_robots=self.loader.network.options.robots)
+        schooling = self._schooling(self._browser if is_fetched else self._crawl_browser, stores)
+        return Scheduler(scope, self.schema, state, uses_robots=self.loader.network.options.robots, schooling=schooling)
 
     def crawl(self, scheduler: Scheduler) -> Crawl:
         return Crawl(scheduler, self.crawl_visit, at_once=_UNORDERED * self.loader.jobs, a_shop=self._a_host)
@@ -128,6 +150,30 @@ class Engine:
     def warn_if_blind_to_listings(self) -> None:
         if (card := self.reader.card).architecture != BOOSTED:
             _log.warning("The model %s does not recognise listings, so it finds no items. `default` does.", card.label)
+
+    def _schooling(self, browser: Browser, stores: Sequence[LayoutStore]) -> Schooling | None:
+        return Schooling(self.reader.teacher, browser != Browser.NEVER, stores=stores) if self._learns_layouts else None
+
+    def _submit_visit(
+        self, base_url: str | None, request: Request, guide: Guide | None, browser: Browser | None = None
+    ) -> Future[Visit]:
+        return self._loop.submit(self._visit(request, base_url, guide, browser)())
+
+    def _visit(
+        self,
+        request: Request,
+        base_url: str | None,
+        guide: Guide | None,
+        browser: Browser | None,
+        fields: Collection[str] = (),
+        screenshot: bool = False,
+    ) -> Callable[[], Coroutine[Any, Any, Visit]]:
+        check_base_url(base_url)
+        wanted, handling = (
+            Wanted(fields or self.fields, guide=guide),
+            Handling(Picture(screenshot or self._screenshots)),
+        )
+        return partial(self._visitor.visit, request, base_url, wanted, browser or self._browser, handling)
 
     @property
     def _a_host(self) -> int:

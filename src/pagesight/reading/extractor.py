@@ -48,6 +48,7 @@ class Extractor:
         sandbox: Whether to keep Chromium's sandbox. It is always off for root.
         screenshots: Whether each result gets a picture of the page with its fields outlined.
         corrections: A file that `pagesight correct` has written.
+        layouts: Whether to learn each shop's layouts, in `crawl`, and in `extract_many` with `browser="auto"`.
 
     Its `engine` is for pagesight's own front ends, and may change.
     """
@@ -67,6 +68,7 @@ class Extractor:
         sandbox: bool = True,
         screenshots: bool = False,
         corrections: str | os.PathLike[str] | None = None,
+        layouts: bool = True,
     ):
         if not 0 <= min_confidence <= 1:
             raise PagesightError(f"The least confidence must be from 0 to 1, not {min_confidence}.")
@@ -85,7 +87,9 @@ class Extractor:
             fetching=fetching,
         )
         reader = Reader(model, markup, min_confidence, read_corrections(Path(corrections)) if corrections else ())
-        self.engine = Engine(loader, reader, reader.choose_fields(fields), (for_pages, for_crawls), screenshots)
+        self.engine = Engine(
+            loader, reader, reader.choose_fields(fields), (for_pages, for_crawls), screenshots, layouts
+        )
         card = reader.card
         if not (has_browser or card.architecture == BOOSTED or card.settings.get("without_browser")):
             _log.warning("The model %s has only seen pages in a browser, and may find little without one.", card.label)
@@ -123,10 +127,10 @@ class Extractor:
         """
         requests = self.engine.requests([sources] if isinstance(sources, Source) else sources)
         if ordered:
-            yield from self.engine.in_order(requests, base_url)
+            yield from self.engine.in_order(requests, base_url, self.engine.tutors())
         else:
             with closing(Backlog(requests)) as backlog:
-                yield from self.engine.by_turns(backlog, base_url)
+                yield from self.engine.by_turns(backlog, base_url, self.engine.tutors())
 
     def crawl(
         self,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from pagesight.fields.features.concepts import CONCEPTS
 from pagesight.fields.features.words import PageWords
 from pagesight.fields.listing import card_details
 from pagesight.fields.listing.cards import Cards
+from pagesight.fields.listing.choices import ListingChoices
 from pagesight.fields.listing.contents import CONTENTS, chosen_contents
 from pagesight.fields.listing.next_page import NEXT_PAGE, next_page_shortlist
 from pagesight.models.boosted import BoostedModel
@@ -33,40 +33,49 @@ _DECLARED_NEXT = 0.97  # all 44 of the training listings that declare a next pag
 _BY_RULE = 0.85  # of a card's chance, for the values that no labels cover
 
 
-class Listing:
+def rank_listing(tree: RenderTree) -> ListingChoices:
     """Every product's model reads listings with the default model's rankers."""
+    cards = Cards(tree)
+    chances = cards.likely(_rank(CARDS_AGAIN, cards.second_round(_rank(CARDS, cards.shortlist))))
+    nodes = np.array(list(chances), dtype=np.intp)
+    contents = {name: _chosen(name, find(tree, nodes)) if chances else {} for name, find in CONTENTS.items()}
+    return ListingChoices(chances, contents, _chosen(NEXT_PAGE, next_page_shortlist(tree, nodes)).get(0))
 
-    def __init__(self, tree: RenderTree, details: Mapping[str, BoostedModel]):
-        self._tree, self._details, cards = tree, details, Cards(tree)
-        first = _rank(CARDS, cards.shortlist)
-        self._chances = cards.likely(_rank(CARDS_AGAIN, cards.second_round(first)))
-        self._cards = np.array(list(self._chances), dtype=np.intp)
+
+class Listing:
+    def __init__(self, tree: RenderTree, details: Mapping[str, BoostedModel], choices: ListingChoices):
+        self._tree, self._details, self._choices = tree, details, choices
         self._currencies: dict[str, Field | None] = {}  # by the mark beside a price
 
-    @cached_property
-    def items(self) -> tuple[Item, ...]:
-        """Each address once, in the page's order."""
-        if not len(self._cards):
-            return ()
-        contents = {name: _chosen(name, find(self._tree, self._cards)) for name, find in CONTENTS.items()}
-        by_address: dict[str, Item] = {}
-        for place, link in contents["url"].items():
-            chosen = {name: of_cards.get(place) for name, of_cards in contents.items()}
-            by_address.setdefault(link.value, self._item(int(self._cards[place]), chosen))
+    def items(self, *, only_lead_on: bool = False) -> tuple[Item, ...]:
+        """Each address once, in the page's order. Items that only lead on have no places, currency or picture."""
+        cards, by_address = list(self._choices.cards), dict[str, Item]()
+        for place, link in self._choices.contents["url"].items():
+            chosen = {name: of_cards.get(place) for name, of_cards in self._choices.contents.items()}
+            if link.value not in by_address:
+                by_address[link.value] = (self._brief_item if only_lead_on else self._item)(cards[place], chosen)
         return tuple(by_address.values())
 
-    @cached_property
     def next_page(self) -> Field | None:
         """The declared address stands in for a control that is missing, or has none."""
-        chosen = _chosen(NEXT_PAGE, next_page_shortlist(self._tree, self._cards)).get(0)
-        declared = related_address(self._tree, "next")
+        chosen, declared = self._choices.next_page, related_address(self._tree, "next")
         if not chosen:
             return Field(value=declared, confidence=_DECLARED_NEXT, origin="markup") if declared else None
         control, _ = chosen.place
         return self._field(chosen.value or declared, label(self._tree, control), control, chosen.score)
 
+    def _brief_item(self, card: int, chosen: Mapping[str, Candidate | None]) -> Item:
+        chance, stock = self._choices.cards[card], card_details.stock(self._tree, card)
+        values = {name: choice.value if choice else None for name, choice in chosen.items()}
+        values["availability"] = stock and stock.value
+        fields = {
+            name: None if value is None else Field(value=value, confidence=chance, origin="page")
+            for name, value in values.items()
+        }
+        return Item(chance, fields)
+
     def _item(self, card: int, chosen: Mapping[str, Candidate | None]) -> Item:
-        tree, flow, chance = self._tree, Flow.of(self._tree), self._chances[card]
+        tree, flow, chance = self._tree, Flow.of(self._tree), self._choices.cards[card]
         fields = dict.fromkeys(("url", "name", "price", "regular_price", "currency", "image", "availability"))
         for name, choice in chosen.items():
             if choice:

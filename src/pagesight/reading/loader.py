@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -39,12 +39,13 @@ class Unparsed:
     document: SavedHtml | Archive
     base_url: str | None
     seconds: float = 0  # that fetching it took
+    sheets: Mapping[str, str] | None = None  # the shop's style sheets, if it is to be read with them
 
     def render(self) -> Rendered:
         from pagesight.page.plain.parser import parse
 
         fetched = self.document.fetched if isinstance(self.document, SavedHtml) else None
-        return Rendered(parse(self.document, self.base_url), transferred=fetched.size if fetched else None)
+        return Rendered(parse(self.document, self.base_url, self.sheets), transferred=fetched.size if fetched else None)
 
 
 @dataclass(frozen=True)

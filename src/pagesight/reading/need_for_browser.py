@@ -1,19 +1,18 @@
 """`--browser auto`: where the plain HTML may not be enough, and what rendering has gained on each host."""
 
-import re
 from collections import OrderedDict
 from collections.abc import Sequence
 
 from pagesight.crawling.visit import Found, Visit
 from pagesight.page import RenderTree
 from pagesight.page.blocking import length_outside_menus
+from pagesight.page.scripts import has_scripts
 from pagesight.record.keys import Field, Item, PageType
 from pagesight.values.links import link_addresses
 
 EMPTY, PRICE, PRICES, BUTTON, SCROLL = "empty", "price", "prices", "button", "scroll"  # kinds of doubt
 GROWING = (BUTTON, SCROLL)
 
-_SCRIPT_TYPE = re.compile(r"|module|.*(java|ecma)script|text/babel", re.IGNORECASE)
 _LITTLE_TEXT = 400  # characters outside menus and links
 _FULL_PAGE = 6  # items; a shorter list has no more to load
 _TRIES = 3  # without a gain, after which a doubt is dropped for a host
@@ -27,8 +26,7 @@ def count_found(tree: RenderTree, price: Field | None, items: Sequence[Item]) ->
 
 def doubt_about(tree: RenderTree, page_type: PageType | None, found: Found, next_page: Field | None) -> str | None:
     """A page without scripts is all there."""
-    kinds = (tree.attributes[script].get("type", "").strip() for script in tree.find("script"))
-    if not any(map(_SCRIPT_TYPE.fullmatch, kinds)):
+    if not has_scripts(tree):
         return None
     if page_type == PageType.PRODUCT:
         return None if found.has_price else PRICE

@@ -1,17 +1,21 @@
 """What the way to a page says about its being a product's, before the model looks at it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pagesight.common.addresses import is_url
 from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.rules import Rules
 from pagesight.models.protocol import Prediction
 from pagesight.ranking.calibration import log_odds
 from pagesight.ranking.chances import logistic
+from pagesight.record.keys import PageType
 from pagesight.values.addresses import is_home
 
-ITEM_PRIOR = 3.0  # log odds, like the next three: a listing's item is seldom anything but a product
+ITEM_PRIOR = 3.0  # log odds, like the next four: a listing's item is seldom anything but a product
 
 _CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
+_LAYOUT_PRIOR = 2.0
 _HOME_PRIOR = -4.0  # a home page that features a product is not its page
 _LED_HOME_PRIOR = -6.0  # still less where another address redirects to it
 _PLAINLY = 0.9
@@ -24,6 +28,17 @@ def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, 
     if is_home(reached or "") and is_crawled:
         return _HOME_PRIOR
     return of_link + _CORRECTED_PRIOR * ({"name", "price"} <= corrections.corrected)
+
+
+def prior_of_layouts(alike: Sequence[Rules]) -> float:
+    """For a page that is made like those of a layout, although that layout cannot read it."""
+    if not alike:
+        return 0
+    return (
+        _LAYOUT_PRIOR
+        if alike[0].page_type == PageType.PRODUCT
+        else -_LAYOUT_PRIOR * (alike[0].page_type == PageType.LISTING)
+    )
 
 
 def with_prior(prediction: Prediction, prior: float) -> Prediction:

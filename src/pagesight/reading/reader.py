@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,26 +13,35 @@ from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.crawling.leads import find_leads
 from pagesight.crawling.visit import Visit
 from pagesight.fetching.responses import now
+from pagesight.layouts.applying import LayoutChoices, layouts_alike
+from pagesight.layouts.choices import Choices
 from pagesight.layouts.corrections import PageCorrections
 from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.teaching import lesson_from
+from pagesight.layouts.votes import Misfit
+from pagesight.layouts.witnesses import with_card
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import Model, ModelCard, Prediction
 from pagesight.models.store import detail_models, load_model, read_card
 from pagesight.page import RenderTree
 from pagesight.page.blocking import refusal
 from pagesight.page.markup import without_markup
+from pagesight.page.plain.linked_styles import SheetsMissing
 from pagesight.page.rendering import Rendered
-from pagesight.products.identity import page_identities
-from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
+from pagesight.page.scripts import refresh_target
+from pagesight.products.identity import digest, page_identities
+from pagesight.reading.answers import Answer, answer, chance_of_its_kind, chosen_candidates, page_type
 from pagesight.reading.details import PageDetails
 from pagesight.reading.loader import Loaded, rendered
 from pagesight.reading.need_for_browser import count_found, doubt_about
-from pagesight.reading.priors import prior_of, with_prior
+from pagesight.reading.priors import prior_of, prior_of_layouts, with_prior
 from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
 from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.sources import limits
+from pagesight.values.addresses import acts, is_web_page, page_key
 
 _log = logging.getLogger("pagesight")
 
@@ -47,6 +57,7 @@ class Wanted(NamedTuple):
     checks_need_for_browser: bool = False
     is_crawled: bool = False  # also its leads, and its product's identities
     prior: float = 0  # log odds that it shows a product, from the link that led to it
+    guide: Guide | None = None  # what its shop has taught
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,11 @@ class Reader:
     @cached_property
     def details(self) -> dict[str, BoostedModel]:
         return detail_models(self.model)
+
+    @property
+    def teacher(self) -> str:
+        """Layouts that another model or other corrections have taught are learnt anew."""
+        return digest((self.card, self.markup, list(self.corrections))).hex()
 
     def load(self) -> None:
         """So that a damaged model is reported now, and not for each page."""
@@ -93,6 +109,8 @@ class Reader:
     def read(self, name: str, page: Loaded, wanted: Wanted) -> Visit:
         try:
             return self._read(name, rendered(page), wanted)
+        except SheetsMissing as missing:
+            return Visit(Result(source=name, model=self.card.label), missing_sheets=missing.addresses)
         except Exception as error:
             return Visit(self.failed(name, error, wanted.fields))
 
@@ -117,20 +135,52 @@ class Reader:
     def _read(self, name: str, page: Rendered, wanted: Wanted) -> Visit:
         limits.check_text(page.tree.text_lengths[page.tree.displayed].sum())
         tree = page.tree if self.markup else without_markup(page.tree)
-        corrections = PageCorrections(tree, self.corrections)
-        prediction = corrections.on_prediction(self.card.fields, self.model.predict(tree, self._unwanted(wanted)))
-        prediction = with_prior(prediction, prior_of(name, tree.url, wanted.prior, wanted.is_crawled, corrections))
-        pointed, result = answer(tree, self.card, prediction), self._blank_result(name, page, wanted)
-        if failure := _block_page(page.tree, prediction, pointed):
-            return Visit(replace(result, error=failure))
-        result = self._with_pointed_fields(result, prediction, pointed)
-        visit = self._with_content(result, tree, prediction, pointed, corrections, wanted)
-        visit = _with_links(visit, page, pointed, wanted)
-        return replace(visit, result=_with_picture(self._only_what_is_wanted(visit.result, wanted), page))
+        if wanted.guide:
+            visit = self._with_guide(name, page, tree, wanted, wanted.guide)
+        else:
+            visit, _ = self._visit(name, page, self._models_choices(name, tree, wanted), wanted)
+        result = _with_picture(self._only_what_is_wanted(visit.result, wanted), page)
+        return replace(visit, result=result, refresh=_refresh(page.tree, visit), asks_the_shop=page.asks_the_shop)
+
+    def _with_guide(self, name: str, page: Rendered, tree: RenderTree, wanted: Wanted, guide: Guide) -> Visit:
+        """By the first of the shop's layouts that fits, or else by the model, which then teaches one."""
+        tree, hidden = guide.advice.on_page(tree)
+        alike = [] if tree.has_layout else layouts_alike(tree, guide, hidden)
+        for rules in filter(guide.may_use, alike):
+            with suppress(Misfit):
+                recalled = LayoutChoices(tree, rules, self.card, PageCorrections(tree, self.corrections))
+                visit, _ = self._visit(name, page, recalled, wanted)
+                recalled.check(visit.result, guide.card)
+                return replace(visit, result=replace(visit.result, layout=rules.name), lessons=(recalled.lesson(),))
+        wanted = wanted._replace(prior=wanted.prior or prior_of_layouts(alike))
+        choices = self._models_choices(name, tree, wanted)
+        visit, pointed = self._visit(name, page, choices, wanted)
+        chosen = chosen_candidates(choices.prediction, pointed, tree, self.card)
+        lesson = lesson_from(choices, chosen, visit.result, self.card, guide, hidden)
+        return replace(visit, lessons=(lesson,) if lesson else ())
+
+    def _models_choices(self, name: str, tree: RenderTree, wanted: Wanted) -> Choices:
+        corrections, prediction = (
+            PageCorrections(tree, self.corrections),
+            self.model.predict(tree, self._unwanted(wanted)),
+        )
+        if guide := wanted.guide:
+            prediction = with_card(tree, prediction, guide.card)
+            prediction = guide.advice.on_prediction(tree, prediction, has_a_card=bool(guide.card))
+        prediction = corrections.on_prediction(self.card.fields, prediction)
+        prior = prior_of(name, tree.url, wanted.prior, wanted.is_crawled, corrections)
+        return Choices(tree, with_prior(prediction, prior), corrections)
+
+    def _visit(self, name: str, page: Rendered, choices: Choices, wanted: Wanted) -> tuple[Visit, Answer]:
+        pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result(name, page, wanted)
+        if failure := _block_page(page.tree, choices.prediction, pointed):
+            return Visit(replace(result, error=failure)), pointed
+        result = self._with_pointed_fields(result, choices.prediction, pointed)
+        return _with_links(self._with_content(result, choices, pointed, wanted), page, pointed, wanted), pointed
 
     def _unwanted(self, wanted: Wanted) -> list[str]:
         """The pointed fields that no wanted detail needs. The model knows which of them its other choices need."""
-        if wanted.is_crawled or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
+        if wanted.is_crawled or wanted.guide or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
             return []
         return [name for name in self.card.fields if name not in wanted.fields]
 
@@ -154,26 +204,20 @@ class Reader:
             fields={name: pointed.fields.get(name) for name in result._schema},
         )
 
-    def _with_content(
-        self,
-        result: Result,
-        tree: RenderTree,
-        prediction: Prediction,
-        pointed: Answer,
-        corrections: PageCorrections,
-        wanted: Wanted,
-    ) -> Visit:
+    def _with_content(self, result: Result, choices: Choices, pointed: Answer, wanted: Wanted) -> Visit:
         """A product's details, or a listing's items."""
-        if (chance := chance_of_its_kind(prediction)) >= MIN_PROBABILITY:
+        tree = choices.tree
+        if (chance := chance_of_its_kind(choices.prediction)) >= MIN_PROBABILITY:
             return self._with_details(
-                result, PageDetails(tree, self.card, self.details, pointed, chance, corrections), wanted
+                result, PageDetails(tree, self.card, self.details, pointed, chance, choices), wanted
             )
         needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
         if result.page_type == PageType.LISTING and needs_items:
-            from pagesight.reading.listing import Listing  # a product's page does not pay for it
+            from pagesight.reading.listing import Listing, rank_listing  # a product's page does not pay for it
 
-            listing = Listing(tree, self.details)
-            result = replace(result, items=listing.items, next_page=listing.next_page)
+            listing = Listing(tree, self.details, choices.listing(rank_listing))
+            items = listing.items(only_lead_on=bool(wanted.guide and not wanted.guide.needs_items))
+            result = replace(result, items=items, next_page=listing.next_page())
         return Visit(result)
 
     def _with_details(self, result: Result, details: PageDetails, wanted: Wanted) -> Visit:
@@ -223,6 +267,17 @@ def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -
         leads = find_leads(tree, result.items, result.next_page, page.growth.links)
         visit = replace(visit, leads=leads, is_cut_short=page.growth.is_cut_short)
     return visit
+
+
+def _refresh(tree: RenderTree, visit: Visit) -> str | None:
+    """A page that has something to read is read, wherever it would move on to."""
+    has_content = visit.result.page_type == PageType.PRODUCT or visit.result.items or visit.result.error
+    target = None if has_content else refresh_target(tree)
+    return (
+        target
+        if target and is_web_page(target) and not acts(target) and page_key(target) != page_key(tree.url or "")
+        else None
+    )
 
 
 def _with_picture(result: Result, page: Rendered) -> Result:

@@ -1,25 +1,37 @@
 """One page from its request to its result, with a browser, without, or without at first."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from pagesight.common.addresses import host_of
-from pagesight.common.errors import PagesightError
+from pagesight.common.addresses import host_of, is_url, origin_of, with_credentials_of
+from pagesight.common.errors import ClosedError, PagesightError
 from pagesight.crawling.frontier import Task
 from pagesight.crawling.site_files import read_site_file
 from pagesight.crawling.visit import Kind, Visit
+from pagesight.layouts.audits import differences
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.lesson import Scripts
 from pagesight.page.rendering import Handling
-from pagesight.reading.loader import Loader
+from pagesight.reading.loader import Loader, Unparsed
 from pagesight.reading.need_for_browser import GROWING, HostMemory
 from pagesight.reading.priors import ITEM_PRIOR
 from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.recent_pages import RecentPages
+from pagesight.reading.style_sheets import StyleSheets
 from pagesight.reading.workers import Workers
-from pagesight.sources.documents import LivePage
+from pagesight.sources.documents import LivePage, SavedHtml
 from pagesight.sources.requests import Request, as_request
+
+_log = logging.getLogger("pagesight")
+
+Read = Callable[[Handling | None], Awaitable[Visit]]  # without a handling, in plain HTML
+
+_MOST_REFRESHES = 5
 
 
 class Browser(StrEnum):
@@ -39,22 +51,19 @@ class Visitor:
 
     def __init__(self, loader: Loader, reader: Reader, workers: Workers):
         self._loader, self._reader, self._workers = loader, reader, workers
-        self._memory = HostMemory()
+        self._memory, self._recent, self.sheets = HostMemory(), RecentPages(), StyleSheets(loader.network)
+        self._can_render = True
 
     async def visit(
         self, request: Request, base_url: str | None, wanted: Wanted, browser: Browser, handling: Handling
     ) -> Visit:
-        host = host_of(request.source) if isinstance(request.source, str) else ""
-        if browser == Browser.AUTO and (handling.picture or self._memory.needs_browser(host)):
-            browser = Browser.ALWAYS
-        read = partial(self._read, request, base_url, wanted._replace(checks_need_for_browser=browser == Browser.AUTO))
-        visit = await read(handling if browser == Browser.ALWAYS else None)
-        if browser == Browser.AUTO and visit.doubt not in GROWING and request.source != "-":
-            visit = await self._read_again(host, visit, read, handling)
-        if browser != Browser.NEVER and wanted.is_crawled and visit.doubt in GROWING:
-            button = visit.result.next_page
-            growing = replace(handling, grows=True, button=button.text if button else None)
-            visit = await self._read_again(host, visit, read, growing)
+        """It follows a meta refresh as it would a redirect."""
+        visit = await self._visit(request, base_url, wanted, browser, handling)
+        for _ in range(_MOST_REFRESHES):
+            if not (visit.refresh and isinstance(request.source, str) and is_url(request.source)):
+                break
+            request = _moved(request, visit.refresh)
+            visit = await self._visit(request, base_url, wanted, browser, handling)
         return replace(visit, result=replace(visit.result, input=request.columns))
 
     async def crawl_visit(
@@ -62,7 +71,7 @@ class Visitor:
     ) -> Visit:
         """`fetched` is the page, where a front end has got it."""
         if task.kind.is_page:
-            wanted = Wanted(fields, is_crawled=True, prior=ITEM_PRIOR * (task.kind == Kind.ITEM))
+            wanted = Wanted(fields, is_crawled=True, prior=ITEM_PRIOR * (task.kind == Kind.ITEM), guide=task.guide)
             return await self.visit(fetched or as_request(task.url), None, wanted, browser, handling)
         try:
             content = await self._loader.network.download(LivePage(task.url))
@@ -70,9 +79,55 @@ class Visitor:
         except Exception as error:
             return Visit(self._reader.failed(task.url, error, fields))
 
-    async def _read_again(
-        self, host: str, first: Visit, read: Callable[[Handling], Awaitable[Visit]], handling: Handling
+    async def _visit(
+        self, request: Request, base_url: str | None, wanted: Wanted, browser: Browser, handling: Handling
     ) -> Visit:
+        host, guide = host_of(request.source) if isinstance(request.source, str) else "", wanted.guide
+        is_known_to_need_it = self._memory.needs_browser(host) or (guide and guide.starts_in_browser)
+        if browser == Browser.AUTO and (handling.picture or is_known_to_need_it):
+            browser = Browser.ALWAYS
+        read = partial(self._read, request, base_url, wanted._replace(checks_need_for_browser=browser == Browser.AUTO))
+        visit = await read(handling if browser == Browser.ALWAYS else None)
+        if visit.refresh and host:
+            return visit
+        if browser == Browser.AUTO and guide and self._is_due_in_browser(visit, guide):
+            visit = await self._check_scripts(host, visit, read, handling, guide)
+        elif browser == Browser.AUTO and visit.doubt not in GROWING and request.source != "-":
+            visit = await self._read_again(host, visit, read, handling)
+        if browser != Browser.NEVER and wanted.is_crawled and visit.doubt in GROWING:
+            button = visit.result.next_page
+            growing = replace(handling, grows=True, button=button.text if button else None)
+            visit = await self._read_again(host, visit, read, growing)
+        return visit
+
+    def _is_due_in_browser(self, visit: Visit, guide: Guide) -> bool:
+        """A layout's first pages and its audits are, and all its pages once it is known to need one."""
+        lesson = visit.lessons[-1] if visit.lessons and self._can_render else None
+        if not (lesson and lesson.scripts == Scripts.UNCHECKED and guide.minds_scripts(lesson.page_type)):
+            return False
+        rules = guide.layout(lesson.layout)
+        return not rules or not rules.is_checked or rules.needs_browser or guide.is_audit
+
+    async def _check_scripts(self, host: str, plain: Visit, read: Read, handling: Handling, guide: Guide) -> Visit:
+        """The plain reading stands unless scripts matter."""
+        try:
+            rendered = await read(replace(handling, watches_scripts=True))
+        except ClosedError:
+            raise
+        except PagesightError as error:
+            if self._can_render:
+                _log.warning("No browser can check whether scripts change these pages. %s", error)
+            self._can_render = False
+            return plain
+        scripts, rules = _scripts_in(plain, rendered), guide.layout(plain.lessons[-1].layout)
+        lesson = replace(plain.lessons[-1], scripts=scripts)
+        if not rendered.result.error and plain.doubt not in GROWING:
+            self._memory.learn(host, plain, rendered.found)
+        if scripts in (Scripts.CHANGE_VALUES, Scripts.ASK_THE_SHOP) or (rules and rules.needs_browser):
+            return replace(rendered, lessons=() if rendered.result.error else (lesson, *rendered.lessons))
+        return replace(plain, lessons=(lesson,))
+
+    async def _read_again(self, host: str, first: Visit, read: Read, handling: Handling) -> Visit:
         """In the browser, if that may show more. Should it fail, a result that has anything to it still stands."""
         if not self._memory.is_worth_trying(host, first):
             return first
@@ -81,16 +136,48 @@ class Visitor:
             return replace(first, is_cut_short=handling.grows) if first.found.items or first.found.links else second
         second = _joined(first, second) if handling.grows else second
         self._memory.learn(host, first, second.found)
-        return second
+        return replace(second, lessons=second.lessons and (*first.lessons, *second.lessons))
 
     async def _read(self, request: Request, base_url: str | None, wanted: Wanted, handling: Handling | None) -> Visit:
         try:
-            page = await self._loader.load(request.opened(), base_url, handling)
-            return await self._workers.read(request.name, page, wanted)
+            is_guided = wanted.guide and not handling
+            page = self._recent.get(request) if is_guided and wanted.guide and wanted.guide.is_repeat else None
+            loaded = page or await self._loader.load(request.opened(), base_url, handling)
+            if is_guided and isinstance(loaded, Unparsed):
+                self._recent.keep(request, loaded)
+                return await self._read_with_sheets(request, loaded, wanted)
+            return await self._workers.read(request.name, loaded, wanted)
         except PagesightError:
             raise
         except Exception as error:
             return Visit(self._reader.failed(request.name, error, wanted.fields))
+
+    async def _read_with_sheets(self, request: Request, page: Unparsed, wanted: Wanted) -> Visit:
+        """Only the worker parses the page, so it is the worker that tells which sheets are still missing."""
+        if not (isinstance(page.document, SavedHtml) and (fetched := page.document.fetched)):
+            return await self._workers.read(request.name, page, wanted)
+        page = replace(page, sheets=self.sheets.known_for(fetched.url))
+        visit = await self._workers.read(request.name, page, wanted)
+        if not visit.missing_sheets:
+            return visit
+        moved = _moved(request, fetched.url)
+        sheets = await self.sheets.fetch(LivePage(str(moved.source), moved.gets_headers), visit.missing_sheets)
+        return await self._workers.read(request.name, replace(page, sheets={**(page.sheets or {}), **sheets}), wanted)
+
+
+def _moved(request: Request, url: str) -> Request:
+    """The user's headers and password are for the origin that was asked for."""
+    if isinstance(request.source, str) and origin_of(url) == origin_of(request.source):
+        return replace(request, source=with_credentials_of(request.source, url))
+    return replace(request, source=url, gets_headers=False)
+
+
+def _scripts_in(plain: Visit, rendered: Visit) -> Scripts:
+    if rendered.result.error:
+        return Scripts.NOT_RENDERED
+    if differences(plain.result, rendered.result, needs_items=True):
+        return Scripts.CHANGE_VALUES
+    return Scripts.ASK_THE_SHOP if rendered.asks_the_shop else Scripts.IDLE
 
 
 def _joined(first: Visit, grown: Visit) -> Visit:

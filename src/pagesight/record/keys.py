@@ -122,6 +122,7 @@ class Record:
     items: Annotated[tuple[Item, ...], "Of a listing."] = ()
     next_page: Annotated[Field | None, "Of a listing. Its value is null for a button without an address."] = None
     read_with: Annotated[ReadWith | None, "Whether it was rendered, only parsed, or taken from a listing."] = None
+    layout: Annotated[str | None, "The name of the shop's learnt layout that read the page."] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "status", "error" if self.error else "ok")

@@ -15,7 +15,7 @@ from pagesight.record.schema import DECIMAL_TYPES, FieldSpec, FieldType, Schema
 _KINDS = {int: "integer", float: "real", ...: "json"}  # by a key's type; anything else is text
 _AFTER_FIELDS = ("variants", "transferred", "version")
 _ADDED_KEYS = ("page_type", "warnings")  # since the first release
-_LAST_KEYS = ("next_page", "read_with")
+_LAST_KEYS = ("next_page", "read_with", "layout")
 _PLACES = Decimal("1e-8")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _LINE_ENDS_AND_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")

@@ -59,11 +59,22 @@ def page_number(address: str) -> int | None:
     return int(numbers[-1]) if numbers else None
 
 
+def onward_controls(tree: RenderTree, cards: NDArray[np.intp]) -> list[int]:
+    flow, in_card = Flow.of(tree), tree.sum_down(np.bincount(cards, minlength=len(tree))) > 0
+    controls = (node for node in _controls(tree) if not in_card[node] and _is_short(flow, node))
+    return [node for node in controls if _could_lead_on(tree, node)]
+
+
+def steps_ahead(tree: RenderTree, controls: list[int]) -> list[int | None]:
+    """For each control with a number in its label or address: how many pages after this one that is."""
+    flow, addresses, current = Flow.of(tree), link_addresses(tree), _current_page(tree, controls)
+    numbers = (_number(flow.text_of(node)) or page_number(addresses.get(node, "")) for node in controls)
+    return [number - current if number else None for number in numbers]
+
+
 def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
     flow, addresses = Flow.of(tree), link_addresses(tree)
-    in_card = tree.sum_down(np.bincount(cards, minlength=len(tree))) > 0
-    controls = (node for node in _controls(tree) if not in_card[node] and _is_short(flow, node))
-    nodes = [node for node in controls if _could_lead_on(tree, node)]
+    nodes = onward_controls(tree, cards)
     targets = [addresses.get(node) for node in nodes]
     labels = [label(tree, node)[:_LONGEST_LABEL] for node in nodes]
     shown_numbers = [_number(flow.text_of(node)) for node in nodes]
@@ -96,7 +107,7 @@ def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
         "its page after the current": each(lambda number: number - current if number else -99, target_numbers),
         "a later page is linked": np.full(len(nodes), max([0, *shown_numbers, *target_numbers]) > current),
         "numbers beside it": each(lambda node: _numbers_beside(tree, node), nodes),
-        "is enabled": each(lambda node: is_enabled(tree, node) and not _is_named_disabled(tree, node), nodes),
+        "is enabled": each(lambda node: is_usable(tree, node), nodes),
         "is displayed": tree.displayed[nodes],
         "length": each(len, labels),
         "text after the list": each(lambda node: flow.start[node] - list_end, nodes),
@@ -169,5 +180,6 @@ def _current_page(tree: RenderTree, controls: list[int]) -> int:
     return page_number(tree.url or "") or 1
 
 
-def _is_named_disabled(tree: RenderTree, node: int) -> bool:
-    return bool(re.search("disabled(?!:)|inactive", _names(tree, [node, tree.parents[node]])))
+def is_usable(tree: RenderTree, control: int) -> bool:
+    is_named_disabled = re.search("disabled(?!:)|inactive", _names(tree, [control, tree.parents[control]]))
+    return is_enabled(tree, control) and not is_named_disabled

@@ -22,7 +22,7 @@ from pagesight.values.controls import is_enabled
 _KEY = re.compile(r"available(?:forsale)?|in_?stock|availability(?:_?status)?|out_?of_?stock|sold_?out")
 _CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?out|unavailable)")
 _BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
-_STATES = {
+STATES = {
     "in stock": IN_STOCK,
     "ahead": IN_STOCK,
     "sold out": OUT_OF_STOCK,
@@ -34,7 +34,7 @@ _STATES = {
 def _candidates(subject: Subject) -> list[Candidate]:
     """Both states share their features, and each has words of its own."""
     tree, button = subject.tree, subject.readings.get("add_to_cart")
-    shown, marked = list(_shown_notices(subject)), declared_states(tree, subject.price)
+    shown, marked = list(shown_notices(subject)), declared_states(tree, subject.price)
     features = _of_button(subject) | _of_data(subject, marked)
     for kind, _, measures in shown:
         features[f"{kind} notices"] = features.get(f"{kind} notices", 0) + 1
@@ -47,7 +47,7 @@ def _candidates(subject: Subject) -> list[Candidate]:
         saying = [
             (measures["nearness"], node)
             for kind, node, measures in shown
-            if _STATES[kind] == state and measures["stands alone"]
+            if STATES[kind] == state and measures["stands alone"]
         ]
         node = max(saying)[1] if saying else None if state in marked or not button else button.node
         sided = {
@@ -73,8 +73,8 @@ def _dispute(subject: Subject, answer: str) -> PageWarning | None:
 def _announced_state(subject: Subject) -> str | None:
     """What the notices between the product's name, price and button say, if they agree."""
     states = {
-        _STATES[kind]
-        for kind, _, measures in _shown_notices(subject)
+        STATES[kind]
+        for kind, _, measures in shown_notices(subject)
         if measures["within the product"] and kind != "later"
     }
     return states.pop() if len(states) == 1 else None
@@ -137,7 +137,7 @@ def _of_data(subject: Subject, marked: set[str]) -> dict[str, float]:
     return features
 
 
-def _shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]]]:
+def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]]]:
     """Each notice near the product: its kind, its element, and how it stands."""
     tree, flow = subject.tree, Flow.of(subject.tree)
     spans = [subject.readings[role].span for role in ("name", "price", "add_to_cart") if role in subject.readings]

@@ -37,12 +37,14 @@ _PLACEHOLDERS = {
 _LONGEST, _MOST_WORDS, _MOST = 48, 5, 60
 
 
+def _names(subject: Subject) -> list[tuple[str, Mention]]:
+    named = ((_cleaned(mention.text), mention) for mention in _mentions(subject))
+    return [(name, mention) for name, mention in named if _could_be_a_brand(name)]
+
+
 def _candidates(subject: Subject) -> list[Candidate]:
     tree = subject.tree
-    named = ((_cleaned(mention.text), mention) for mention in _mentions(subject))
-    options = merge(tree, [(name, mention) for name, mention in named if _could_be_a_brand(name)], subject.anchors)[
-        :_MOST
-    ]
+    options = merge(tree, _names(subject), subject.anchors)[:_MOST]
     name, title, host, text = plain(subject.name), plain(tree.title), plain(site_of(tree)), mentions.lower_text(tree)
     shops = {plain(mention.text) for mention in _shop_names(tree)} - {""}
     brands = [plain(option.value) for option in options]
@@ -139,4 +141,4 @@ def _could_be_a_brand(name: str) -> bool:
     )
 
 
-FIELD = ProductField(_candidates)
+FIELD = ProductField(_candidates, _names)

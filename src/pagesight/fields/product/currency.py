@@ -70,6 +70,23 @@ def _candidates(subject: Subject) -> list[Candidate]:
     return options
 
 
+def _signs(subject: Subject) -> list[tuple[str, Mention]]:
+    """Within one shop, the same mark beside the same markup is the same currency."""
+    tree, price = subject.tree, subject.readings.get("price")
+    if not (amount := price and amount_in(tree, price.span)):
+        return []
+    stated = [code.upper() for code in declared(tree).values("currency", amount.value)]
+    stored = [mention.text for mention in mentions.in_json(tree, _KEY) if mention.text in CODES]
+    meanings, key = currencies_of(amount.mark), " ".join([amount.mark, *sorted({*stated, *stored})])
+    found = {
+        "text": meanings if len(meanings) == 1 else (),
+        "markup": stated,
+        "json": stored,
+        "context": [*meanings, *(code for _, code in _of_territories(tree))],
+    }
+    return [(code, Mention(generator, f"{code} {key}", code)) for generator, codes in found.items() for code in codes]
+
+
 def _is_only_the_languages(code: object, found: list[Mention]) -> bool:
     return all("of the language" in mention.features for mention in found if mention.text == code)
 
@@ -98,10 +115,14 @@ def _context(tree: RenderTree) -> Iterator[Mention]:
     named = Counter(code for code in _CODE.findall(Flow.of(tree).text) if code in CODES).most_common(2)
     if len(named) == 1 or (named and named[0][1] > named[1][1]):  # a menu names each currency once
         yield Mention("context", "", named[0][0], None, {"most named": named[0][1]})
+    yield from (Mention("context", "", code, None, {f"of the {sign}": True}) for sign, code in _of_territories(tree))
+
+
+def _of_territories(tree: RenderTree) -> Iterator[tuple[str, str]]:
     for sign, territory in _territories(tree):
         for code, _, until, is_tender in get_global("territory_currencies").get(territory, ()):
             if is_tender and until is None:
-                yield Mention("context", "", code, None, {f"of the {sign}": True})
+                yield sign, code
 
 
 def _territories(tree: RenderTree) -> Iterator[tuple[str, str]]:
@@ -126,4 +147,4 @@ def _territories(tree: RenderTree) -> Iterator[tuple[str, str]]:
         yield "script", "CN"
 
 
-FIELD = ProductField(_candidates)
+FIELD = ProductField(_candidates, _signs)

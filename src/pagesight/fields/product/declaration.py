@@ -1,12 +1,13 @@
 """What a field's module declares, as `FIELD`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol
 
+from pagesight.fields.mentions import Mention
 from pagesight.page import RenderTree
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
@@ -27,6 +28,8 @@ class OtherFields(Protocol):
 class ProductField:
     # A fact's possible values, each with its features and words. Training gives it a ranker.
     candidates: Callable[[Subject], list[Candidate]] | None = None
+    # The same values with where each is mentioned. With these, a shop's layout learns to read it without a ranker.
+    mentions: Callable[[Subject], Sequence[tuple[Any, Mention]]] | None = None
     # How many times as likely as "none of these" the best of them must be.
     needed: float = 1
     # What the page's markup says. It stands in where no ranker finds a value.

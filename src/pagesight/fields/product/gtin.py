@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from pagesight.fields.mentions import Mention
 from pagesight.fields.product.declaration import OtherFields, ProductField
-from pagesight.fields.product.sku import code_candidates, of_the_selected_variant
+from pagesight.fields.product.sku import code_candidates, code_mentions, of_the_selected_variant
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import Field
@@ -20,6 +21,10 @@ def _candidates(subject: Subject) -> list[Candidate]:
     ]
 
 
+def _barcodes(subject: Subject) -> list[tuple[str, Mention]]:
+    return [(plain(code), mention) for code, mention in code_mentions(subject) if is_gtin(plain(code))]
+
+
 def _or_the_sku(found: Field | None, others: OtherFields) -> Field | None:
     if found:
         return of_the_selected_variant("gtin", found, others)
@@ -29,4 +34,4 @@ def _or_the_sku(found: Field | None, others: OtherFields) -> Field | None:
     return replace(sku, value=digits, confidence=round(sku.confidence * _SKU_IS_THE_BARCODE[len(digits)], 3))
 
 
-FIELD = ProductField(_candidates, finish=_or_the_sku)
+FIELD = ProductField(_candidates, _barcodes, finish=_or_the_sku)

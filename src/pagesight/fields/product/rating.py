@@ -45,8 +45,12 @@ _MOST_LINES, _MOST = 50, 40
 Rating = tuple[Decimal, Decimal]  # its value, and the top of its scale
 
 
+def _on_their_scales(subject: Subject) -> list[tuple[Rating, Mention]]:
+    return [(rating, mention) for rating, mention in _ratings(subject) if 0 < rating[0] <= rating[1]]
+
+
 def _candidates(subject: Subject) -> list[Candidate]:
-    found = [(rating, mention) for rating, mention in _ratings(subject) if 0 < rating[0] <= rating[1]]
+    found = _on_their_scales(subject)
     options = merge(subject.tree, found, subject.anchors, lambda rating: round(rating[0], 1))[:_MOST]
     counts = [
         mention
@@ -190,4 +194,4 @@ def _whole(text: str) -> int:
     return int(re.sub(r"\D", "", text))
 
 
-FIELD = ProductField(_candidates)
+FIELD = ProductField(_candidates, _on_their_scales)

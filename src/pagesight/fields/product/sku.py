@@ -68,11 +68,18 @@ def code_candidates(subject: Subject) -> list[Candidate]:
     return subject.remembered(_code_candidates)
 
 
-def _code_candidates(subject: Subject) -> list[Candidate]:
-    tree = subject.tree
-    found = [
+def code_mentions(subject: Subject) -> list[tuple[str, Mention]]:
+    return subject.remembered(_code_mentions)
+
+
+def _code_mentions(subject: Subject) -> list[tuple[str, Mention]]:
+    return [
         (code, mention) for code, mention in _codes(subject) if plain(code) not in _PLACEHOLDERS and len(code) <= 64
     ]
+
+
+def _code_candidates(subject: Subject) -> list[Candidate]:
+    tree, found = subject.tree, code_mentions(subject)
     options = merge(tree, [(code, _with_kinds(mention)) for code, mention in found], subject.anchors)[:_MOST]
     name, address, title = plain(subject.name), plain(tree.url or ""), plain(tree.title)
     pictured = plain(str(subject.readings["image"].value)[:300]) if "image" in subject.readings else ""
@@ -202,4 +209,4 @@ def of_the_selected_variant(code: str, found: Field | None, others: OtherFields)
     return replace(found, value=selected) if is_a_variants else found
 
 
-FIELD = ProductField(code_candidates, finish=partial(of_the_selected_variant, "sku"))
+FIELD = ProductField(code_candidates, code_mentions, finish=partial(of_the_selected_variant, "sku"))

@@ -10,7 +10,7 @@ import typer
 from pagesight.common.databases import remove_database
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.cli import shared
-from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
+from pagesight.frontends.cli.options import Options, fetching, learning, loading, reading, takes
 from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 
@@ -23,7 +23,7 @@ Shops = Annotated[
 ]
 
 
-@takes(writing, watching, reading, loading, fetching)
+@takes(writing, watching, reading, learning, loading, fetching)
 def crawl(
     options: Options,
     shops: Shops,
@@ -58,7 +58,7 @@ def crawl(
         engine = stack.enter_context(Extractor(**options)).engine
         file = destination.open(stack, engine.schema)
         recording = watch and watch.begin(stack, engine, resume=False)  # a resumed crawl gives all its products again
-        scheduler = engine.scheduler(scope, _state_file(destination))
+        scheduler = engine.scheduler(scope, _state_file(destination), [recording.layouts] if recording else [])
         if destination.retry_failed:
             scheduler.retry_failed()
         if not scheduler.waiting:
@@ -80,9 +80,10 @@ def crawl(
         file.finish()
         shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
         if recording:
+            read_again = partial(engine.read_again, guide=scheduler.second_opinion)
             for summary in (summary for summary in products.summaries if summary.has_ended):
-                recording.revisit(summary.start, scope.wants_product, partial(engine.read_again, as_crawled=True))
-            watch.finish(recording, engine)
+                recording.revisit(summary.start, scope.wants_product, partial(read_again, as_crawled=True))
+            watch.finish(recording, read_again)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file:
             further = " with a higher --max-pages" * bool(max_pages)

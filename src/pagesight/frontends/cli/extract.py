@@ -1,6 +1,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,12 +9,12 @@ import typer
 
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.cli import shared
-from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
+from pagesight.frontends.cli.options import Options, fetching, learning, loading, reading, takes
 from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 
 
-@takes(writing, watching, reading, loading, fetching)
+@takes(writing, watching, reading, learning, loading, fetching)
 def extract(
     options: Options,
     sources: shared.Sources,
@@ -35,6 +36,7 @@ def extract(
 
     Example: `pagesight extract urls.csv saved/ -o products.parquet --resume --unordered`
     """
+    from pagesight.layouts.audits import told
     from pagesight.output.batch.summary import Summary
     from pagesight.reading.extractor import Extractor
     from pagesight.record.result import item_result
@@ -65,13 +67,14 @@ def extract(
                 " another file."
             )
         summary = Summary(pages - len(backlog), failed_earlier)
+        tutors = engine.tutors([recording.layouts] if recording else [])
         if destination.ray:
             from pagesight.frontends.cluster import results_from_cluster
 
             remote = for_cluster(options) | {"base_url": base_url}
             results = results_from_cluster(backlog, destination.ray_address, engine.schema, not unordered, remote)
         else:
-            results = engine.by_turns(backlog, base_url) if unordered else engine.in_order(backlog, base_url)
+            results = (engine.by_turns if unordered else engine.in_order)(backlog, base_url, tutors)
         stack.enter_context(closing(results))  # type: ignore[type-var]
         for result in stack.enter_context(closing(shared.track(destination.shown(results), len(backlog), "Reading"))):
             summary.add(result)
@@ -82,9 +85,11 @@ def extract(
                 file.write(*(found.to_dict() for found in written))
         file.finish()
         if recording:
-            watch.finish(recording, engine)
+            watch.finish(recording, partial(engine.read_again, guide=tutors.second_opinion if tutors else None))
     if pages > 1 or destination.resume or summary.has_failures:
         shared.messages.print(*map(shared.inert, summary.lines()), sep="\n")
+    if pages > 1 and tutors and tutors.counts:
+        shared.messages.print(told(tutors.counts).capitalize())
     if summary.has_failures:
         raise typer.Exit(shared.SOME_FAILED)
 

@@ -39,6 +39,14 @@ def reading(
     return options | {"corrections": corrections and corrections.absolute()}
 
 
+def learning(
+    no_layouts: Annotated[
+        bool, _flag("--no-layouts", "Read each page by itself, and learn nothing of its shop.")
+    ] = False,
+) -> Options:
+    return {"layouts": not no_layouts}
+
+
 class When(StrEnum):
     ALWAYS = "always"
     AUTO = "auto"

@@ -15,7 +15,7 @@ from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options
 
 if TYPE_CHECKING:
-    from pagesight.history.recording import Recording
+    from pagesight.history.recording import Read, Recording
     from pagesight.reading.engine import Engine
     from pagesight.sources.requests import Request
 
@@ -47,8 +47,8 @@ class Watch:
         alerts = Alerts(self.addresses, self.below, self.drop, self.restock)
         return stack.enter_context(closing(Recording(self.history, alerts, resume=resume)))
 
-    def finish(self, recording: "Recording", engine: "Engine") -> None:
-        counts = recording.finish(engine.read_again)
+    def finish(self, recording: "Recording", read_again: "Read") -> None:
+        counts = recording.finish(read_again)
         tell_changes(self.history, counts, recording.warnings)
 
 

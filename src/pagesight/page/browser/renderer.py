@@ -121,7 +121,7 @@ class Renderer:
         if handling.picture == Picture.UNCOVERED:
             await tab.hide([xpath(tree, node) for node in overlays(tree)])
         picture = await tab.screenshot() if handling.picture else None
-        return Rendered(tree, picture, tab.transferred, tab.growth, time.monotonic() - began)
+        return Rendered(tree, picture, tab.transferred, tab.growth, time.monotonic() - began, tab.asks_the_shop)
 
     async def _close_if_unused(self, browser: Instance) -> None:
         if browser is not self._current and not browser.users:

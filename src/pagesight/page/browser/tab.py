@@ -22,6 +22,7 @@ from pagesight.fetching.responses import now
 from pagesight.page import RenderTree
 from pagesight.page.blocking import refusal
 from pagesight.page.browser import waste
+from pagesight.page.browser.asking import Asking
 from pagesight.page.browser.capture import Snapshots
 from pagesight.page.browser.folder import FolderServer
 from pagesight.page.browser.growing import grow_list
@@ -67,7 +68,7 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, network: Network):
         self.page = page
         self.reusable = True
-        self.growth = Growth()
+        self.growth, self.asks_the_shop = Growth(), False
         self.crashed = asyncio.get_running_loop().create_future()
         self._session = session
         self._frame_id = frame_id
@@ -170,6 +171,7 @@ class Tab:
         if patterns := patterns + [{"resourceType": "Document"}] * self._options.robots:
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
+        asking = Asking(self._session) if handling.watches_scripts else None
         try:
             await self._visit(without_credentials(page.url), deadline, scripted=True)
         except PageError as error:
@@ -186,6 +188,7 @@ class Tab:
                 ErrorCode.EMPTY, "the server answered with no content", url=tree.url, http_status=self._traffic.status
             )
         await self._check_compression()
+        self.asks_the_shop = bool(asking and await asking.has_asked(tree.url or page.url))
         if is_missing and not refusal(tree):
             message = f"the page did not show {self._options.wait_for} in time"
             raise PageError(ErrorCode.NOT_SHOWN, message, url=tree.url, http_status=self._traffic.status)

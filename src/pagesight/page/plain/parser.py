@@ -1,23 +1,27 @@
 """HTML to a `RenderTree` with turbohtml, which follows the same parsing standard as Chromium."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 import numpy as np
 import turbohtml
-from turbohtml import Element, Namespace, Text
+from turbohtml import Document, Element, Namespace, Text
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.options import VIEWPORT
 from pagesight.page import BUTTON_TYPES, CHECKED, STYLES, TEXT, RenderTree, Shadow
 from pagesight.page.markup import canonical_address
+from pagesight.page.plain.linked_styles import Sheets, hidden_and_struck
 from pagesight.page.plain.styles import LONGEST_STYLE, NAMES, Look, embedded_rules, look_of
 from pagesight.page.rendering import as_fetched
 from pagesight.sources import limits, mhtml
 from pagesight.sources.documents import Archive, SavedHtml
+
+Styling = Callable[[Document], dict[Element, str]]
 
 _CHILDREN_UNSEEN = frozenset(("select", "textarea", "iframe", "video", "audio", "canvas", "object"))
 _CHILDREN_LEFT_OUT = frozenset(("style", "template"))
@@ -40,14 +44,19 @@ class _Scope(NamedTuple):
     outer: "_Scope | None"
 
 
-def parse(document: SavedHtml | Archive, base_url: str | None = None) -> RenderTree:
+def parse(document: SavedHtml | Archive, base_url: str | None = None, sheets: Sheets | None = None) -> RenderTree:
+    """With `sheets`, a fetched page is read with those that it links to."""
     if isinstance(document, Archive):
         tree = _Builder().build(mhtml.page_html(document.content), scripting=False)
         url, fetched, folder = document.url if is_url(document.url or "") else None, None, None
         if len(tree) <= 3:
             raise PageError(ErrorCode.EMPTY, "the MHTML archive holds no page")
     else:
-        tree, fetched = _Builder().build(document.html, scripting=True), document.fetched
+        fetched = document.fetched
+        styling = (
+            partial(hidden_and_struck, address=fetched.url, sheets=sheets) if fetched and sheets is not None else None
+        )
+        tree = _Builder().build(document.html, scripting=True, styling=styling)
         url, folder = fetched.url if fetched else document.saved_from, document.path and document.path.as_uri()
     url = base_url or url
     # A browser that saves a page points its addresses at the folder, so they do not exist on the site.
@@ -79,10 +88,12 @@ class _Builder:
         self.rules: dict[Element, str] = {}
         self.elements, self.has_shadows = 0, False
 
-    def build(self, html: str, *, scripting: bool) -> RenderTree:
+    def build(self, html: str, *, scripting: bool, styling: Styling | None = None) -> RenderTree:
         # Chromium's archives mark a shadow tree in a way of their own, so both kinds are left as templates.
         document = turbohtml.parse(html, positions=False, scripting=scripting, allow_declarative_shadow_roots=False)
         self.rules = embedded_rules(document)
+        for element, declarations in styling(document).items() if styling else ():
+            self.rules[element] = self.rules.get(element, "") + declarations
         self.has_shadows = bool(document.select_one("template[shadowrootmode], template[shadowmode]"))
         self._add([document.root], -1, 1, None, 0)
         parent, tag, text, attributes, shadow, look = (self.cells[column::_ROW] for column in range(_ROW))

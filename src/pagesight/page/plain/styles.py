@@ -50,7 +50,7 @@ _WIDEST = 300  # children of one element, for such selectors to be applied
 class _Selector(NamedTuple):
     text: str
     declarations: str
-    names: frozenset[str]  # classes and ids that a page must have for it to match
+    names: frozenset[str]
 
 
 class Look(NamedTuple):
@@ -99,13 +99,13 @@ def embedded_rules(document: Document) -> dict[Element, str]:
     sheets = filter(_applies, document.iter_elements("style"))
     rules = islice((rule for style in sheets for rule in _rules(style.text[:_LONGEST_SHEET])), _MOST_RULES)
     selectors = [selector for rule in rules for selector in rule]
-    present = _names_in(document) if len(selectors) > _FEW_SELECTORS else None
+    present = names_in(document) if len(selectors) > _FEW_SELECTORS else None
     selectors = [selector for selector in selectors if present is None or selector.names <= present]
     of_siblings = [selector for selector in selectors if _OF_SIBLINGS.search(selector.text)]
     if of_siblings and document.select_one(f":nth-child({_WIDEST + 1})"):
         selectors = [selector for selector in selectors if selector not in of_siblings]
     found: dict[Element, str] = {}
-    for selector in sorted(selectors, key=lambda selector: _specificity(selector.text)):
+    for selector in sorted(selectors, key=lambda selector: specificity(selector.text)):
         with suppress(ValueError):
             for node in document.select(selector.text):
                 found[node] = f"{found.get(node, '')};{selector.declarations}"[-LONGEST_STYLE:]
@@ -127,19 +127,27 @@ def _rules(sheet: str) -> list[list[_Selector]]:
 
 
 def _selectors(listed: str, declarations: str) -> Iterator[_Selector]:
-    for text in filterfalse(_NEVER_MATCHES.search, _SELECTOR.findall(listed)):
-        needed = "" if "\\" in text else text.lower().partition("(")[0].partition("[")[0]
-        yield _Selector(text, declarations, frozenset(_NAME.findall(needed)))
+    return (_Selector(text, declarations, names_needed(text)) for text in selectors_in(listed))
+
+
+def selectors_in(listed: str) -> Iterator[str]:
+    return filterfalse(_NEVER_MATCHES.search, _SELECTOR.findall(listed))
+
+
+def names_needed(selector: str) -> frozenset[str]:
+    """Classes and ids that a page must have for it to match."""
+    needed = "" if "\\" in selector else selector.lower().partition("(")[0].partition("[")[0]
+    return frozenset(_NAME.findall(needed))
 
 
 @lru_cache(maxsize=4096)
-def _specificity(selector: str) -> Any:
+def specificity(selector: str) -> Any:
     with suppress(ValueError):
         return tuple(max(css_specificity(selector)))
     return ()
 
 
-def _names_in(document: Document) -> set[str]:
+def names_in(document: Document) -> set[str]:
     """Its classes and ids, in lower case. Most of a sheet's rules ask for others, being for other pages."""
     values: Any = document.xpath("//@class"), document.xpath("//@id")
     return set(" ".join(set(chain(*values))).lower().split())

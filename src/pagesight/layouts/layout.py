@@ -1,0 +1,127 @@
+"""One of a shop's templates, with all that the model has taught of it. It is plain data, and is stored as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagesight.layouts.cards import CARDS
+from pagesight.layouts.evidence import Evidence
+from pagesight.layouts.lesson import Lesson, Scripts
+from pagesight.layouts.rules import Rules
+from pagesight.layouts.votes import Tally, count, verdict_of
+from pagesight.record.keys import PageType
+
+FIRST_PAGES = 5  # that the model reads before a layout reads any
+BROWSER_CHECKS = 3  # of those, where they have scripts
+
+_PAGES_FOR_BUTTONS = 12
+
+_STRICT_SHARE = 0.85  # of the votes. Where the model wavers more, it decides for each page
+# On these, the model's slips are outvoted.
+_BY_MAJORITY = ("image", "cart", "add_to_cart", "url", CARDS)
+_MOST_PARTS, _MOST_QUESTIONS, _MOST_PLACES = 5000, 1000, 30  # the last two for each field
+
+
+@dataclass
+class Layout:
+    name: str
+    page_type: str
+    is_rendered: bool = False  # its pages came from a browser, so it has only their evidence
+    lessons: int = 0
+    pages: int = 0  # of all runs, however they were read
+    probability: float = 0
+    seen: list[int] = field(default_factory=list)
+    common: list[int] = field(default_factory=list)
+    places: dict[str, list[int]] = field(default_factory=dict)
+    tallies: dict[str, dict[str, Tally]] = field(default_factory=dict)  # by field and question
+    looked_for: dict[str, int] = field(default_factory=dict)  # by field: on how many pages
+    browser_checks: int = 0
+    has_scripts: bool = False
+    needs_browser: str | None = None  # what its scripts do
+    examples: dict[str, list[str]] = field(default_factory=dict)  # by field: a value, its place and its page
+    # What all its products' pages have had in common.
+    constant_notices: list[Any] = field(default_factory=list)
+    constant_name: list[Any] | None = None
+    products: list[str] = field(default_factory=list)  # a few that differ
+    witnessed: int = 0  # pages whose evidence has been weighed
+    contradictions: int = 0  # of those notices: pages that could be bought, and were said to be in stock
+    working_buttons: int = 0
+
+    def learn(self, lesson: Lesson) -> bool:
+        """Gives whether its rules have changed."""
+        has_changed = lesson.is_from_the_model
+        if lesson.is_from_the_model:
+            self._learn_page(lesson)
+        if lesson.evidence:
+            self._weigh(lesson.evidence)
+        for name in lesson.fields:
+            self.looked_for[name] = self.looked_for.get(name, 0) + 1
+            has_changed |= self.looked_for[name] == FIRST_PAGES
+        for vote in (vote for vote in lesson.votes if vote.weight):
+            tallies, places = self.tallies.setdefault(vote.field, {}), self.places.setdefault(vote.field, [])
+            if vote.place is not None and vote.place not in places and len(places) < _MOST_PLACES:
+                places.append(vote.place)
+                has_changed = True
+            if vote.question in tallies or len(tallies) < _MOST_QUESTIONS:
+                tally, share = tallies.setdefault(vote.question, {}), self._share_for(vote.field)
+                before = verdict_of(tally, share)
+                count(tally, vote, is_corrected=vote.field in lesson.corrected)
+                has_changed |= bool(before) != bool(verdict_of(tally, share))
+        return has_changed
+
+    def forget(self, fields: list[str] | None = None) -> None:
+        """The answers for some fields, or for all. It then needs a few more pages before it reads any."""
+        self.tallies = {name: tallies for name, tallies in self.tallies.items() if fields and name not in fields}
+        self.lessons = min(self.lessons, FIRST_PAGES - 2)
+
+    def rules(self) -> Rules:
+        verdicts = {
+            name: {question: verdict for question, tally in tallies.items() if (verdict := verdict_of(tally, share))}
+            for name, tallies in self.tallies.items()
+            for share in [self._share_for(name)]
+        }
+        return Rules(
+            self.name,
+            PageType(self.page_type),
+            self.probability,
+            self.seen,
+            self.common,
+            self.places,
+            verdicts,
+            [name for name, pages in self.looked_for.items() if pages >= FIRST_PAGES],
+            is_ready=self.lessons >= FIRST_PAGES and not self.awaits_evidence,
+            is_checked=not self.has_scripts or self.browser_checks >= BROWSER_CHECKS,
+            needs_browser=bool(self.needs_browser),
+        )
+
+    @property
+    def awaits_evidence(self) -> bool:
+        """A button that works beside "sold out" may mean either, until enough pages have had both."""
+        return self.has_doubtful_notices and not self.contradictions and self.witnessed < _PAGES_FOR_BUTTONS
+
+    @property
+    def has_doubtful_notices(self) -> bool:
+        return bool(self.constant_notices) and (self.contradictions > 0 or self.working_buttons == self.witnessed)
+
+    def _weigh(self, evidence: Evidence) -> None:
+        is_first, notices = not self.witnessed, sorted(map(list, evidence.notices))
+        self.witnessed += 1
+        self.constant_notices = [spot for spot in notices if is_first or spot in self.constant_notices]
+        self.working_buttons += evidence.can_be_bought
+        self.contradictions += evidence.can_be_bought and evidence.is_said_to_be_in_stock
+        is_constant = not evidence.is_name_borne_out and (is_first or self.constant_name == list(evidence.name))
+        self.constant_name = list(evidence.name) if is_constant else None
+        self.products = list(dict.fromkeys([*self.products, evidence.product[:200]]))[:FIRST_PAGES] * is_constant
+
+    def _learn_page(self, lesson: Lesson) -> None:
+        self.common = sorted(lesson.parts.intersection(self.common) if self.seen else lesson.parts)
+        self.seen = list(dict.fromkeys([*self.seen, *lesson.parts, 0]))[:_MOST_PARTS]
+        self.lessons += 1
+        self.probability += (lesson.probability - self.probability) / self.lessons
+        self.has_scripts |= lesson.scripts != Scripts.NONE
+        self.browser_checks += lesson.scripts not in (Scripts.NONE, Scripts.UNCHECKED)
+        if lesson.scripts in (Scripts.CHANGE_VALUES, Scripts.ASK_THE_SHOP):
+            self.needs_browser = lesson.scripts
+        self.examples = {name: list(example) for name, example in lesson.examples.items()} | self.examples
+
+    def _share_for(self, name: str) -> float:
+        return 0.5 if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING) else _STRICT_SHARE

@@ -1,0 +1,39 @@
+"""The parts that a page is made of. One that a layout has never seen, or always has, tells that a page is another's."""
+
+from collections.abc import Iterable
+
+from pagesight.layouts.paths import Paths, number_of
+from pagesight.page import RenderTree, has_tag
+from pagesight.page.cards import leads_away
+from pagesight.page.css import struck_through
+from pagesight.page.markup import Markup, types
+from pagesight.page.tree import per_tree
+from pagesight.values.amounts import amounts
+
+
+def parts_of(tree: RenderTree, descriptions: Iterable[int], hidden: Iterable[object]) -> frozenset[int]:
+    """`descriptions` are the paths of texts whose inside is written anew for each product.
+
+    `hidden` are the notices that the page is read without. One that is missing may mean something after all.
+    """
+    parts = _parts(tree, tuple(Paths.of(tree).at_any(descriptions)))
+    return parts.union(map(number_of, hidden)) if hidden else parts
+
+
+@per_tree
+def _parts(tree: RenderTree, descriptions: tuple[int, ...]) -> frozenset[int]:
+    paths, counts = Paths.of(tree), tree.sum_down(has_tag(tree, "head", "svg", "script", "style", "link")) == 0
+    for description in descriptions:
+        counts[description + 1 : tree.ends[description]] = False
+    # On a page without names, only their paths tell these apart.
+    is_linked_picture = has_tag(tree, "img") & (tree.sum_down(leads_away(tree)) > 0)
+    telling = (counts & (has_tag(tree, "h1", "button", "select") | is_linked_picture)).nonzero()[0].tolist()
+    prices = (amount.node for amount in amounts(tree) if amount.mark and counts[amount.node])
+    return frozenset(
+        [
+            *paths.steps[counts & paths.is_named].tolist(),
+            *map(paths.__getitem__, telling),
+            *(paths[node] + struck_through(tree).item(node) for node in prices),
+            *map(number_of, {kind for _, item in Markup.of(tree).walk() for kind in types(item)}),
+        ]
+    )

@@ -1,0 +1,52 @@
+"""All that has been learnt of one shop: its layouts, and what follows from their pages' evidence."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pagesight.fetching.responses import now
+from pagesight.layouts.advice import Advice
+from pagesight.layouts.layout import FIRST_PAGES, Layout
+from pagesight.layouts.lesson import Lesson
+
+_MOST_LAYOUTS = 40
+_FEWEST_PAGES = 3  # that show anything to be constant, where a run ends before there are more
+
+
+@dataclass
+class ShopLayouts:
+    teacher: str  # stands for the model and the corrections that it was learnt from
+    learnt_at: str = field(default_factory=now)
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    neighbours: list[int] = field(default_factory=list)  # as in `Advice`, like the next
+    listings: list[int] = field(default_factory=list)
+
+    def layout_for(self, lesson: Lesson) -> Layout:
+        """A shop whose pages have no templates would add layouts without end, so the least used one makes room."""
+        if lesson.layout not in self.layouts:
+            if len(self.layouts) >= _MOST_LAYOUTS:
+                del self.layouts[min(self.layouts.values(), key=lambda layout: layout.pages).name]
+            self.layouts[lesson.layout] = Layout(lesson.layout, lesson.page_type, lesson.is_rendered)
+        return self.layouts[lesson.layout]
+
+    def advice(self, *, is_ending: bool) -> Advice:
+        needed = _FEWEST_PAGES if is_ending else FIRST_PAGES
+        known = [layout for layout in self.layouts.values() if layout.witnessed >= needed]
+        notices = (spot for layout in known for spot in self._idle_notices(layout, is_ending=is_ending))
+        names = (layout.constant_name for layout in known if len(layout.products) >= _FEWEST_PAGES)
+        return Advice(
+            frozenset(map(tuple, notices)),
+            frozenset(map(tuple, filter(None, names))),
+            frozenset(self.neighbours),
+            frozenset(self.listings),
+        )
+
+    def _idle_notices(self, layout: Layout, *, is_ending: bool) -> list[Any]:
+        """Where only the buttons speak against one, every layout must have it: sold-out pages may have their own."""
+        if not layout.has_doubtful_notices:
+            return []
+        if layout.contradictions:
+            return layout.constant_notices
+        if layout.witnessed < FIRST_PAGES or (layout.awaits_evidence and not is_ending):
+            return []
+        texts = [{text for _, text in other.constant_notices} for other in self.layouts.values() if other.witnessed > 1]
+        return [spot for spot in layout.constant_notices if all(spot[1] in of_layout for of_layout in texts)]
