@@ -41,7 +41,7 @@ def _page_types(card: ModelCard, pages: Iterable[tuple[Example, Prediction]]) ->
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for example, predicted in pages:
         if example.page.page_type and not example.is_made_up and (found := page_type(card, predicted)):
-            counts[example.page.page_type][found] += 1
+            counts[example.page.page_type][found.value] += 1
     return {labelled: dict(found.most_common()) for labelled, found in sorted(counts.items())}
 
 
