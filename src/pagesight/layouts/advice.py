@@ -1,11 +1,13 @@
 """What a shop's pages have shown about each other, and how the reading of any page heeds it."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from pagesight.layouts.evidence import Spot, spot_of
-from pagesight.layouts.paths import Paths
+from pagesight.fields.product.availability import STATES, declared_states
+from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.models.protocol import Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
+from pagesight.products.stock_words import OUT_OF_STOCK, notice_in
 from pagesight.record.keys import PageType
 
 _OF_AN_OFFER = ("price", "regular_price", "add_to_cart")
@@ -13,34 +15,45 @@ _OF_AN_OFFER = ("price", "regular_price", "add_to_cart")
 
 @dataclass(frozen=True)
 class Advice:
-    notices: frozenset[Spot] = frozenset()  # that are on every product's page, and so say nothing of any
-    names: frozenset[Spot] = frozenset()  # likewise
+    idle_notices: frozenset[int] = frozenset()  # the paths of those that say "sold out" on every product's page
+    telling_notices: frozenset[Spot] = frozenset()  # that only some have, and which outweigh a button
+    idle_names: frozenset[Spot] = frozenset()  # texts that were taken for the name of every product
     neighbours: frozenset[int] = frozenset()  # the paths of other products' cards
-    listings: frozenset[int] = frozenset()  # those among them whose page only lists them
+    listings: frozenset[int] = frozenset()  # likewise, on pages that only list them
 
-    def on_page(self, tree: RenderTree) -> tuple[RenderTree, frozenset[Spot]]:
-        """The page without the texts that would mislead, and the notices among them."""
-        spots = self.notices | self.names
-        found = {node: spot for spot in spots for node in Paths.of(tree).at(spot[0]) if spot_of(tree, node) == spot}
-        if not found:
+    def on_page(self, tree: RenderTree) -> tuple[RenderTree, frozenset[int]]:
+        """The page without the texts that would mislead, and the paths of its idle notices. Markup can bear one out."""
+        if not (self.idle_notices or self.idle_names):
             return tree, frozenset()
-        displayed = tree.displayed.copy()
-        for node in found:
+        paths = Paths.of(tree)
+        notices = [node for node in paths.at_any(self.idle_notices) if _says_sold_out(tree, node)]
+        names = [node for spot in self.idle_names for node in paths.at(spot[0]) if spot_of(tree, node) == spot]
+        is_borne_out = declared_states(tree, None) == {OUT_OF_STOCK}
+        hidden, displayed = names if is_borne_out else [*notices, *names], tree.displayed.copy()
+        for node in hidden:
             displayed[node : tree.ends[node]] = False
-        return replace(tree, displayed=displayed), self.notices.intersection(found.values())
+        heeded = replace(tree, displayed=displayed) if hidden else tree
+        return heeded, frozenset(map(paths.__getitem__, notices))
 
     def on_prediction(self, tree: RenderTree, prediction: Prediction, *, has_a_card: bool) -> Prediction:
         """Without the prices and buttons of other products. A page that a card has led to is no listing."""
-        if not self.neighbours:
+        if not (self.neighbours or self.listings):
             return prediction
-        paths, candidates, borrowed = Paths.of(tree), dict(prediction.candidates), set[int]()
-
-        def cards_around(node: int | None) -> frozenset[int]:
-            return self.neighbours.intersection(map(paths.__getitem__, tree.ancestors(node or 0)))
-
-        for field in (field for field in _OF_AN_OFFER if candidates.get(field)):
-            borrowed |= cards_around(candidates[field][0].node)
-            candidates[field] = [candidate for candidate in candidates[field] if not cards_around(candidate.node)]
-        if borrowed & self.listings and not has_a_card:
+        offers = {field: ranking for field in _OF_AN_OFFER if (ranking := prediction.candidates.get(field))}
+        if not has_a_card and any(_is_in(tree, ranking[0].node, self.listings) for ranking in offers.values()):
             return replace(prediction, probability=0, other_types={PageType.LISTING: 1})
-        return replace(prediction, candidates=candidates)
+        kept = {
+            field: [candidate for candidate in ranking if not _is_in(tree, candidate.node, self.neighbours)]
+            for field, ranking in offers.items()
+        }
+        return replace(prediction, candidates={**prediction.candidates, **kept})
+
+
+def _says_sold_out(tree: RenderTree, element: int) -> bool:
+    flow = Flow.of(tree)
+    kinds = (notice_in(flow.text_of(node)) for node in (element, *tree.children(element)))
+    return any(kind and STATES[kind] == OUT_OF_STOCK for kind in kinds)
+
+
+def _is_in(tree: RenderTree, node: int | None, paths: Set[int]) -> bool:
+    return not paths.isdisjoint(map(Paths.of(tree).__getitem__, tree.ancestors(node or 0)))

@@ -10,7 +10,6 @@ from pagesight.layouts.choices import Choices
 from pagesight.layouts.corrections import PageCorrections
 from pagesight.layouts.details import Unsettled, recall_detail
 from pagesight.layouts.elements import fields_by_element, recall_element
-from pagesight.layouts.evidence import Spot
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson
 from pagesight.layouts.parts import parts_of
@@ -28,7 +27,7 @@ from pagesight.values import read_value
 from pagesight.values.addresses import is_home
 
 
-def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[Spot]) -> list[Rules]:
+def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[int]) -> list[Rules]:
     """Those that know all of the page's parts. None, if they differ on what kind of page it is."""
     found = []
     for rules in (rules for rules in guide.layouts if rules.is_ready and not is_home(tree.url or "")):
@@ -39,11 +38,11 @@ def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[Spot]) -> li
 
 
 class LayoutChoices(Choices):
-    def __init__(self, tree: RenderTree, rules: Rules, card: ModelCard, corrections: PageCorrections):
+    def __init__(self, tree: RenderTree, rules: Rules, card: ModelCard, corrections: PageCorrections, guide: Guide):
         self._rules, self._card = rules, card
         is_product, candidates = rules.page_type == PageType.PRODUCT, {name: list[Candidate]() for name in card.fields}
         other_types = {} if is_product else {rules.page_type.value: 1.0}
-        super().__init__(tree, Prediction(candidates, rules.probability, other_types=other_types), corrections)
+        super().__init__(tree, Prediction(candidates, rules.probability, other_types=other_types), corrections, guide)
         for field in fields_by_element(card, is_product=is_product):
             if found := recall_element(tree, field, card.fields[field], rules):
                 candidates[field].append(self._candidate(field, found[0], Flow.of(tree).span(found[0]), found[1]))
@@ -55,11 +54,11 @@ class LayoutChoices(Choices):
             if priced := recall_price(tree, field, name, rules):
                 candidates[field].append(self._candidate(field, priced[0].node, priced[0].span, priced[1]))
 
-    def detail(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
+    def _choose(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
         assert self.subject
         with suppress(Unsettled):
             return recall_detail(self.subject, name, self._card.schema[name], self._rules)
-        return super().detail(name, rank)
+        return super()._choose(name, rank)
 
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
         return recall_listing(self.tree, self._rules)

@@ -4,25 +4,51 @@ from collections.abc import Callable
 
 from pagesight.fields.listing.choices import ListingChoices
 from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.details import STOCK
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.paths import layout_name
+from pagesight.layouts.sold_out import has_hidden_button, plain_notices
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
+from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import PageType
+
+_BY_THE_SHOP = 0.7  # an estimate of the score that such a sign deserves
 
 
 class Choices:
     """The model's. It keeps what the rankers have chosen, for a layout to learn from."""
 
-    def __init__(self, tree: RenderTree, prediction: Prediction, corrections: PageCorrections):
+    def __init__(
+        self, tree: RenderTree, prediction: Prediction, corrections: PageCorrections, guide: Guide | None = None
+    ):
+        self._guide = guide
         self.tree, self.prediction, self.corrections = tree, prediction, corrections
         self.subject: Subject | None = None  # of a product's page
         self.ranked: dict[str, Candidate | None] = {}  # by detail
         self.listed: ListingChoices | None = None
 
     def detail(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
-        self.ranked[name] = rank()
-        return self.ranked[name]
+        chosen = self._choose(name, rank)
+        return (name == STOCK and not (chosen and chosen.value == OUT_OF_STOCK) and self._sold_out()) or chosen
 
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
         self.listed = rank(self.tree)
         return self.listed
+
+    def _choose(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
+        self.ranked[name] = rank()
+        return self.ranked[name]
+
+    def _sold_out(self) -> Candidate | None:
+        """By what the shop's other pages have shown."""
+        subject, guide = self.subject, self._guide
+        if not (subject and guide and "name" in subject.readings):
+            return None
+        for spot, node in plain_notices(subject).items() if guide.advice.telling_notices else ():
+            if spot in guide.advice.telling_notices:
+                return Candidate(OUT_OF_STOCK, node, score=_BY_THE_SHOP)
+        rules = guide.layout(layout_name(self.tree, PageType.PRODUCT, subject.readings["name"].node))
+        return Candidate(OUT_OF_STOCK, score=_BY_THE_SHOP) if rules and has_hidden_button(subject, rules) else None

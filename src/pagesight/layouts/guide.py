@@ -14,6 +14,7 @@ class Guide:
     advice: Advice = Advice()  # noqa: RUF009 (it is immutable)
     has_browser: bool = False
     needs_items: bool = True  # whether a listing's items become records, or only lead on
+    knows_products: bool = False  # whether enough products' pages have been seen to tell an odd one
     card: Card | None = None
     needs_model: bool = False  # no layout may read this page
     is_audit: bool = False

@@ -39,7 +39,8 @@ class Layout:
     needs_browser: str | None = None  # what its scripts do
     examples: dict[str, list[str]] = field(default_factory=dict)  # by field: a value, its place and its page
     # What all its products' pages have had in common.
-    constant_notices: list[Any] = field(default_factory=list)
+    constant_notices: list[int] = field(default_factory=list)
+    overruled_notices: list[Any] = field(default_factory=list)  # that some have had
     constant_name: list[Any] | None = None
     products: list[str] = field(default_factory=list)  # a few that differ
     witnessed: int = 0  # pages whose evidence has been weighed
@@ -103,9 +104,10 @@ class Layout:
         return bool(self.constant_notices) and (self.contradictions > 0 or self.working_buttons == self.witnessed)
 
     def _weigh(self, evidence: Evidence) -> None:
-        is_first, notices = not self.witnessed, sorted(map(list, evidence.notices))
+        is_first = not self.witnessed
         self.witnessed += 1
-        self.constant_notices = [spot for spot in notices if is_first or spot in self.constant_notices]
+        self.constant_notices = sorted(evidence.notices if is_first else evidence.notices & set(self.constant_notices))
+        self.overruled_notices = sorted({*map(tuple, self.overruled_notices), *evidence.overruled})[:_MOST_PLACES]
         self.working_buttons += evidence.can_be_bought
         self.contradictions += evidence.can_be_bought and evidence.is_said_to_be_in_stock
         is_constant = not evidence.is_name_borne_out and (is_first or self.constant_name == list(evidence.name))

@@ -7,8 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
 from pagesight.page.tree import per_tree
+from pagesight.values import plain
+
+Spot = tuple[int, str]  # a path, and the letters and digits of the text there
 
 _CLASSES = 2  # of an element. Later ones mostly say what state it is in, or which product it shows
 _DIGITS = re.compile(r"\d+")
@@ -47,6 +50,15 @@ class Paths:
 
 
 _paths = per_tree(Paths)
+
+
+def spot_of(tree: RenderTree, node: int) -> Spot:
+    return Paths.of(tree)[node], plain(Flow.of(tree).text_of(node))
+
+
+def layout_name(tree: RenderTree, page_type: str, anchor: int) -> str:
+    """A template is told by the path of one node: a product's name, a listing's first card, or else the heading."""
+    return f"{page_type}-{Paths.of(tree)[anchor] % 16**6:06x}{'-rendered' * tree.has_layout}"
 
 
 def number_of(*parts: object) -> int:

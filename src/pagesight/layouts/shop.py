@@ -1,7 +1,6 @@
 """All that has been learnt of one shop: its layouts, and what follows from their pages' evidence."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from pagesight.fetching.responses import now
 from pagesight.layouts.advice import Advice
@@ -31,16 +30,23 @@ class ShopLayouts:
     def advice(self, *, is_ending: bool) -> Advice:
         needed = _FEWEST_PAGES if is_ending else FIRST_PAGES
         known = [layout for layout in self.layouts.values() if layout.witnessed >= needed]
-        notices = (spot for layout in known for spot in self._idle_notices(layout, is_ending=is_ending))
+        idle = (path for layout in known for path in self._idle_notices(layout, is_ending=is_ending))
+        telling = (
+            spot
+            for one in self.layouts.values()
+            for spot in one.overruled_notices
+            if spot[0] not in one.constant_notices
+        )
         names = (layout.constant_name for layout in known if len(layout.products) >= _FEWEST_PAGES)
         return Advice(
-            frozenset(map(tuple, notices)),
+            frozenset(idle),
+            frozenset(map(tuple, telling)),
             frozenset(map(tuple, filter(None, names))),
             frozenset(self.neighbours),
             frozenset(self.listings),
         )
 
-    def _idle_notices(self, layout: Layout, *, is_ending: bool) -> list[Any]:
+    def _idle_notices(self, layout: Layout, *, is_ending: bool) -> list[int]:
         """Where only the buttons speak against one, every layout must have it: sold-out pages may have their own."""
         if not layout.has_doubtful_notices:
             return []
@@ -48,5 +54,5 @@ class ShopLayouts:
             return layout.constant_notices
         if layout.witnessed < FIRST_PAGES or (layout.awaits_evidence and not is_ending):
             return []
-        texts = [{text for _, text in other.constant_notices} for other in self.layouts.values() if other.witnessed > 1]
-        return [spot for spot in layout.constant_notices if all(spot[1] in of_layout for of_layout in texts)]
+        others = (other for other in self.layouts.values() if other.witnessed > 1)
+        return layout.constant_notices if all(other.constant_notices for other in others) else []

@@ -7,11 +7,11 @@ from pagesight.layouts.cards import listing_votes
 from pagesight.layouts.choices import Choices
 from pagesight.layouts.details import detail_votes
 from pagesight.layouts.elements import element_votes, fields_by_element
-from pagesight.layouts.evidence import Spot, evidence_of
+from pagesight.layouts.evidence import evidence_of
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.parts import parts_of
-from pagesight.layouts.paths import Paths
+from pagesight.layouts.paths import layout_name
 from pagesight.layouts.prices import PRICES, price_votes
 from pagesight.layouts.votes import NO, YES, Vote
 from pagesight.layouts.witnesses import WITNESSES, testimony
@@ -33,7 +33,7 @@ def lesson_from(
     result: Result,
     card: ModelCard,
     guide: Guide,
-    hidden: frozenset[Spot],
+    hidden: frozenset[int],
 ) -> Lesson | None:
     """None for a page that teaches nothing. A page from a browser has only evidence, since layouts read plain HTML."""
     tree, name, is_product = choices.tree, pointed.get("name"), result.page_type == PageType.PRODUCT
@@ -43,7 +43,7 @@ def lesson_from(
         or (is_product and not (name and name.node is not None and choices.subject))
     ):
         return None
-    layout = _name_of(tree, result.page_type, _anchor(choices, name if is_product else None))
+    layout = layout_name(tree, result.page_type, _anchor(choices, name if is_product else None))
     evidence = evidence_of(choices.subject, result.fields, guide.card, hidden) if choices.subject else None
     lesson = Lesson(layout, result.page_type, is_from_the_model=True, is_rendered=tree.has_layout, evidence=evidence)
     if tree.has_layout:
@@ -72,14 +72,9 @@ def votes_on_details(choices: Choices, card: ModelCard, places: Places) -> Itera
 
 
 def _anchor(choices: Choices, name: Candidate | None) -> int:
-    """The node whose path tells a template: a product's name, a listing's first card, or else the heading."""
     if name:
-        return name.place[0]
+        return choices.tree.element_of(name.place[0])
     return next(iter([*(choices.listed.cards if choices.listed else ()), *choices.tree.find("h1")]), 0)
-
-
-def _name_of(tree: RenderTree, page_type: PageType, anchor: int) -> str:
-    return f"{page_type}-{Paths.of(tree)[anchor] % 16**6:06x}{'-rendered' * tree.has_layout}"
 
 
 def _pointed_votes(

@@ -25,6 +25,7 @@ from pagesight.values.addresses import page_key
 T = TypeVar("T")
 
 _FIRST_GAP, _LONGEST_GAP = 8, 100  # pages of a layout from one audit to the next. The gap doubles with each that agrees
+_SURE = 0.95  # the chance that a page shows a product
 _MOST_REPEATS = 3  # of one page. The last is the model's, and stands
 
 
@@ -83,7 +84,9 @@ class Tutor(Generic[T]):
         for layout in (layout for layout in ready if layout.name not in self._packed):
             self._packed[layout.name] = layout.rules().packed()
         packed = tuple(self._packed[layout.name] for layout in ready)
-        return Guide(packed, self._advice, self._schooling.has_browser, self._schooling.needs_items)
+        return Guide(
+            packed, self._advice, self._schooling.has_browser, self._schooling.needs_items, self._knows_products
+        )
 
     def second_opinion(self) -> Guide:
         """For a page that the model is to read once more, with the shop's style sheets and advice."""
@@ -132,6 +135,10 @@ class Tutor(Generic[T]):
     def save(self) -> None:
         for store in self._schooling.stores if self.shop.layouts else ():
             store.save(self._site, self.shop)
+
+    @property
+    def _knows_products(self) -> bool:
+        return any(layout.witnessed >= FIRST_PAGES and not layout.is_rendered for layout in self.shop.layouts.values())
 
     @property
     def _is_rendered(self) -> bool:
@@ -185,8 +192,8 @@ class Tutor(Generic[T]):
     def _review(self) -> None:
         """Acts on whatever the evidence now shows."""
         for path, is_listing in self._neighbours.confirmed():
-            self.shop.neighbours = sorted({*self.shop.neighbours, path})
-            self.shop.listings = sorted({*self.shop.listings, *[path] * is_listing})
+            known = self.shop.listings if is_listing else self.shop.neighbours
+            known += [path] * (path not in known)
         if (advice := self.shop.advice(is_ending=self._is_ending)) != self._advice:
             self._advice = advice
             for layout in self.shop.layouts.values():
@@ -207,13 +214,13 @@ class Tutor(Generic[T]):
         result, layout = page.result, self.shop.layouts.get(page.layout)
         if not result or page.repeats >= _MOST_REPEATS:
             return False
-        lacks_browser = layout and layout.needs_browser and result.read_with != "browser"
-        has_old_advice = page.guide.advice is not self._advice and page.guide.advice != self._advice
-        is_product = result.page_type == PageType.PRODUCT
-        return bool(
-            (lacks_browser and result.page_type and page.guide.minds_scripts(result.page_type))
-            or (has_old_advice and is_product)
-        )
+        if layout and layout.needs_browser and result.read_with != "browser":
+            return page.guide.minds_scripts(PageType(layout.page_type))
+        if result.page_type != PageType.PRODUCT:
+            return False
+        # A doubtful page is judged again once there is a layout to compare it with.
+        is_doubtful = (result.probability or 1) < _SURE and not (page.guide.card or page.guide.knows_products)
+        return page.guide.advice != self._advice or (is_doubtful and self._knows_products)
 
     def _has_its_evidence(self, name: str) -> bool:
         layout = self.shop.layouts.get(name)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from pagesight.record.keys import Field, Variant
 from pagesight.values import plain
-from pagesight.values.addresses import slug
+from pagesight.values.addresses import is_home, slug
 from pagesight.values.pictures import picture_key
 
 
@@ -60,6 +60,10 @@ def page_identities(url: str, field: Callable[[str], Field | None], variants: Se
     picture, canonical = picture_key(value("image")) if value("image") else "", value("canonical_url")
     shown = (name, code, picture, value("price"), price and price.variant)
     signs: list[tuple[object, ...]] = [(*shown, slug(address)) for address in (url, canonical) if address]
+    if code:  # the choice among a gallery's pictures may differ
+        signs.append((name, code, *shown[3:], slug(url)))
+    if picture and canonical and not is_home(canonical):  # an address may select a variant at another price
+        signs.append((name, code, picture, slug(canonical)))
     if picture and code:
         signs.append((name, code, picture))
     elif picture and not canonical:

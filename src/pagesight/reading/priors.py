@@ -5,8 +5,11 @@ from dataclasses import replace
 
 from pagesight.common.addresses import is_url
 from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.guide import Guide
+from pagesight.layouts.paths import layout_name
 from pagesight.layouts.rules import Rules
 from pagesight.models.protocol import Prediction
+from pagesight.page import RenderTree
 from pagesight.ranking.calibration import log_odds
 from pagesight.ranking.chances import logistic
 from pagesight.record.keys import PageType
@@ -30,15 +33,15 @@ def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, 
     return of_link + _CORRECTED_PRIOR * ({"name", "price"} <= corrections.corrected)
 
 
-def prior_of_layouts(alike: Sequence[Rules]) -> float:
-    """For a page that is made like those of a layout, although that layout cannot read it."""
-    if not alike:
+def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, alike: Sequence[Rules]) -> float:
+    """A page that is made like those of a layout is likely of their kind. One unlike all products' is likely none."""
+    if alike:
+        return _LAYOUT_PRIOR if alike[0].page_type == PageType.PRODUCT else -_LAYOUT_PRIOR
+    if not guide.knows_products or tree.has_layout:
         return 0
-    return (
-        _LAYOUT_PRIOR
-        if alike[0].page_type == PageType.PRODUCT
-        else -_LAYOUT_PRIOR * (alike[0].page_type == PageType.LISTING)
-    )
+    names = [tree.element_of(name.node) for name in prediction.candidates["name"][:1] if name.node is not None]
+    rules = guide.layout(layout_name(tree, PageType.PRODUCT, names[0])) if names else None
+    return 0 if rules and rules.is_ready else -_LAYOUT_PRIOR
 
 
 def with_prior(prediction: Prediction, prior: float) -> Prediction:

@@ -18,6 +18,7 @@ from pagesight.layouts.choices import Choices
 from pagesight.layouts.corrections import PageCorrections
 from pagesight.layouts.corrections_file import Correction
 from pagesight.layouts.guide import Guide
+from pagesight.layouts.rules import Rules
 from pagesight.layouts.teaching import lesson_from
 from pagesight.layouts.votes import Misfit
 from pagesight.layouts.witnesses import with_card
@@ -148,28 +149,26 @@ class Reader:
         alike = [] if tree.has_layout else layouts_alike(tree, guide, hidden)
         for rules in filter(guide.may_use, alike):
             with suppress(Misfit):
-                recalled = LayoutChoices(tree, rules, self.card, PageCorrections(tree, self.corrections))
+                recalled = LayoutChoices(tree, rules, self.card, PageCorrections(tree, self.corrections), guide)
                 visit, _ = self._visit(name, page, recalled, wanted)
                 recalled.check(visit.result, guide.card)
                 return replace(visit, result=replace(visit.result, layout=rules.name), lessons=(recalled.lesson(),))
-        wanted = wanted._replace(prior=wanted.prior or prior_of_layouts(alike))
-        choices = self._models_choices(name, tree, wanted)
+        choices = self._models_choices(name, tree, wanted, alike)
         visit, pointed = self._visit(name, page, choices, wanted)
         chosen = chosen_candidates(choices.prediction, pointed, tree, self.card)
         lesson = lesson_from(choices, chosen, visit.result, self.card, guide, hidden)
         return replace(visit, lessons=(lesson,) if lesson else ())
 
-    def _models_choices(self, name: str, tree: RenderTree, wanted: Wanted) -> Choices:
-        corrections, prediction = (
-            PageCorrections(tree, self.corrections),
-            self.model.predict(tree, self._unwanted(wanted)),
-        )
+    def _models_choices(self, name: str, tree: RenderTree, wanted: Wanted, alike: Sequence[Rules] = ()) -> Choices:
+        corrections, prior = PageCorrections(tree, self.corrections), wanted.prior
+        prediction = self.model.predict(tree, self._unwanted(wanted))
         if guide := wanted.guide:
+            prior = prior or prior_of_layouts(tree, prediction, guide, alike)
             prediction = with_card(tree, prediction, guide.card)
             prediction = guide.advice.on_prediction(tree, prediction, has_a_card=bool(guide.card))
         prediction = corrections.on_prediction(self.card.fields, prediction)
-        prior = prior_of(name, tree.url, wanted.prior, wanted.is_crawled, corrections)
-        return Choices(tree, with_prior(prediction, prior), corrections)
+        prior = prior_of(name, tree.url, prior, wanted.is_crawled, corrections)
+        return Choices(tree, with_prior(prediction, prior), corrections, guide)
 
     def _visit(self, name: str, page: Rendered, choices: Choices, wanted: Wanted) -> tuple[Visit, Answer]:
         pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result(name, page, wanted)

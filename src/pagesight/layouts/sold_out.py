@@ -1,0 +1,45 @@
+"""Signs that a product is sold out which the model cannot know from one page, and its shop has shown."""
+
+import re
+
+from pagesight.fields.product.availability import STATES, declared_states, shown_notices
+from pagesight.layouts.paths import Paths, Spot, spot_of
+from pagesight.layouts.rules import Rules
+from pagesight.page import Flow, RenderTree
+from pagesight.page.naming import is_named
+from pagesight.products.stock_words import IN_STOCK
+from pagesight.products.subject import Subject
+
+_OF_A_CHOICE = re.compile(r"swatch|size|varia|option|colou?r|choice|select|radio", re.IGNORECASE)
+_NEAR = 0.14  # a notice's nearness, which is about 140 characters from the name, the price or the button
+_LONGEST = 30  # characters
+
+
+def is_said_to_be_in_stock(subject: Subject) -> bool:
+    """By its markup, one of its variants or a notice."""
+    shown = {STATES[kind] for kind, _, measures in shown_notices(subject) if measures["stands alone"]}
+    of_variants = {variant.availability for variant in subject.variants.listed}
+    return IN_STOCK in {*declared_states(subject.tree, subject.price), *shown, *of_variants}
+
+
+def plain_notices(subject: Subject) -> dict[Spot, int]:
+    """The elements that say "sold out" of this product itself, and which no witness contradicts."""
+    tree, found = subject.tree, {}
+    for kind, node, measures in shown_notices(subject):
+        is_plain = measures["nearness"] >= _NEAR and len(Flow.of(tree).text_of(node)) <= _LONGEST
+        if kind in ("sold out", "gone") and is_plain and not measures["is a control"] and not _is_a_choice(tree, node):
+            found[spot_of(tree, node)] = node
+    return found if found and not (subject.variants.listed or is_said_to_be_in_stock(subject)) else {}
+
+
+def has_hidden_button(subject: Subject, rules: Rules) -> bool:
+    """Whether the button that the layout's other pages show is there, and hidden."""
+    if "add_to_cart" in subject.readings or subject.price is None:
+        return False
+    buttons = Paths.of(subject.tree).at_any(rules.places.get("add_to_cart", ()))
+    is_hidden = bool(buttons) and not subject.tree.displayed[buttons].any()
+    return is_hidden and not (subject.variants.listed or is_said_to_be_in_stock(subject))
+
+
+def _is_a_choice(tree: RenderTree, node: int) -> bool:
+    return bool(is_named(tree, _OF_A_CHOICE)[[node, *tree.ancestors(node)][:4]].any())
