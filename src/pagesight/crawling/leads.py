@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,23 +55,22 @@ def is_harmless(lead: Lead) -> bool:
 
 
 def _links(tree: RenderTree, *, is_listing: bool) -> Iterator[Lead]:
-    in_menu = (tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)
-    in_footer, in_card = tree.sum_down(has_tag(tree, "footer")) > 0, in_linked_cards(tree)
-    is_refining = _is_near_a_name(tree, _REFINING)
+    in_menu = ((tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)).data
+    in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data
+    is_refining = _is_near_a_name(tree, _REFINING) if is_listing else None
     links = link_addresses(tree)
     unwanted = _translations(tree) | {url for node, url in links.items() if _acts(tree, node)}
     for node, url in links.items():
         if url in unwanted or not addresses.is_web_page(url):
             continue
-        path = addresses.path_of(url)
-        if is_listing and (is_refining[node] or _narrows(url, tree.url or "")):
+        if is_refining is not None and (is_refining[node] or _narrows(url, tree.url or "")):
             kind = Kind.NARROWER
-        elif _EDITORIAL.search(path):
+        elif (by_path := _kind_by_path(url)) == Kind.OTHER:
             kind = Kind.OTHER
         elif in_card[node] and not in_menu[node]:
             kind = Kind.CARD
         else:
-            kind = Kind.CATEGORY if _CATEGORY.search(path) or (in_menu[node] and not in_footer[node]) else Kind.OTHER
+            kind = Kind.CATEGORY if by_path or (in_menu[node] and not in_footer[node]) else Kind.OTHER
         yield Lead(url, kind, bool(in_menu[node] or in_footer[node]))
 
 
@@ -83,12 +83,27 @@ def _is_near_a_name(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bo
 
 
 def _acts(tree: RenderTree, link: int) -> bool:
-    """WooCommerce names "Select options" like its cart button, and that one is a plain link to the product."""
     given = tree.attributes[link]
-    if "data-method" in given or _ACTING_LABEL.fullmatch(label(tree, link)):
+    if "data-method" in given or _is_an_act(label(tree, link)):
         return True
-    names = " ".join(naming_attributes(tree, link, Naming.STYLE).values())
+    return _names_an_act(" ".join(naming_attributes(tree, link, Naming.STYLE).values()))
+
+
+@lru_cache(maxsize=8192)
+def _is_an_act(text: str) -> bool:
+    return bool(_ACTING_LABEL.fullmatch(text))
+
+
+@lru_cache(maxsize=8192)
+def _names_an_act(names: str) -> bool:
+    """WooCommerce names "Select options" like its cart button, and that one is a plain link to the product."""
     return bool(_ACTING_NAME.search(names)) and "product_type_variable" not in names
+
+
+@lru_cache(maxsize=8192)
+def _kind_by_path(url: str) -> Kind | None:
+    path = addresses.path_of(url)
+    return Kind.OTHER if _EDITORIAL.search(path) else Kind.CATEGORY if _CATEGORY.search(path) else None
 
 
 def _translations(tree: RenderTree) -> set[str | None]:

@@ -1,7 +1,7 @@
 """A crawl's decisions: what to visit next, and what to make of each visit. It fetches nothing itself."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +25,7 @@ from pagesight.values.addresses import page_key, parameters, site_name, slug, st
 
 _MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
 _PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
+_MOST_FOLLOWED = 1000
 _REFUSALS = 10  # in a row, after which a shop is left alone
 _REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE)
 _NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
@@ -60,6 +61,7 @@ class Scheduler:
         self._refusals: Counter[int] = Counter()  # by shop, like the next
         self._under_way: Counter[int] = Counter()
         self._held: list[dict[str, list[bytes]]] = [{} for _ in self.shops]  # by page, the signs of its products
+        self._followed = defaultdict[object, set[Lead]](set)
         self._taken: dict[int, Task] = {}  # by shop, its next task
         self._tutors: list[Tutor[_Visited]] = []
         if schooling:
@@ -271,7 +273,7 @@ class Scheduler:
         shown = sorted(lead.url for lead in visit.leads if lead.kind == Kind.ITEM)
         goes_on = shown and self._frontier.is_new(shop.sites[0], [digest((re.sub(r"\d+", "", task.key), shown))])
         is_landing = task.kind == Kind.START and not visit.result.items
-        for lead in visit.leads:
+        for lead in self._unless_followed(shop, visit, since_new):
             if not self._is_in_scope(shop, lead, is_landing=is_landing):
                 continue
             if lead.kind == Kind.ITEM:
@@ -289,6 +291,16 @@ class Scheduler:
                 self._frontier.add(
                     shop.number, lead.url, max(lead.kind, Kind.OTHER) if is_view else lead.kind, since_new
                 )
+
+    def _unless_followed(self, shop: Shop, visit: Visit, since_new: int) -> list[Lead]:
+        """Menus are on every page, and following their links once more in the same way would change nothing."""
+        if len(self._followed) > _MOST_FOLLOWED:
+            self._followed.clear()
+        followed = self._followed[shop.number, since_new, bool(visit.result.items)]
+        leads = [lead for lead in visit.leads if lead not in followed]
+        if len(followed) < _MOST_FOLLOWED:
+            followed.update(lead for lead in leads if lead.is_in_menu and lead.kind > Kind.NEXT_PAGE)
+        return leads
 
     def _is_in_scope(self, shop: Shop, lead: Lead, *, is_landing: bool = False) -> bool:
         """A category's landing page shows no products, and its subcategories may be filed anywhere."""

@@ -1,7 +1,7 @@
 """A product's stock, facts and lists. A fact or a list with an unsettled question goes to its ranker alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from pagesight.fields.product.availability import shown_notices
 from pagesight.fields.product.declaration import product_field
 from pagesight.layouts.paths import Paths, number_of, wording
 from pagesight.layouts.rules import Rules
-from pagesight.layouts.votes import NO, YES, Misfit, Verdict, Vote
+from pagesight.layouts.votes import NO, WAVERS, YES, Misfit, Verdict, Vote
 from pagesight.page import Flow, RenderTree
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate, Shortlist
@@ -26,8 +26,10 @@ from pagesight.values.members import identity
 
 STOCK = "availability"
 
-_DETAIL_WEIGHT = 0.5  # the model is less steady on details, so they need twice the pages
+_FACT_WEIGHT = 0.5  # the model is less steady on facts, so they need twice the pages
 _KEYED_BY_CONTEXT = ("text", "label", "address", "named element")  # the keys of these mentions differ between products
+_LOOSE = ("text", "label", "address")
+_START = 24  # characters
 _SURE = 9.0  # log odds
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "summary", "button")
 
@@ -58,8 +60,8 @@ def _states(subject: Subject) -> tuple[str, list[Candidate]]:
     tree, find = subject.tree, product_field(STOCK).candidates
     states = find(subject) if find else []
     notices = {(Paths.of(tree)[node], wording(Flow.of(tree).text_of(node))) for _, node, _ in shown_notices(subject)}
-    signs = [sorted([*state.words, *filter(state.features.get, state.features)]) for state in states]
-    return f"{number_of(signs, sorted(notices)):x}", states
+    signs = [" ".join(sorted([*state.words, *filter(state.features.get, state.features)])) for state in states]
+    return f"{number_of(*signs, *sorted(notices)):x}", states
 
 
 def _stock_votes(subject: Subject, chosen: Candidate | None) -> Iterator[Vote]:
@@ -92,17 +94,18 @@ def _mentions(subject: Subject, field: str) -> dict[str, tuple[Any, Mention]]:
 def _fact_votes(subject: Subject, field: str, chosen: Candidate | None) -> Iterator[Vote]:
     for question, (value, _) in _mentions(subject, field).items() if product_field(field).mentions else ():
         if chosen and plain(value) == plain(chosen.value):
-            yield Vote(field, question, YES, chosen.score, _DETAIL_WEIGHT)
+            yield Vote(field, question, YES, chosen.score, _FACT_WEIGHT)
         else:
-            yield Vote(field, question, NO, 0, _DETAIL_WEIGHT)
+            yield Vote(field, question, NO, 0, _FACT_WEIGHT)
 
 
 def _recall_fact(subject: Subject, field: str, rules: Rules) -> Candidate | None:
     tree, found = subject.tree, _mentions(subject, field)
-    verdicts = {question: rules.verdict(field, question) for question in found}
+    verdicts = {question: rules.outcome(field, question) for question in found}
     scores = {question: verdict.score for question, verdict in verdicts.items() if verdict and verdict.answer == YES}
     values = {plain(found[question][0]) for question in scores}
-    if len(values) > 1 or (not values and None in verdicts.values()):
+    is_open = any(_is_open(verdicts[question], mention) for question, (_, mention) in found.items())
+    if len(values) > 1 or (not values and is_open):
         raise Unsettled
     if not values:
         return None
@@ -111,6 +114,11 @@ def _recall_fact(subject: Subject, field: str, rules: Rules) -> Candidate | None
     value, mention = min(copies, key=lambda pair: (list(ORIGINS).index(pair[1].generator), _is_hidden(tree, pair[1])))
     origin = ORIGINS[mention.generator]
     return Candidate(value, mention.node if origin == "page" else None, origin=origin, score=max(scores.values()))
+
+
+def _is_open(verdict: Verdict | None, mention: Mention) -> bool:
+    """A loose word or number in a new place is seldom the answer."""
+    return verdict.answer == WAVERS if verdict else mention.generator not in _LOOSE
 
 
 def _is_hidden(tree: RenderTree, mention: Mention) -> bool:
@@ -132,12 +140,33 @@ def _named_around(tree: RenderTree, node: int) -> int:
     return next((outer for outer in (node, *tree.ancestors(node)) if is_named[outer]), 0)
 
 
-def _of_member(tree: RenderTree, member: Candidate) -> str:
-    """Inside the nearest element with a name, only a heading is told from the rest."""
-    node = member.place[0]
+def _of_member(tree: RenderTree, kind: FieldType, member: Candidate) -> tuple[str, str]:
+    """A narrow question and a wide one. Inside the nearest element with a name, the tags are the shopkeeper's."""
+    node, (start, stop) = member.place
     is_heading = tree.tag[node] in _HEADINGS or tree.tag[tree.parents[node]] in _HEADINGS
     form = [name for name, amount in member.features.items() if amount is True and not name.startswith("name")]
-    return f"{Paths.of(tree)[_named_around(tree, node)]:x} {is_heading:d} {number_of(form):x}"
+    wide = f"{Paths.of(tree)[_named_around(tree, node)]:x} {is_heading:d} {number_of(*form):x}"
+    if kind not in (FieldType.LONG_TEXT, FieldType.PAIR):
+        return wide, wide
+    # A caption or a line that many products share is told by how it starts.
+    text = Flow.whole(tree).text[start : min(stop, start + _START)]
+    return f"{wide} {number_of(wording(text.partition(':')[0])):x}", wide
+
+
+def _test_for(tree: RenderTree, kind: FieldType, chosen: Candidate | None) -> Callable[[Candidate], bool]:
+    """Whether the model has taken a member, or a copy of it."""
+    if not chosen:
+        return lambda _: False
+    members = chosen.value.split("\n") if kind == FieldType.LONG_TEXT else chosen.value
+    taken = {identity(kind, member) for member in members}
+
+    def is_taken(member: Candidate) -> bool:
+        said, node = identity(kind, member.value), member.place[0]
+        is_a_cell = kind == FieldType.LONG_TEXT and any(tree.tag[outer] == "tr" for outer in tree.ancestors(node))
+        is_inside = kind == FieldType.IMAGE or tree.contains(chosen.node or 0, node)
+        return is_inside and (said in taken or (is_a_cell and any(said in row for row in taken)))
+
+    return is_taken
 
 
 def _list_votes(
@@ -146,25 +175,22 @@ def _list_votes(
     """The members of one question share the page's vote."""
     place = Paths.of(tree)[_named_around(tree, chosen.node or 0)] if chosen else None
     known = {**places, field: [*places.get(field, ()), *([] if place is None else [place])]}
-    members = () if not chosen else [chosen.value] if kind == FieldType.LONG_TEXT else chosen.value
-    taken = [identity(kind, member) for member in members]
-    answers = defaultdict[str, list[bool]](list)
+    answers, is_taken = defaultdict[str, list[bool]](list), _test_for(tree, kind, chosen)
     for member in _pool(tree, field, kind, known).members:
-        said = identity(kind, member.value)
-        is_inside = chosen and (kind == FieldType.IMAGE or tree.contains(chosen.node or 0, member.place[0]))
-        is_taken = is_inside and (said in taken[0] if kind == FieldType.LONG_TEXT else said in taken)
-        answers[_of_member(tree, member)].append(bool(is_taken))
+        for question in set(_of_member(tree, kind, member)):
+            answers[question].append(is_taken(member))
     for question, of_members in answers.items():
         share = sum(of_members) / len(of_members)
-        yield Vote(field, question, NO, 0, _DETAIL_WEIGHT * (1 - share))
+        yield Vote(field, question, NO, 0, 1 - share)
         if chosen and share:
-            yield Vote(field, question, YES, chosen.score, _DETAIL_WEIGHT * share, place)
+            yield Vote(field, question, YES, chosen.score, share, place)
 
 
 def _recall_list(tree: RenderTree, field: str, kind: FieldType, rules: Rules) -> Candidate | None:
     pool, taken = _pool(tree, field, kind, rules.places), list[tuple[Candidate, Verdict]]()
     for member in pool.members:
-        if not (verdict := rules.verdict(field, _of_member(tree, member))):
+        narrow, wide = _of_member(tree, kind, member)
+        if not (verdict := rules.outcome(field, narrow) or rules.outcome(field, wide)) or verdict.answer == WAVERS:
             raise Unsettled
         if verdict.answer == YES:
             taken.append((member, verdict))

@@ -64,9 +64,9 @@ class Layout:
                 has_changed = True
             if vote.question in tallies or len(tallies) < _MOST_QUESTIONS:
                 tally, share = tallies.setdefault(vote.question, {}), self._share_for(vote.field)
-                before = verdict_of(tally, share)
+                before = _answer(tally, share)
                 count(tally, vote, is_corrected=vote.field in lesson.corrected)
-                has_changed |= bool(before) != bool(verdict_of(tally, share))
+                has_changed |= before != _answer(tally, share)
         return has_changed
 
     def forget(self, fields: list[str] | None = None) -> None:
@@ -127,3 +127,7 @@ class Layout:
 
     def _share_for(self, name: str) -> float:
         return 0.5 if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING) else _STRICT_SHARE
+
+
+def _answer(tally: Tally, needed_share: float) -> str | None:
+    return verdict.answer if (verdict := verdict_of(tally, needed_share)) else None

@@ -11,7 +11,7 @@ from pagesight.page.tree import per_tree
 from pagesight.values.amounts import amounts
 
 
-def parts_of(tree: RenderTree, descriptions: Iterable[int], hidden: Iterable[object]) -> frozenset[int]:
+def parts_of(tree: RenderTree, descriptions: Iterable[int], hidden: Iterable[int]) -> frozenset[int]:
     """`descriptions` are the paths of texts whose inside is written anew for each product.
 
     `hidden` are the notices that the page is read without. One that is missing may mean something after all.

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -61,11 +61,12 @@ def layout_name(tree: RenderTree, page_type: str, anchor: int) -> str:
     return f"{page_type}-{Paths.of(tree)[anchor] % 16**6:06x}{'-rendered' * tree.has_layout}"
 
 
-def number_of(*parts: object) -> int:
+def number_of(*parts: Hashable) -> int:
     """The same in every process, unlike `hash`."""
     return zlib.crc32(ascii(parts).encode())
 
 
+@lru_cache(maxsize=20_000)
 def wording(text: str) -> str:
     """What stays the same in a template's text.
 

@@ -52,7 +52,7 @@ def arrangement_in(tree: RenderTree, block: int, *, with_cards: bool) -> Arrange
                 kept[amount] = (*look, caption if len(text) <= _LONGEST_CAPTION else "", bool(amount.mark))
     in_order = sorted({Decimal(0), *(amount.value for amount in kept if amount.mark)})
     shape = [(look, in_order.index(amount.value) if amount.mark else not amount.value) for amount, look in kept.items()]
-    return Arrangement(f"{paths[block]:x} {number_of(shape):x}", list(kept))
+    return Arrangement(f"{paths[block]:x} {number_of(*shape):x}", list(kept))
 
 
 def price_votes(

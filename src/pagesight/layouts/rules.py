@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pagesight.layouts.votes import Verdict
+from pagesight.layouts.votes import WAVERS, Verdict
 from pagesight.record.keys import PageType
 
 
@@ -24,6 +24,12 @@ class Rules:
     needs_browser: bool
 
     def verdict(self, field: str, question: str) -> Verdict | None:
+        """None unless the question is settled."""
+        found = self.outcome(field, question)
+        return found if found and found.answer != WAVERS else None
+
+    def outcome(self, field: str, question: str) -> Verdict | None:
+        """None if too few pages have put the question."""
         found = self.verdicts.get(field, {}).get(question)
         return Verdict(*found) if found else None  # type: ignore[arg-type]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 YES, NO = "yes", "no"
 UNKNOWN = "?"  # the model's answer is none that a layout could give, so this question is never settled
+WAVERS = "wavers"  # the outcome where the model has given different answers
 
 Tally = dict[str, list[float]]  # by answer: the sums of its votes' weights, scores and corrections
 
@@ -46,6 +47,8 @@ def verdict_of(tally: Mapping[str, list[float]], needed_share: float) -> Verdict
         return None
     answer, (weight, scores, corrections) = max(tally.items(), key=lambda entry: entry[1][0])
     total = sum(sums[0] for sums in tally.values())
-    if answer == UNKNOWN or weight < _ENOUGH or weight <= needed_share * total:
+    if answer == UNKNOWN or weight <= needed_share * total:
+        return Verdict(WAVERS, 0, False)
+    if weight < _ENOUGH:
         return None
     return Verdict(answer, round(scores / total, 4), corrections > weight / 2)

@@ -26,6 +26,7 @@ from pagesight.reading.style_sheets import StyleSheets
 from pagesight.reading.workers import Workers
 from pagesight.sources.documents import LivePage, SavedHtml
 from pagesight.sources.requests import Request, as_request
+from pagesight.values.addresses import site_name
 
 _log = logging.getLogger("pagesight")
 
@@ -55,12 +56,21 @@ class Visitor:
         self._can_render = True
 
     async def visit(
-        self, request: Request, base_url: str | None, wanted: Wanted, browser: Browser, handling: Handling
+        self,
+        request: Request,
+        base_url: str | None,
+        wanted: Wanted,
+        browser: Browser,
+        handling: Handling,
+        *,
+        keeps_to_its_site: bool = False,
     ) -> Visit:
         """It follows a meta refresh as it would a redirect."""
         visit = await self._visit(request, base_url, wanted, browser, handling)
         for _ in range(_MOST_REFRESHES):
             if not (visit.refresh and isinstance(request.source, str) and is_url(request.source)):
+                break
+            if keeps_to_its_site and site_name(visit.refresh) != site_name(request.source):
                 break
             request = _moved(request, visit.refresh)
             visit = await self._visit(request, base_url, wanted, browser, handling)
@@ -72,7 +82,8 @@ class Visitor:
         """`fetched` is the page, where a front end has got it."""
         if task.kind.is_page:
             wanted = Wanted(fields, is_crawled=True, prior=ITEM_PRIOR * (task.kind == Kind.ITEM), guide=task.guide)
-            return await self.visit(fetched or as_request(task.url), None, wanted, browser, handling)
+            request = fetched or as_request(task.url)
+            return await self.visit(request, None, wanted, browser, handling, keeps_to_its_site=task.kind != Kind.START)
         try:
             content = await self._loader.network.download(LivePage(task.url))
             return await asyncio.to_thread(read_site_file, task, content)

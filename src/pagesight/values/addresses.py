@@ -1,6 +1,7 @@
 """What an address alone says: which others mean the same page, and whether it is safe and worth while to visit."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pagesight.common.addresses import host_of, is_url
@@ -39,11 +40,14 @@ _FILE = re.compile(
 _INDEX = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(s?html?|php|aspx?|jsp)$", re.IGNORECASE)
 
+_remembered = lru_cache(maxsize=8192)  # a shop's menus have the same links on every page
+
 
 def site_name(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
 
+@_remembered
 def path_of(url: str) -> str:
     """
     >>> path_of("https://shop.example/jugs/index.html?page=2"), path_of("https://shop.example/")
@@ -54,6 +58,8 @@ def path_of(url: str) -> str:
 
 def parameters(url: str) -> list[tuple[str, str]]:
     """Those that choose a page, sorted."""
+    if "?" not in url:
+        return []
     pairs = parse_qsl(urlsplit(url).query, keep_blank_values=True)
     return sorted({(key, value) for key, value in pairs if not _IDLE.fullmatch(key)} - {("page", "1")})
 
@@ -62,6 +68,7 @@ def is_home(url: str) -> bool:
     return is_url(url) and not (path_of(url) or parameters(url))
 
 
+@_remembered
 def page_key(url: str) -> str:
     """The same for all spellings of one page's address.
 
@@ -77,6 +84,7 @@ def stem_of(url: str) -> str:
     return _EXTENSION.sub("", path_of(url))
 
 
+@_remembered
 def slug(url: str) -> str:
     """What names a page, on whichever host and in whichever category it is filed.
 
@@ -86,10 +94,12 @@ def slug(url: str) -> str:
     return " ".join([stem_of(url).rpartition("/")[2], *map("=".join, parameters(url))])
 
 
+@_remembered
 def is_web_page(url: str) -> bool:
     return is_url(url) and len(url) <= _LONGEST and bool(host_of(url)) and not _FILE.search(urlsplit(url).path)
 
 
+@_remembered
 def acts(url: str) -> bool:
     """Whether a visit could change a cart, a wish list or a login.
 
@@ -106,6 +116,7 @@ def acts(url: str) -> bool:
     )
 
 
+@_remembered
 def is_a_view(url: str) -> bool:
     """Whether it sorts or filters a list, or turns a calendar."""
     return any(_VIEWS.fullmatch(key) for key, _ in parameters(url))

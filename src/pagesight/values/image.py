@@ -21,7 +21,8 @@ _PLACEHOLDER = re.compile(
 _SRCSET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|\s+([^,]*))?")
 _CSS_URL = re.compile(r'url\("(.+?)"\)')
 _NO_FILE = ("data:", "blob:", "about:", "cid:", "javascript:", "#")
-_NEEDS_NO_CHANGE = re.compile(r"https?://[\w.-]+(?:/(?!\.)[\w.%,=+~@-]+)+/?(?:\?[\w.%,=&+-]+)?", re.ASCII)
+_NEEDS_NO_CHANGE = re.compile(r"https?://[\w.-]+(?::\d+)?(?:/(?!\.)[\w.%,=+~@-]+)+/?(?:\?[\w.%,=&+-]+)?", re.ASCII)
+_BASE = re.compile(r"(https?://[^/?#]+)((?:/[^/?#.;][^/?#;]*)*)/[^/?#]*(?:\?[^#]*)?")  # its origin and folder
 _LONGEST_BLANK = 130  # characters of a `data:` address; blank stand-ins are shorter
 _TEMPLATE_WIDTH = re.compile(r"\{width\}|%7Bwidth%7D", re.IGNORECASE)
 
@@ -75,6 +76,8 @@ def absolute(tree: RenderTree, address: str) -> str | None:
     if _NEEDS_NO_CHANGE.fullmatch(address):
         return address
     base = tree.base_url or ""
+    if _NEEDS_NO_CHANGE.fullmatch(simple := _simply_joined(base, address)):
+        return simple
     try:
         joined = (
             f"https:{address}" if address.startswith("//") and not base.startswith("http") else urljoin(base, address)
@@ -82,6 +85,18 @@ def absolute(tree: RenderTree, address: str) -> str | None:
     except ValueError:
         return None
     return quote(re.sub(r"[\t\r\n]", "", joined), safe="%/:?#[]@!$&'()*+,;=~|", errors="replace")
+
+
+def _simply_joined(base: str, address: str) -> str:
+    """Several times quicker than `urljoin`, and the same wherever the result needs no change. A page has hundreds."""
+    if not (found := _BASE.fullmatch(base)) or not address or address.startswith(("?", "//")) or ":" in address:
+        return ""
+    origin, folder = found[1], found[2]
+    if address.startswith("/"):
+        return origin + address
+    while address.startswith("../"):
+        address, folder = address[3:], folder.rpartition("/")[0]
+    return f"{origin}{folder}/{address}"
 
 
 def largest_in_srcset(srcset: str) -> str:
