@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.page.embedded import embedded_texts
 from pagesight.page.markup import canonical_address
-from pagesight.page.naming import Naming
+from pagesight.page.naming import Naming, test_for
 from pagesight.page.tree import per_tree
 from pagesight.record.keys import Origin
 
@@ -69,7 +69,7 @@ def after_captions(tree: RenderTree, caption: re.Pattern[str]) -> Iterator[Menti
 def in_named_elements(tree: RenderTree, name: re.Pattern[str]) -> list[Mention]:
     """The short texts of elements whose class or id has the name."""
     flow, by_names = Flow.whole(tree), _nodes_by_names(tree)
-    nodes = sorted((node, names) for names in filter(name.search, by_names) for node in by_names[names])
+    nodes = sorted((node, names) for names in filter(test_for(name), by_names) for node in by_names[names])
     found = (Mention("named element", names, flow.text_of(node), node) for node, names in nodes[: 5 * _MOST])
     return list(islice((mention for mention in found if len(mention.text) <= 80), _MOST))
 

@@ -1,5 +1,6 @@
 """A page as a layout reads it, without features or forests. Whatever is unlike what was learnt raises `Misfit`."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -27,14 +28,20 @@ from pagesight.values import read_value
 from pagesight.values.addresses import is_home
 
 
+_LEEWAY = 8  # names that a page without a product may have or lack. A product's page may have no new one
+
+
 def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[int]) -> list[Rules]:
-    """Those that know all of the page's parts. None, if they differ on what kind of page it is."""
-    found = []
+    """The nearest of those that know the page's parts. None, if they differ on what kind of page it is."""
+    by_distance = defaultdict[int, list[Rules]](list)
     for rules in (rules for rules in guide.layouts if rules.is_ready and not is_home(tree.url or "")):
         parts = parts_of(tree, rules.places.get("description", ()), hidden)
-        if parts.issuperset(rules.common) and parts.issubset(rules.seen):
-            found.append(rules)
-    return found if len({rules.page_type for rules in found}) == 1 else []
+        if parts.signs <= rules.seen:
+            distance = len(parts.names - rules.seen) + len(rules.common - parts.names - parts.signs)
+            if distance <= _LEEWAY * (rules.page_type != PageType.PRODUCT):
+                by_distance[distance].append(rules)
+    nearest = by_distance[min(by_distance, default=0)]
+    return nearest if len({rules.page_type for rules in nearest}) == 1 else []
 
 
 class LayoutChoices(Choices):

@@ -10,7 +10,7 @@ from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import Tally, count, verdict_of
 from pagesight.record.keys import PageType
 
-FIRST_PAGES = 5  # that the model reads before a layout reads any
+FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
 BROWSER_CHECKS = 3  # of those, where they have scripts
 
 _PAGES_FOR_BUTTONS = 12
@@ -72,7 +72,7 @@ class Layout:
     def forget(self, fields: list[str] | None = None) -> None:
         """The answers for some fields, or for all. It then needs a few more pages before it reads any."""
         self.tallies = {name: tallies for name, tallies in self.tallies.items() if fields and name not in fields}
-        self.lessons = min(self.lessons, FIRST_PAGES - 2)
+        self.lessons = min(self.lessons, self._first_pages - 2)
 
     def rules(self) -> Rules:
         verdicts = {
@@ -84,12 +84,12 @@ class Layout:
             self.name,
             PageType(self.page_type),
             self.probability,
-            self.seen,
-            self.common,
+            set(self.seen),
+            set(self.common),
             self.places,
             verdicts,
             [name for name, pages in self.looked_for.items() if pages >= FIRST_PAGES],
-            is_ready=self.lessons >= FIRST_PAGES and not self.awaits_evidence,
+            is_ready=self.lessons >= self._first_pages and not self.awaits_evidence,
             is_checked=not self.has_scripts or self.browser_checks >= BROWSER_CHECKS,
             needs_browser=bool(self.needs_browser),
         )
@@ -102,6 +102,10 @@ class Layout:
     @property
     def has_doubtful_notices(self) -> bool:
         return bool(self.constant_notices) and (self.contradictions > 0 or self.working_buttons == self.witnessed)
+
+    @property
+    def _first_pages(self) -> int:
+        return FIRST_PAGES if self.page_type == PageType.PRODUCT else _FIRST_OTHER_PAGES
 
     def _weigh(self, evidence: Evidence) -> None:
         is_first = not self.witnessed

@@ -1,7 +1,7 @@
 """What a layout has settled, in the form in which it reads pages."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,8 +14,8 @@ class Rules:
     name: str
     page_type: PageType
     probability: float
-    seen: Collection[int]  # the parts that any of its pages had
-    common: Collection[int]  # and those that all had
+    seen: Set[int]  # the parts that any of its pages had
+    common: Set[int]  # and those that all had
     places: Mapping[str, Sequence[int]]  # by field, the paths at which it has been found
     verdicts: Mapping[str, Mapping[str, Sequence[object]]]  # by field and question
     fields: Collection[str]  # that the model has looked for on enough pages

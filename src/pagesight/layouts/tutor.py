@@ -7,6 +7,7 @@ of `next_repeat` again, and calls `finish` whenever there is nothing else to do.
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Generic, NamedTuple, TypeVar
 
 from pagesight.layouts import audits
@@ -38,7 +39,7 @@ class Schooling(NamedTuple):
     stores: Sequence[LayoutStore] = ()  # the first that knows a shop counts
 
 
-@dataclass
+@dataclass(eq=False)
 class Page(Generic[T]):
     key: Hashable
     guide: Guide
@@ -56,7 +57,7 @@ class Tutor(Generic[T]):
         self.shop = next(filter(None, stored), None) or ShopLayouts(schooling.teacher)
         self.counts = Counter[str]()
         self._is_ending, self._neighbours = False, Neighbours()
-        self._advice = self.shop.advice(is_ending=False)
+        self._advice, self._reviewed = self.shop.advice(is_ending=False), object()
         self._packed: dict[str, str] = {}  # by layout, like the next three
         self._gaps = defaultdict[str, int](lambda: _FIRST_GAP)
         self._unaudited = defaultdict[str, list[Page[T]]](list)
@@ -185,7 +186,8 @@ class Tutor(Generic[T]):
         else:
             self.counts[audits.AGREED] += 1
             self._gaps[page.layout] = min(_LONGEST_GAP, 2 * self._gaps[page.layout])
-        self._early[page.layout] += batch
+        self._repeat(list(filter(self._is_outdated, batch)))
+        self._early[page.layout] += [other for other in batch if other not in self._repeats]
         self.save()
         return True
 
@@ -199,10 +201,12 @@ class Tutor(Generic[T]):
             for layout in self.shop.layouts.values():
                 if layout.page_type == PageType.PRODUCT:
                     self._forget(layout.name, ["price", "regular_price", "add_to_cart", "availability"])
-        for held in (self._early, self._unaudited):
-            for name in list(held):
-                outdated = list(filter(self._is_outdated, held[name]))
-                held[name] = [page for page in held[name] if not self._is_outdated(page)] if outdated else held[name]
+        rendered = [layout.name for layout in self.shop.layouts.values() if layout.needs_browser]
+        if self._reviewed != (knowledge := (advice, rendered, self._knows_products)):
+            self._reviewed = knowledge
+            for pages in (*self._early.values(), *self._unaudited.values()):
+                outdated = list(filter(self._is_outdated, pages))
+                pages[:] = filterfalse(self._is_outdated, pages)
                 self._repeat(outdated)
         for name in [name for name, pages in self._unaudited.items() if len(pages) >= self._gaps[name]]:
             self._audit(name)

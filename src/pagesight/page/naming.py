@@ -1,7 +1,9 @@
 """The attributes with which a page's author names an element."""
 
 import re
+from collections.abc import Callable
 from enum import Enum
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,5 +37,11 @@ def naming_attributes(tree: RenderTree, node: int, naming: Naming) -> dict[str, 
 
 def is_named(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
     """By node: whether its class or id has the pattern. What is on <html> and <body> names no part of the page."""
-    by_class, by_id = (tree.map_attribute(name, pattern.search, bool) for name in Naming.STYLE)
+    by_class, by_id = (tree.map_attribute(name, test_for(pattern), bool) for name in Naming.STYLE)
     return (by_class | by_id) & (tree.depth > 1)
+
+
+@cache
+def test_for(pattern: re.Pattern[str]) -> Callable[[str], bool]:
+    """A shop's pages share their names."""
+    return lru_cache(maxsize=8192)(lambda names: bool(pattern.search(names)))

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pagesight.common.addresses import is_url
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
@@ -125,7 +126,8 @@ class Loader:
         handling = handling if self.has_browser else None
         if not handling and (path := file_named(source)):
             return Unopened(path, base_url)
-        document = await asyncio.to_thread(open_source, source)
+        is_live = isinstance(source, str) and is_url(source)  # which takes less time to open than to hand to a thread
+        document = open_source(source) if is_live else await asyncio.to_thread(open_source, source)
         if isinstance(document, SavedTree):
             return await asyncio.to_thread(_from_tree, document, base_url)
         if isinstance(document, LivePage):

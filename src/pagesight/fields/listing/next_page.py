@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import unquote
 
@@ -50,6 +51,7 @@ _LONGEST_LABEL = 45
 _FAR = 99_999
 
 
+@lru_cache(maxsize=8192)
 def page_number(address: str) -> int | None:
     """
     >>> page_number("/jugs/page/3/"), page_number("/jugs?sort=1&p=2"), page_number("/p/123456")
@@ -131,9 +133,13 @@ def _is_short(flow: Flow, node: int) -> bool:
 
 def _could_lead_on(tree: RenderTree, node: int) -> bool:
     text, href = Flow.of(tree).text_of(node), tree.attributes[node].get("href", "")
-    said = f"{text} {_names(tree, [node, tree.parents[node]])}"
+    return bool(page_number(href)) or _hints_at_more(text, _names(tree, [node, tree.parents[node]]))
+
+
+@lru_cache(maxsize=8192)
+def _hints_at_more(text: str, names: str) -> bool:
     hints = ("next", "more", "paging") if len(text) > 3 else ("next", "more", "paging", "an arrow")
-    return bool(_number(text) or page_number(href) or any(_PATTERNS[hint].search(said) for hint in hints))
+    return bool(_number(text) or any(_PATTERNS[hint].search(f"{text} {names}") for hint in hints))
 
 
 def _names(tree: RenderTree, nodes: Iterable[int]) -> str:

@@ -4,7 +4,6 @@ Only short texts are hidden. A sheet also hides galleries, tabs and whole pages 
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -56,6 +55,13 @@ class _Rule(NamedTuple):
     subject: str  # one that the element itself must have, if there is any
 
 
+class _Cascade(NamedTuple):
+    effect: str
+    selector: str  # of all that have it
+    rivals: list[_Rule]  # with it or its opposite, the strongest first
+    for_names: dict[str, list[_Rule]]  # those that an element with this class and id could match
+
+
 def shortened(sheet: str) -> str:
     """The rules that matter in a desktop's window, as a line for each selector. It is quick to send to a worker.
 
@@ -80,20 +86,31 @@ def shortened(sheet: str) -> str:
 
 def hidden_and_struck(document: Document, address: str, sheets: Sheets) -> dict[Element, str]:
     """Declarations by element. Raises `SheetsMissing` if the page links to sheets that are not among these."""
-    present = names_in(document)
-    of_page = (rule for sheet in _in_order(document, address, sheets) for rule in _rules(sheet))
-    rules = [rule for rule in of_page if rule.names <= present]
+    if not (of_page := _in_order(document, address, sheets)):
+        return {}
     found: dict[Element, str] = {}
-    for effect, opposite in ((HIDDEN, SHOWN), (STRUCK, UNSTRUCK)):
-        rivals = defaultdict[str, list[tuple[object, int, _Rule]]](list)
-        for place, rule in enumerate(rules):
-            if rule.effect in (effect, opposite):
-                rivals[rule.subject].append((rule.strength, place, rule))
-        selector = ",".join(dict.fromkeys(rule.selector for rule in rules if rule.effect == effect))
-        for element in document.select(selector)[:_MOST_ELEMENTS] if selector else ():
-            if (effect == STRUCK or _may_be_hidden(element)) and _winner(element, rivals) == effect:
-                found[element] = f"{found.get(element, '')};{effect}"
+    for cascade in _cascades(of_page, _names_used(of_page).intersection(names_in(document))):
+        for element in document.select(cascade.selector)[:_MOST_ELEMENTS] if cascade.selector else ():
+            if (cascade.effect == STRUCK or _may_be_hidden(element)) and _winner(element, cascade) == cascade.effect:
+                found[element] = f"{found.get(element, '')};{cascade.effect}"
     return found
+
+
+@lru_cache(maxsize=64)
+def _names_used(sheets: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(name for sheet in sheets for rule in _rules(sheet) for name in rule.names)
+
+
+@lru_cache(maxsize=256)
+def _cascades(sheets: tuple[str, ...], present: frozenset[str]) -> list[_Cascade]:
+    """For pages with these classes and ids."""
+    rules = [rule for sheet in sheets for rule in _rules(sheet) if rule.names <= present]
+    ranked, cascades = sorted(rules, key=lambda rule: rule.strength)[::-1], []
+    for effect, opposite in ((HIDDEN, SHOWN), (STRUCK, UNSTRUCK)):
+        rivals = [rule for rule in ranked if rule.effect in (effect, opposite)]
+        selector = ",".join(dict.fromkeys(rule.selector for rule in rivals if rule.effect == effect))
+        cascades.append(_Cascade(effect, selector, rivals, {}))
+    return cascades
 
 
 def _holds(query: str) -> bool:
@@ -110,7 +127,7 @@ def _holds(query: str) -> bool:
     return any(not _NOT_A_DESKTOP.search(choice) and all(map(fits, _WIDTH.finditer(choice))) for choice in choices)
 
 
-def _in_order(document: Document, address: str, sheets: Sheets) -> list[str]:
+def _in_order(document: Document, address: str, sheets: Sheets) -> tuple[str, ...]:
     if base := document.select_one("base[href]"):
         address = _joined(address, base.attr("href") or "")
     texts, missing = [], []
@@ -126,7 +143,7 @@ def _in_order(document: Document, address: str, sheets: Sheets) -> list[str]:
             missing.append(linked)
     if missing:
         raise SheetsMissing(tuple(dict.fromkeys(missing)))
-    return list(filter(None, texts))
+    return tuple(filter(None, texts))
 
 
 @lru_cache(maxsize=4096)
@@ -157,13 +174,17 @@ def _each_rule(sheet: str) -> Iterator[_Rule]:
 
 
 def _may_be_hidden(element: Element) -> bool:
-    if element.tag in ("h1", "img") or len(text := element.text) > 10 * _LONGEST_HIDDEN:
+    if element.tag in ("h1", "img", "svg") or len(text := element.text) > 10 * _LONGEST_HIDDEN:
         return False
     is_short = 0 < len(" ".join(text.split())) <= _LONGEST_HIDDEN or element.tag == "input"
     return is_short and not element.select_one(_KEPT_IN_SIGHT)
 
 
-def _winner(element: Element, rivals: Mapping[str, list[tuple[object, int, _Rule]]]) -> str | None:
-    names = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower().split()
-    ranked = sorted((rival for name in {"", *names} for rival in rivals.get(name, ())), reverse=True)
-    return next((rule.effect for _, _, rule in ranked if element.matches(rule.selector)), None)
+def _winner(element: Element, cascade: _Cascade) -> str | None:
+    if (names := f"{element.attr('class') or ''} {element.attr('id') or ''}") not in cascade.for_names:
+        subjects = {"", *names.lower().split()}
+        cascade.for_names[names] = [rule for rule in cascade.rivals if rule.subject in subjects]
+    rivals = cascade.for_names[names]
+    if all(rule.effect == cascade.effect for rule in rivals):
+        return cascade.effect
+    return next((rule.effect for rule in rivals if element.matches(rule.selector)), None)

@@ -147,6 +147,7 @@ def specificity(selector: str) -> Any:
     return ()
 
 
+@lru_cache(maxsize=1)
 def names_in(document: Document) -> set[str]:
     """Its classes and ids, in lower case. Most of a sheet's rules ask for others, being for other pages."""
     values: Any = document.xpath("//@class"), document.xpath("//@id")
