@@ -27,7 +27,6 @@ from pagesight.record.result import Result
 from pagesight.values import read_value
 from pagesight.values.addresses import is_home
 
-
 _LEEWAY = 8  # names that a page without a product may have or lack. A product's page may have no new one
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ STOCK = "availability"
 _FACT_WEIGHT = 0.5  # the model is less steady on facts, so they need twice the pages
 _KEYED_BY_CONTEXT = ("text", "label", "address", "named element")  # the keys of these mentions differ between products
 _LOOSE = ("text", "label", "address")
-_START = 24  # characters
+_LEVELS = 3
+_START, _PROSE = 30, 60  # characters
 _SURE = 9.0  # log odds
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "summary", "button")
 
@@ -135,22 +137,25 @@ def _pool(tree: RenderTree, field: str, kind: FieldType, places: Mapping[str, It
     return ListPool(tree, kind, (), regions=outermost)
 
 
-def _named_around(tree: RenderTree, node: int) -> int:
-    is_named = Paths.of(tree).is_named
-    return next((outer for outer in (node, *tree.ancestors(node)) if is_named[outer]), 0)
+def _named_around(tree: RenderTree, node: int) -> Iterator[int]:
+    """The paths of the elements with a name that hold it, the nearest first, and last the root's."""
+    paths = Paths.of(tree)
+    return (paths[outer] for outer in (node, *tree.ancestors(node)) if paths.is_named[outer] or not outer)
 
 
-def _of_member(tree: RenderTree, kind: FieldType, member: Candidate) -> tuple[str, str]:
-    """A narrow question and a wide one. Inside the nearest element with a name, the tags are the shopkeeper's."""
+def _of_member(tree: RenderTree, kind: FieldType, member: Candidate) -> list[str]:
+    """Its questions, the narrowest first. The wider ones serve where the shopkeeper has pasted in tags and names."""
     node, (start, stop) = member.place
     is_heading = tree.tag[node] in _HEADINGS or tree.tag[tree.parents[node]] in _HEADINGS
     form = [name for name, amount in member.features.items() if amount is True and not name.startswith("name")]
-    wide = f"{Paths.of(tree)[_named_around(tree, node)]:x} {is_heading:d} {number_of(*form):x}"
+    shape, around = " ".join([f"{is_heading:d}", *form]), list(islice(_named_around(tree, node), _LEVELS))
     if kind not in (FieldType.LONG_TEXT, FieldType.PAIR):
-        return wide, wide
-    # A caption or a line that many products share is told by how it starts.
-    text = Flow.whole(tree).text[start : min(stop, start + _START)]
-    return f"{wide} {number_of(wording(text.partition(':')[0])):x}", wide
+        return [f"{around[0]:x} {shape}"]
+    # A caption, or a line that many products share, is told by how it starts.
+    caption, colon, _ = Flow.whole(tree).text[start : min(stop, start + _START)].partition(":")
+    shape = f"{shape} {'caption' if colon else 'prose' if stop - start > _PROSE else 'short'}"
+    by_start = f"{around[0]:x} {shape} {wording(caption)}"
+    return [by_start, *(f"{path:x} {shape}{'+' * bool(level)}" for level, path in enumerate(around))]
 
 
 def _test_for(tree: RenderTree, kind: FieldType, chosen: Candidate | None) -> Callable[[Candidate], bool]:
@@ -173,12 +178,13 @@ def _list_votes(
     tree: RenderTree, field: str, kind: FieldType, chosen: Candidate | None, places: Mapping[str, Iterable[int]]
 ) -> Iterator[Vote]:
     """The members of one question share the page's vote."""
-    place = Paths.of(tree)[_named_around(tree, chosen.node or 0)] if chosen else None
+    place = next(_named_around(tree, chosen.node or 0)) if chosen else None
     known = {**places, field: [*places.get(field, ()), *([] if place is None else [place])]}
     answers, is_taken = defaultdict[str, list[bool]](list), _test_for(tree, kind, chosen)
     for member in _pool(tree, field, kind, known).members:
-        for question in set(_of_member(tree, kind, member)):
-            answers[question].append(is_taken(member))
+        answer = is_taken(member)
+        for question in _of_member(tree, kind, member):
+            answers[question].append(answer)
     for question, of_members in answers.items():
         share = sum(of_members) / len(of_members)
         yield Vote(field, question, NO, 0, 1 - share)
@@ -189,8 +195,8 @@ def _list_votes(
 def _recall_list(tree: RenderTree, field: str, kind: FieldType, rules: Rules) -> Candidate | None:
     pool, taken = _pool(tree, field, kind, rules.places), list[tuple[Candidate, Verdict]]()
     for member in pool.members:
-        narrow, wide = _of_member(tree, kind, member)
-        if not (verdict := rules.outcome(field, narrow) or rules.outcome(field, wide)) or verdict.answer == WAVERS:
+        verdict = next(filter(None, (rules.outcome(field, asked) for asked in _of_member(tree, kind, member))), None)
+        if not verdict or verdict.answer == WAVERS:
             raise Unsettled
         if verdict.answer == YES:
             taken.append((member, verdict))

@@ -7,7 +7,7 @@ from pagesight.layouts.cards import CARDS
 from pagesight.layouts.evidence import Evidence
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.rules import Rules
-from pagesight.layouts.votes import Tally, count, verdict_of
+from pagesight.layouts.votes import Tally, Vote, count, verdict_of
 from pagesight.record.keys import PageType
 
 FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
@@ -16,9 +16,10 @@ BROWSER_CHECKS = 3  # of those, where they have scripts
 _PAGES_FOR_BUTTONS = 12
 
 _STRICT_SHARE = 0.85  # of the votes. Where the model wavers more, it decides for each page
+_DESCRIPTION_SHARE = 0.75  # the model often drops a line of it, which is no reason to ask again
 # On these, the model's slips are outvoted.
 _BY_MAJORITY = ("image", "cart", "add_to_cart", "url", CARDS)
-_MOST_PARTS, _MOST_QUESTIONS, _MOST_PLACES = 5000, 1000, 30  # the last two for each field
+_MOST_PARTS, _MOST_QUESTIONS, _MOST_PLACES = 5000, 600, 30  # the last two for each field
 
 
 @dataclass
@@ -58,15 +59,7 @@ class Layout:
             self.looked_for[name] = self.looked_for.get(name, 0) + 1
             has_changed |= self.looked_for[name] == FIRST_PAGES
         for vote in (vote for vote in lesson.votes if vote.weight):
-            tallies, places = self.tallies.setdefault(vote.field, {}), self.places.setdefault(vote.field, [])
-            if vote.place is not None and vote.place not in places and len(places) < _MOST_PLACES:
-                places.append(vote.place)
-                has_changed = True
-            if vote.question in tallies or len(tallies) < _MOST_QUESTIONS:
-                tally, share = tallies.setdefault(vote.question, {}), self._share_for(vote.field)
-                before = _answer(tally, share)
-                count(tally, vote, is_corrected=vote.field in lesson.corrected)
-                has_changed |= before != _answer(tally, share)
+            has_changed |= self._count(vote, is_corrected=vote.field in lesson.corrected)
         return has_changed
 
     def forget(self, fields: list[str] | None = None) -> None:
@@ -107,6 +100,19 @@ class Layout:
     def _first_pages(self) -> int:
         return FIRST_PAGES if self.page_type == PageType.PRODUCT else _FIRST_OTHER_PAGES
 
+    def _count(self, vote: Vote, *, is_corrected: bool) -> bool:
+        tallies, places = self.tallies.setdefault(vote.field, {}), self.places.setdefault(vote.field, [])
+        is_new_place = vote.place is not None and vote.place not in places and len(places) < _MOST_PLACES
+        if is_new_place and vote.place is not None:
+            places.append(vote.place)
+        if len(tallies) >= _MOST_QUESTIONS:  # most have been put only once
+            kept = sorted(tallies, key=lambda question: -sum(sums[0] for sums in tallies[question].values()))
+            tallies = self.tallies[vote.field] = {question: tallies[question] for question in kept[: len(kept) // 2]}
+        tally, share = tallies.setdefault(vote.question, {}), self._share_for(vote.field)
+        before = _answer(tally, share)
+        count(tally, vote, is_corrected=is_corrected)
+        return is_new_place or before != _answer(tally, share)
+
     def _weigh(self, evidence: Evidence) -> None:
         is_first = not self.witnessed
         self.witnessed += 1
@@ -130,6 +136,8 @@ class Layout:
         self.examples = {name: list(example) for name, example in lesson.examples.items()} | self.examples
 
     def _share_for(self, name: str) -> float:
+        if name == "description":
+            return _DESCRIPTION_SHARE
         return 0.5 if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING) else _STRICT_SHARE
 
 
