@@ -21,6 +21,7 @@ class Evidence(NamedTuple):
     is_name_borne_out: bool  # by its card, its markup or its address
     product: str  # differs between two products, even if they are given one name
     is_vouched_for: bool  # as a product's page, by a card or by its markup
+    is_for_sale: bool  # it has a price or a button, or its markup or its card has a price
     neighbours: tuple[Neighbour, ...]
     notices: frozenset[int]  # the paths of those that say that it cannot be bought
     overruled: frozenset[Spot]  # plain notices of that kind, in spite of which it was called in stock
@@ -45,6 +46,7 @@ def evidence_of(
         is_name_borne_out=any(names_agree(subject.name, name) for name in names),
         product=on_card.name or f"{values.get('price')} {values.get('image')}",
         is_vouched_for=bool(card) or plain(subject.name) in map(plain, marked),
+        is_for_sale=bool(button or on_card.price or declared(tree).prices) or subject.price is not None,
         neighbours=tuple(dict.fromkeys(neighbours_of(subject))),
         notices=hidden.union(map(Paths.of(tree).__getitem__, sold_out)),
         overruled=frozenset(plain_notices(subject) if values.get("availability") == IN_STOCK else ()),

@@ -40,11 +40,12 @@ class Arrangement(NamedTuple):
 
 
 def arrangement_in(tree: RenderTree, block: int, *, with_cards: bool) -> Arrangement:
+    """A number without a currency counts if it stands alone, but not in the whole page, which has too many."""
     paths, flow, earlier, kept = Paths.of(tree), Flow.of(tree), Counter[object](), {}
     for amount in amounts_in(tree, flow.span(block)):
         text = flow.text_of(tree.element_of(amount.node))
         caption = wording(text)
-        could_be_a_price = len(text) <= _LONGEST_TEXT and (amount.mark or not caption)
+        could_be_a_price = len(text) <= _LONGEST_TEXT and (amount.mark or (block and not caption))
         if could_be_a_price and (with_cards or not in_linked_cards(tree)[amount.node]):
             look = paths[amount.node], struck_through(tree).item(amount.node), _is_chosen(tree, amount.node)
             earlier[look] += 1

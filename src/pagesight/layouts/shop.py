@@ -6,6 +6,7 @@ from pagesight.fetching.responses import now
 from pagesight.layouts.advice import Advice
 from pagesight.layouts.layout import FIRST_PAGES, Layout
 from pagesight.layouts.lesson import Lesson
+from pagesight.record.keys import PageType
 
 _MOST_LAYOUTS = 40
 _FEWEST_PAGES = 3  # that show anything to be constant, where a run ends before there are more
@@ -26,6 +27,26 @@ class ShopLayouts:
                 del self.layouts[min(self.layouts.values(), key=lambda layout: layout.pages).name]
             self.layouts[lesson.layout] = Layout(lesson.layout, lesson.page_type, lesson.is_rendered)
         return self.layouts[lesson.layout]
+
+    @property
+    def knows_products(self) -> bool:
+        """Whether enough products' pages have been seen to tell an odd one."""
+        return any(
+            one.witnessed >= FIRST_PAGES and one.is_founded and not one.is_rendered for one in self.layouts.values()
+        )
+
+    @property
+    def is_mostly_rendered(self) -> bool:
+        """Whether most of its products' pages need the browser."""
+        products = [layout for layout in self.layouts.values() if layout.page_type == PageType.PRODUCT]
+        in_html = sum(layout.pages for layout in products if not (layout.is_rendered or layout.needs_browser))
+        return any(layout.needs_browser for layout in products) and in_html < sum(one.pages for one in products) / 2
+
+    def for_plain_html(self) -> list[Layout]:
+        """The most used first. Articles that pass for products are not to become a layout that vouches for more."""
+        knows_products = self.knows_products
+        usable = (one for one in self.layouts.values() if one.is_founded or not (one.witnessed and knows_products))
+        return sorted((layout for layout in usable if not layout.is_rendered), key=lambda layout: -layout.pages)
 
     def advice(self, *, is_ending: bool) -> Advice:
         needed = _FEWEST_PAGES if is_ending else FIRST_PAGES

@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pagesight.layouts import audits
 from pagesight.layouts.guide import Guide
-from pagesight.layouts.layout import FIRST_PAGES, Layout
+from pagesight.layouts.layout import FIRST_PAGES
 from pagesight.layouts.lesson import Lesson
 from pagesight.layouts.neighbours import Neighbours, Suspicion
 from pagesight.layouts.shop import ShopLayouts
@@ -76,17 +76,19 @@ class Tutor(Generic[T]):
 
     def guide(self, key: Hashable, card: Card | None = None, *, is_likely_a_product: bool = False) -> Guide:
         """For a page that is read for the first time."""
-        guide = replace(self._general_guide(), card=card, starts_in_browser=is_likely_a_product and self._is_rendered)
+        guide = replace(
+            self._general_guide(), card=card, starts_in_browser=is_likely_a_product and self.shop.is_mostly_rendered
+        )
         self._under_way[key] = Page(key, guide)
         return guide
 
     def _general_guide(self) -> Guide:
-        ready = sorted((layout for layout in self.shop.layouts.values() if not layout.is_rendered), key=_most_used)
+        ready = self.shop.for_plain_html()
         for layout in (layout for layout in ready if layout.name not in self._packed):
             self._packed[layout.name] = layout.rules().packed()
         packed = tuple(self._packed[layout.name] for layout in ready)
         return Guide(
-            packed, self._advice, self._schooling.has_browser, self._schooling.needs_items, self._knows_products
+            packed, self._advice, self._schooling.has_browser, self._schooling.needs_items, self.shop.knows_products
         )
 
     def second_opinion(self) -> Guide:
@@ -136,17 +138,6 @@ class Tutor(Generic[T]):
     def save(self) -> None:
         for store in self._schooling.stores if self.shop.layouts else ():
             store.save(self._site, self.shop)
-
-    @property
-    def _knows_products(self) -> bool:
-        return any(layout.witnessed >= FIRST_PAGES and not layout.is_rendered for layout in self.shop.layouts.values())
-
-    @property
-    def _is_rendered(self) -> bool:
-        """Whether most of the products' pages need the browser."""
-        products = [layout for layout in self.shop.layouts.values() if layout.page_type == PageType.PRODUCT]
-        in_html = sum(layout.pages for layout in products if not (layout.is_rendered or layout.needs_browser))
-        return any(layout.needs_browser for layout in products) and in_html < sum(one.pages for one in products) / 2
 
     def _take(self, page: Page[T], lessons: Sequence[Lesson]) -> None:
         assert page.result
@@ -202,7 +193,7 @@ class Tutor(Generic[T]):
                 if layout.page_type == PageType.PRODUCT:
                     self._forget(layout.name, ["price", "regular_price", "add_to_cart", "availability"])
         rendered = [layout.name for layout in self.shop.layouts.values() if layout.needs_browser]
-        if self._reviewed != (knowledge := (advice, rendered, self._knows_products)):
+        if self._reviewed != (knowledge := (advice, rendered, self.shop.knows_products)):
             self._reviewed = knowledge
             for pages in (*self._early.values(), *self._unaudited.values()):
                 outdated = list(filter(self._is_outdated, pages))
@@ -223,8 +214,8 @@ class Tutor(Generic[T]):
         if result.page_type != PageType.PRODUCT:
             return False
         # A doubtful page is judged again once there is a layout to compare it with.
-        is_doubtful = (result.probability or 1) < _SURE and not (page.guide.card or page.guide.knows_products)
-        return page.guide.advice != self._advice or (is_doubtful and self._knows_products)
+        is_doubtful = (result.probability or 1) < _SURE and not page.guide.knows_products
+        return page.guide.advice != self._advice or (is_doubtful and self.shop.knows_products)
 
     def _has_its_evidence(self, name: str) -> bool:
         layout = self.shop.layouts.get(name)
@@ -258,7 +249,3 @@ class Tutor(Generic[T]):
     def _take_released(self) -> list[T]:
         released, self._released = self._released, []
         return released
-
-
-def _most_used(layout: Layout) -> int:
-    return -layout.pages

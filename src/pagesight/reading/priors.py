@@ -10,7 +10,7 @@ from pagesight.layouts.paths import layout_name
 from pagesight.layouts.rules import Rules
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
-from pagesight.ranking.calibration import log_odds
+from pagesight.ranking.calibration import EVEN, log_odds
 from pagesight.ranking.chances import logistic
 from pagesight.record.keys import PageType
 from pagesight.values.addresses import is_home
@@ -35,13 +35,20 @@ def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, 
 
 def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, alike: Sequence[Rules]) -> float:
     """A page that is made like those of a layout is likely of their kind. One unlike all products' is likely none."""
+    if guide.card and guide.card.price:
+        return 0
     if alike:
         return _LAYOUT_PRIOR if alike[0].page_type == PageType.PRODUCT else -_LAYOUT_PRIOR
     if not guide.knows_products or tree.has_layout:
         return 0
     names = [tree.element_of(name.node) for name in prediction.candidates["name"][:1] if name.node is not None]
     rules = guide.layout(layout_name(tree, PageType.PRODUCT, names[0])) if names else None
-    return 0 if rules and rules.is_ready else -_LAYOUT_PRIOR
+    if rules and rules.is_ready:
+        return 0
+    has_an_offer = any(
+        one.score >= EVEN for field in ("price", "add_to_cart") for one in prediction.candidates.get(field, ())
+    )
+    return -_LAYOUT_PRIOR * (1 if has_an_offer else 2)
 
 
 def with_prior(prediction: Prediction, prior: float) -> Prediction:

@@ -163,7 +163,7 @@ class Reader:
         corrections, prior = PageCorrections(tree, self.corrections), wanted.prior
         prediction = self.model.predict(tree, self._unwanted(wanted))
         if guide := wanted.guide:
-            prior = prior or prior_of_layouts(tree, prediction, guide, alike)
+            prior += prior_of_layouts(tree, prediction, guide, alike)
             prediction = with_card(tree, prediction, guide.card)
             prediction = guide.advice.on_prediction(tree, prediction, has_a_card=bool(guide.card))
         prediction = corrections.on_prediction(self.card.fields, prediction)
