@@ -7,12 +7,13 @@ take some minutes, and are kept in the file CACHE.
 import json
 import sys
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import untracked
-from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.corrections import PageCorrections, offer_paths
 from pagesight.layouts.corrections_file import Correction
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page.address import find_xpath
@@ -68,45 +69,56 @@ def is_right(page, field, corrections=()):
     return bool(agreement(POINTED_AT[field], found, truth)) if found and truth else not (found or truth)
 
 
-def corrected_from(page, field):
-    """As a user would: with the value that the page shows, or with none."""
+def corrected_from(page, field, *, may_point):
+    """As a user would: with the value that the page shows, or with none. If that fails there, with its XPath."""
     example, tree, prediction = page
     truth, kind = example.page.fields[field], POINTED_AT[field]
     reading = truth and read_value(tree, kind, find_xpath(tree, truth.xpaths[0]))
     value = truth and (truth.values[0] if truth.values and kind != "image" else str(reading.value if reading else ""))
-    return element_correction(Correction(HOST, field, value, "", {}), tree, kind, prediction)
+    with suppress(PagesightError):
+        by_value = element_correction(Correction(HOST, field, value, "", {}), tree, kind, prediction)
+        if not (may_point and truth) or is_right(page, field, [by_value]):
+            return by_value
+    with suppress(PagesightError):
+        if may_point and truth:
+            return element_correction(Correction(HOST, field, truth.xpaths[0], "", {}), tree, kind, prediction)
+    return None
+
+
+def layout_of(page):
+    """As a crawl tells it."""
+    _, tree, prediction = page
+    return offer_paths(tree, prediction).get("name")
+
+
+def outcomes_in(pages, field, *, may_point):
+    """Each wrong page in turn is the corrected one."""
+    known, counts = [page for page in pages if field in page[0].page.fields], Counter()
+    wrong = [page for page in known if not is_right(page, field)]
+    for taught in wrong if len(wrong) > 1 else ():
+        correction = corrected_from(taught, field, may_point=may_point)
+        counts["corrections" if correction else "refused"] += 1
+        for page in (page for page in known if correction and page is not taught):
+            right, where = is_right(page, field, [correction]), layout_of(page) == layout_of(taught)
+            if page in wrong:
+                counts[f"{'fixed' if right else 'still wrong'} {'in its layout' if where else 'elsewhere'}"] += 1
+            else:
+                counts["kept" if right else "broken"] += 1
+    return counts
 
 
 if __name__ == "__main__":
     labels, folder, cache = map(Path, sys.argv[1:4])
     examples = make_examples(read_labels(labels, folder, skip=["test"]))
     card, predictions = cross_validated(examples, cache)
-    shops, counts, by_shop = defaultdict(list), defaultdict(Counter), defaultdict(Counter)
+    shops = defaultdict(list)
     for example, prediction in zip(examples, predictions, strict=True):
         shops[example.page.shop] += [(example, prediction)] * example.page.is_wanted
-    for shop, labelled in ((shop, labelled) for shop, labelled in shops.items() if len(labelled) > 1):
+    totals = {"by value alone": Counter(), "by XPath where the value fails": Counter()}
+    for labelled in (labelled for labelled in shops.values() if len(labelled) > 1):
         pages = [(example, replace(example.tree(), url=f"https://{HOST}/"), found) for example, found in labelled]
-        for field in POINTED_AT:
-            known = [page for page in pages if field in page[0].page.fields]
-            wrong = [page for page in known if not is_right(page, field)]
-            for taught in wrong if len(wrong) > 1 else ():  # each wrong page in turn is the corrected one
-                try:
-                    corrections = [corrected_from(taught, field)]
-                except PagesightError:
-                    counts[field]["refused"] += 1
-                    continue
-                outcomes = Counter(
-                    ("fixed" if right else "still wrong") if page in wrong else ("kept" if right else "broken")
-                    for page in known
-                    if page is not taught
-                    for right in [is_right(page, field, corrections)]
-                )
-                counts[field] += outcomes + Counter(corrections=1)
-                by_shop[shop, field] += outcomes
-    for field, counted in (*counts.items(), ("all", sum(counts.values(), Counter()))):
-        print(field, dict(counted))
-    # A marketplace's pages come from many countries and years, so a few shops have most of the pages.
-    shares = {key: seen["fixed"] / max(1, seen["fixed"] + seen["still wrong"]) for key, seen in by_shop.items()}
-    short = {key: dict(seen) for key, seen in by_shop.items() if shares[key] < 0.9 or seen["broken"]}
-    print(f"{len(by_shop) - len(short)} of {len(by_shop)} fields of shops: 90% fixed and none broken. Others: {short}")
-    print(f"mean share fixed: {sum(shares.values()) / len(shares):.2f}")
+        for may_point, total in enumerate(totals.values()):
+            for field in POINTED_AT:
+                total += outcomes_in(pages, field, may_point=may_point)
+    for way, total in totals.items():
+        print(f"{way}: {dict(sorted(total.items()))}")

@@ -64,10 +64,14 @@ class Shop:
     ways: dict[str, int] = field(default_factory=dict)  # how its pages were read, and how the audits went
 
 
+def open_state(path: Path | None) -> sqlite3.Connection:
+    return open_database(path, "crawl", VERSION, _TABLES)
+
+
 class Frontier:
     def __init__(self, path: Path | None, settings: Mapping[str, Any]):
         """Without a path it is temporary. `settings` must be those that the crawl began with."""
-        self._database = open_database(path, "crawl", VERSION, _TABLES)
+        self._database = open_state(path)
         self.layouts = LayoutStore(self._database)
         with self._database:
             self._database.execute(_CARDS)

@@ -3,14 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from pagesight.fields.types.value_type import Search, find_parts
-from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, Correction, steps_in
+from pagesight.layouts.parts import parts_of
+from pagesight.layouts.paths import Paths, wording
 from pagesight.layouts.traits import Traits, element_traits, fits, option_traits
 from pagesight.models.protocol import Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
+from pagesight.page.cards import in_linked_cards
 from pagesight.page.css import struck_through
 from pagesight.page.markup import site_of
 from pagesight.page.tree import per_tree
+from pagesight.products.stock_words import OUT_OF_STOCK
+from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import PageWarning
 from pagesight.record.schema import FieldType
@@ -21,8 +28,14 @@ BY_VALUE = ("currency", "availability")  # their value is the same from page to 
 
 _FITS, _FITS_CLOSELY = 0.5, 0.8  # the share of a correction's traits
 _SAME_MISTAKE = 0.65  # likewise, of the wrong choice's
+_ALIKE, _MUCH_ALIKE = 0.6, 0.85  # the share of two pages' named parts that both have
 _SURE = 0.5  # the model's score
 _AS_GOOD = 0.12  # a fit this near the best is one too, and the model decides between them
+_OFFER = ("name", "price", "add_to_cart")
+_NEAR, _MORE_WORDS = (
+    700,
+    40,
+)  # characters: from the offer to a notice, and that a notice may have besides the given ones
 _OPTIONAL = ("regular_price", "gtin", "mpn", "rating", "review_count", "availability")  # many pages have none
 
 
@@ -36,6 +49,34 @@ def traits_of(tree: RenderTree, kind: FieldType, candidate: Candidate) -> Traits
     return element_traits(tree, candidate.node or 0, candidate.span or (0, 0), is_labelled=kind == FieldType.ELEMENT)
 
 
+def template_of(tree: RenderTree) -> str:
+    return " ".join(f"{step:x}" for step in sorted(parts_of(tree, (), ()).names))
+
+
+def offer_paths(tree: RenderTree, prediction: Prediction) -> dict[str, int]:
+    """Those of the name, price and button that the model is sure of."""
+    best = {field: ranking[0] for field in _OFFER if (ranking := prediction.candidates.get(field))}
+    return {field: path_of(tree, one) for field, one in best.items() if one.score >= _SURE or field == "name"}
+
+
+def path_of(tree: RenderTree, candidate: Candidate) -> int:
+    return Paths.of(tree)[tree.element_of(candidate.node or 0)]
+
+
+def notice_saying(subject: Subject, text: str) -> int | None:
+    """The displayed element near the product that has these words, unless it is on another product's card."""
+    tree, flow, said = subject.tree, Flow.of(subject.tree), wording(text)
+    if not (said and (spans := [subject.readings[role].span for role in _OFFER if role in subject.readings])):
+        return None
+    start, stop = min(spans)[0] - _NEAR, max(spans)[1] + _NEAR
+    for node in map(tree.element_of, flow.pieces[slice(*np.searchsorted(flow.piece_starts, [start, stop]))]):
+        is_on_a_card = in_linked_cards(tree)[node] > in_linked_cards(tree)[flow.node_at(min(spans)[0])]
+        shown = wording(flow.text_of(node)[:_NEAR])
+        if f" {said} " in f" {shown} " and len(shown) <= len(said) + _MORE_WORDS and not is_on_a_card:
+            return node
+    return None
+
+
 class PageCorrections:
     def __init__(self, tree: RenderTree, corrections: Sequence[Correction]):
         host = site_of(tree) if corrections else None
@@ -47,10 +88,20 @@ class PageCorrections:
         return any(correction.field == field for correction in self._corrections)
 
     def on_prediction(self, fields: Mapping[str, FieldType], prediction: Prediction) -> Prediction:
+        if page_type := self._page_type(prediction):
+            return replace(prediction, probability=0, other_types={page_type: 1})
         candidates = dict(prediction.candidates)
         for field in filter(self.concerns, fields):
             candidates[field] = self.elements(field, fields[field], candidates[field])
         return replace(prediction, candidates=candidates)
+
+    def sold_out(self, subject: Subject) -> Candidate | None:
+        """By a text that the user has said to mean so."""
+        for correction in (one for one in self._corrections if one.field == SOLD_OUT):
+            if (node := notice_saying(subject, correction.value or "")) is not None:
+                self.corrected.add("availability")
+                return Candidate(OUT_OF_STOCK, node, score=CONFIDENCE)
+        return None
 
     def elements(self, field: str, kind: FieldType, ranking: Sequence[Candidate]) -> Sequence[Candidate]:
         """The model's ranking, with the correction's like in its place, or without what is like a wrong choice."""
@@ -94,7 +145,13 @@ class PageCorrections:
         ):  # in a sale, the usual place may hold the former price
             described = [pair for pair in described if not struck_through(tree)[pair[0].place[0]]]
         likeness = self._fit(wanted, [traits for _, traits in described])
-        is_needed_closely = field in _OPTIONAL or self._is_sure_of_something_else(kind, wanted, ranking)
+        here = [correction for correction in wanted if self._is_of_this_layout(correction)]
+        is_sure_of_another = self._is_sure_of_something_else(kind, wanted, ranking)
+        if placed := next(filter(None, (self._in_its_place(one, described, likeness) for one in here[::-1])), None):
+            return placed if read_value(tree, kind, *placed.place) else None
+        if is_sure_of_another and not here:
+            return None
+        is_needed_closely = field in _OPTIONAL or is_sure_of_another or not here
         needed = max(_FITS_CLOSELY if is_needed_closely else _FITS, max(likeness, default=0) - _AS_GOOD)
         scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
         alike = [
@@ -103,6 +160,36 @@ class PageCorrections:
             if fit >= needed and read_value(tree, kind, *candidate.place)
         ]
         return max(alike)[2] if alike else None
+
+    def _in_its_place(
+        self, correction: Correction, described: Sequence[tuple[Candidate, Traits]], likeness: Sequence[float]
+    ) -> Candidate | None:
+        """At the very path of the corrected element, after as many others. Its traits tell it from a new neighbour."""
+        tree, path = self._tree, correction.paths.get(correction.field)
+        shown = [node for node in Paths.of(tree).at(path) if tree.displayed[node]] if path is not None else []
+        meant = shown[correction.earlier : correction.earlier + 1]
+        fitting = [
+            (fit, -place, candidate)
+            for place, ((candidate, _), fit) in enumerate(zip(described, likeness, strict=True))
+            if tree.element_of(candidate.place[0]) in meant and fit >= max(_FITS, max(likeness) - _AS_GOOD)
+        ]
+        return max(fitting)[2] if fitting else None
+
+    def _is_of_this_layout(self, correction: Correction) -> bool:
+        if "name" not in correction.paths:
+            return True
+        return bool(Paths.of(self._tree).at(correction.paths["name"])) or self._likeness_to(correction) >= _ALIKE
+
+    def _likeness_to(self, correction: Correction) -> float:
+        steps, others = parts_of(self._tree, (), ()).names, steps_in(correction.template)
+        return len(steps & others) / len(steps | others) if steps | others else 1
+
+    def _page_type(self, prediction: Prediction) -> str | None:
+        """That of a corrected page which is made like this one, and misled the model in the same places."""
+        for correction in (one for one in self._corrections if one.field == PAGE_TYPE):
+            if correction.paths == offer_paths(self._tree, prediction) and self._likeness_to(correction) >= _MUCH_ALIKE:
+                return correction.value
+        return None
 
     def _is_sure_of_something_else(
         self, kind: FieldType, wanted: Sequence[Correction], ranking: Sequence[Candidate]

@@ -4,6 +4,7 @@ import dataclasses
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from pagesight.common.errors import PagesightError
@@ -11,7 +12,9 @@ from pagesight.common.files import write_atomically
 from pagesight.sources.encoding import decode
 
 FORMAT = "pagesight-corrections"
-VERSION = 1
+VERSION = 2  # a correction of version 1 has no `paths` or `template`, and holds for all of its host's pages
+
+PAGE_TYPE, SOLD_OUT = "page_type", "sold_out"  # may be corrected like fields
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,17 @@ class Correction:
     page: str
     traits: dict[str, float]  # each with its weight
     is_element: bool = True  # or else it is one of a fact's options
-    instead_of: dict[str, float] = dataclasses.field(
-        default_factory=dict
-    )  # the traits of the element that the model had chosen
+    # The traits of the element that the model had chosen.
+    instead_of: dict[str, float] = dataclasses.field(default_factory=dict)
+    # On the corrected page, by field: those of its name, and of the element that is meant or that misled the model.
+    paths: dict[str, int] = dataclasses.field(default_factory=dict)
+    earlier: int = 0  # elements with that path before the one that is meant
+    template: str = ""  # the named parts of that page, in hexadecimal
+
+
+@lru_cache(maxsize=256)
+def steps_in(template: str) -> frozenset[int]:
+    return frozenset(int(step, 16) for step in template.split())
 
 
 def read_corrections(path: Path) -> list[Correction]:
@@ -39,6 +50,9 @@ def read_corrections(path: Path) -> list[Correction]:
             weight >= 0 for correction in corrections for weight in (correction.traits | correction.instead_of).values()
         ):
             raise ValueError("a weight is below zero")
+        for correction in corrections:
+            steps_in(correction.template)
+            sum(correction.paths.values(), correction.earlier)
         return corrections
     except OSError as error:
         raise PagesightError(f"{path}: {error.strerror}. `pagesight correct` makes this file.") from error

@@ -1,4 +1,7 @@
-"""Numbers for places in a template, which are the same on all its pages whatever they show."""
+"""Numbers for places in a template, which are the same on all its pages whatever they show.
+
+Corrections and layouts store these numbers, so how they are made may not change.
+"""
 
 import re
 import zlib

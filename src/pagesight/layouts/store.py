@@ -33,6 +33,12 @@ class LayoutStore:
             self._database.execute(_TABLE)
             self._database.execute("REPLACE INTO layouts VALUES (?, ?, ?)", (site, VERSION, learnt))
 
+    def forget(self, site: str) -> bool:
+        """Gives whether there was anything to forget."""
+        with self._database:
+            self._database.execute(_TABLE)
+            return self._database.execute("DELETE FROM layouts WHERE shop = ?", [site]).rowcount > 0
+
     def shops(self, site: str | None = None) -> Iterator[tuple[str, ShopLayouts]]:
         if not self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'layouts'").fetchone():
             return
@@ -43,5 +49,5 @@ class LayoutStore:
                 layouts = {key: Layout(**layout) for key, layout in stored["layouts"].items()}
                 yield name, ShopLayouts(**stored | {"layouts": layouts})
             except (ValueError, LookupError, TypeError, AttributeError) as error:
-                advice = "Delete its row from the table `layouts`, or give --no-layouts"
+                advice = f"`pagesight layouts FILE --forget {name}` has them learnt anew"
                 raise PagesightError(f"The stored layouts of {name} are damaged ({error}). {advice}.") from error

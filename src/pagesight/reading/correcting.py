@@ -1,5 +1,6 @@
 """From a user's right value to a correction."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pagesight.common.addresses import without_credentials
@@ -7,17 +8,29 @@ from pagesight.common.errors import PagesightError
 from pagesight.fields.features.view import PageView
 from pagesight.fields.product.declaration import product_field
 from pagesight.fields.types.element import CONTROLS
-from pagesight.layouts.corrections import BY_VALUE, PageCorrections, described_candidates, traits_of
-from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.corrections import (
+    BY_VALUE,
+    PageCorrections,
+    described_candidates,
+    notice_saying,
+    offer_paths,
+    path_of,
+    template_of,
+    traits_of,
+)
+from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, Correction
+from pagesight.layouts.paths import Paths
 from pagesight.layouts.traits import option_traits, weighed
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
+from pagesight.page.address import find_xpath
 from pagesight.page.markup import site_of
 from pagesight.ranking.candidates import Candidate
 from pagesight.ranking.decoders import Choice, one_of
 from pagesight.reading.answers import answer
 from pagesight.reading.details import PageDetails, split_rating
 from pagesight.reading.reader import Reader
+from pagesight.record.keys import PageType
 from pagesight.record.schema import FieldType
 from pagesight.values import plain, read_value
 from pagesight.values.currency_marks import CODES
@@ -30,26 +43,36 @@ def learn_correction(reader: Reader, tree: RenderTree, page: str, field: str, va
     card, host = reader.model.card, site_of(tree)
     if not host:
         raise PagesightError("The page does not say which shop it is from. Give its address with --base-url.")
-    if field not in (
-        offered := [*card.fields, *(name for name in reader.details if not card.schema[name].has_members)]
-    ):
+    offered = [*card.fields, *(name for name in reader.details if not card.schema[name].has_members)]
+    if field not in (offered := [*offered, *[PAGE_TYPE, SOLD_OUT] * card.schema.is_product]):
         raise PagesightError(f"{field!r} cannot be corrected. Give any of: {', '.join(offered)}.")
-    prediction = replace(reader.model.predict(tree), probability=None)  # the user knows that it is a product's
+    prediction = replace(reader.model.predict(tree), probability=None)  # the user knows what kind of page it is
     begun = Correction(host, field, value, without_credentials(page), {})
+    if field == PAGE_TYPE:
+        return _type_correction(begun, tree, prediction)
     if field in card.fields:
         return element_correction(begun, tree, card.fields[field], prediction)
     corrected = PageCorrections(tree, reader.corrections).on_prediction(card.fields, prediction)
     subject = PageDetails(tree, card, reader.details, answer(tree, card, corrected), 1).subject
+    if field == SOLD_OUT:
+        if notice_saying(subject, value or "") is None:
+            raise PagesightError(f"The page does not show {value or ''!r} near the product's name, price or button.")
+        return begun
     return _fact_correction(begun, tree, one_of(reader.details[field].rank_fact(field, subject)))
 
 
 def element_correction(begun: Correction, tree: RenderTree, kind: FieldType, prediction: Prediction) -> Correction:
-    """Of several places that show the value, the one that the model likes best is meant, or else the nearest."""
+    """Of several places that show the value, the one that the model likes best is meant, or else the nearest.
+
+    An XPath in place of the value says which.
+    """
     ranking, described = prediction.candidates.get(begun.field, ()), described_candidates(tree, kind)
     if begun.value is None:
         if not ranking:
             raise PagesightError(f"pagesight finds no {begun.field} on this page, so there is nothing to correct.")
         meant = ranking[0]
+    elif begun.value.startswith("/html"):
+        meant = _at_xpath(begun, tree, [candidate for candidate, _ in described])
     else:
         is_it, page = shows(tree, kind, begun.value), PageView.of(tree)
         scores = {(candidate.node, candidate.span): candidate.score for candidate in ranking}
@@ -69,7 +92,35 @@ def element_correction(begun: Correction, tree: RenderTree, kind: FieldType, pre
         meant = max(places, key=merit)
     rivals = [traits for _, traits in described]
     instead_of = weighed(traits_of(tree, kind, ranking[0]), rivals) if ranking and begun.value else {}
-    return replace(begun, traits=weighed(traits_of(tree, kind, meant), rivals), instead_of=instead_of)
+    element, path = tree.element_of(meant.place[0]), path_of(tree, meant)
+    names = {"name": path_of(tree, name) for name in prediction.candidates.get("name", ())[:1]}
+    return replace(
+        begun,
+        traits=weighed(traits_of(tree, kind, meant), rivals),
+        instead_of=instead_of,
+        paths=names | {begun.field: path},
+        earlier=sum(node < element and tree.displayed.item(node) for node in Paths.of(tree).at(path)),
+        template=template_of(tree),
+    )
+
+
+def _at_xpath(begun: Correction, tree: RenderTree, candidates: Sequence[Candidate]) -> Candidate:
+    """The element itself, or else the first candidate inside it."""
+    element = find_xpath(tree, begun.value or "")
+    inside = [one for one in candidates if element is not None and tree.contains(element, one.place[0])]
+    if not inside:
+        raise PagesightError(
+            f"The page has no possible {begun.field} at {begun.value}. `pagesight explain` lists them."
+        )
+    return min(inside, key=lambda candidate: candidate.node != element)
+
+
+def _type_correction(begun: Correction, tree: RenderTree, prediction: Prediction) -> Correction:
+    page_type = begun.value or PageType.OTHER.value
+    if page_type not in (others := [kind.value for kind in PageType if kind != PageType.PRODUCT]):
+        advice = "For a product's page that is not taken for one, correct its name and its price"
+        raise PagesightError(f"A page's type can be corrected to {', '.join(others)}, not {page_type!r}. {advice}.")
+    return replace(begun, value=page_type, paths=offer_paths(tree, prediction), template=template_of(tree))
 
 
 def _fact_correction(begun: Correction, tree: RenderTree, choice: Choice) -> Correction:

@@ -73,6 +73,8 @@ class PageDetails:
     def _learnt(self, name: str) -> Field | None:
         if not (model := self._models.get(name)):
             return None
+        if name == "availability" and (notice := self._corrections.sold_out(self.subject)):
+            return replace(as_field(self._tree, notice, CONFIDENCE), corrected=True)
         if self._corrections.concerns(name) and not self._card.schema[name].has_members:
             if shown := best_field(self._tree, FieldType.TEXT, self._corrections.elements(name, FieldType.TEXT, [])):
                 return shown

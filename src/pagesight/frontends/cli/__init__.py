@@ -20,6 +20,7 @@ from pagesight.frontends.cli.explain import explain
 from pagesight.frontends.cli.extract import extract
 from pagesight.frontends.cli.history import changes, compare, import_, report
 from pagesight.frontends.cli.labels import labels, swde
+from pagesight.frontends.cli.layouts import layouts
 from pagesight.frontends.cli.papers import figures, llm_baseline
 from pagesight.frontends.cli.render import render
 from pagesight.frontends.cli.serve import mcp, serve
@@ -45,6 +46,7 @@ app.command()(compare)
 app.command("import")(import_)
 app.command()(correct)
 app.command("corrections")(list_corrections)
+app.command()(layouts)
 app.command()(explain)
 app.command()(serve)
 app.command()(mcp)

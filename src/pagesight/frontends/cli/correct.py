@@ -16,16 +16,19 @@ _NONE = ("", "none", "null")
 def correct(
     options: Options,
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A URL, or a saved page.")],
-    values: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE", help="The right value, or FIELD=none.")],
+    values: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE", help="The right value, its XPath, or none.")],
     corrections: Annotated[Path, typer.Option(metavar="FILE", help="The file to add them to.")],
     model: shared.ModelName = "default",
     base_url: shared.BaseUrl = None,
 ) -> None:
     """Give a page's right value. With --corrections, its like is then preferred on the shop's other pages.
 
+    `page_type=listing` or `page_type=other` says that pages like this one show no product.
+    `sold_out="TEXT"` says that this text means so.
+
     Example: `pagesight correct https://shop.example/jug price=459 --corrections shops.json`
     """
-    from pagesight.layouts.corrections_file import read_corrections, write_corrections
+    from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, read_corrections, write_corrections
     from pagesight.output.tables import result_table
     from pagesight.page.rendering import Rendered
     from pagesight.reading.correcting import learn_correction
@@ -41,13 +44,16 @@ def correct(
     if isinstance(tree, PageError):
         raise PagesightError(f"{name}: {tree.code}: {tree}")
     for field, value in given.items():
-        known = [one for one in known if (one.page, one.field) != (name, field)]
+        # A page may have several texts that mean "sold out".
+        replaced = [one for one in known if (one.page, one.field) == (name, field)]
+        known = [one for one in known if one not in replaced or (field == SOLD_OUT and one.value != value)]
         reader = Reader(model, True, 0, known)
         known.append(learn_correction(reader, tree, name, field, None if value.lower() in _NONE else value))
     write_corrections(corrections, known)
-    result = Reader(model, True, 0, known).read(name, Rendered(tree), Wanted(tuple(given))).result
+    shown = ["availability" if field == SOLD_OUT else field for field in given]
+    result = Reader(model, True, 0, known).read(name, Rendered(tree), Wanted(reader.choose_fields(shown))).result
     Console().print(result_table(result))
-    if result.page_type not in (None, "product"):
+    if result.page_type not in (None, "product") and PAGE_TYPE not in given:
         shared.warn("The page is still not taken for a product's. Correct both its name and its price.")
     shared.messages.print(shared.inert(f"Saved for {known[-1].host}. Give --corrections {corrections} to use it."))
 
