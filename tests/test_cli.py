@@ -44,6 +44,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
             "items",
             "next_page",
             "read_with",
+            "layout",
         ]
     )
     assert (failed["status"], failed["error"]["code"], failed["fields"]) == ("error", "not_found", {})

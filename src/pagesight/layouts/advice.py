@@ -20,6 +20,7 @@ class Advice:
     idle_names: frozenset[Spot] = frozenset()  # texts that were taken for the name of every product
     neighbours: frozenset[int] = frozenset()  # the paths of other products' cards
     listings: frozenset[int] = frozenset()  # likewise, on pages that only list them
+    shows_no_prices: bool = False
 
     def on_page(self, tree: RenderTree) -> tuple[RenderTree, frozenset[int]]:
         """The page without the texts that would mislead, and the paths of its idle notices. Markup can bear one out."""

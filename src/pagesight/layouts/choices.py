@@ -7,10 +7,10 @@ from pagesight.layouts.corrections import PageCorrections
 from pagesight.layouts.details import STOCK
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name
-from pagesight.layouts.sold_out import has_hidden_button, plain_notices
+from pagesight.layouts.stock_signs import button_that_sells, has_hidden_button, plain_notices
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
-from pagesight.products.stock_words import OUT_OF_STOCK
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import PageType
@@ -32,7 +32,9 @@ class Choices:
 
     def detail(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
         chosen = self._choose(name, rank)
-        return (name == STOCK and not (chosen and chosen.value == OUT_OF_STOCK) and self._sold_out()) or chosen
+        if name != STOCK or (chosen and chosen.value == OUT_OF_STOCK):
+            return chosen
+        return self._sold_out() or chosen or self._in_stock()
 
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
         self.listed = rank(self.tree)
@@ -52,3 +54,9 @@ class Choices:
                 return Candidate(OUT_OF_STOCK, node, score=_BY_THE_SHOP)
         rules = guide.layout(layout_name(self.tree, PageType.PRODUCT, subject.readings["name"].node))
         return Candidate(OUT_OF_STOCK, score=_BY_THE_SHOP) if rules and has_hidden_button(subject, rules) else None
+
+    def _in_stock(self) -> Candidate | None:
+        """A missing price is no sign against it, in a shop that shows none."""
+        has_no_prices = self._guide and self._guide.advice.shows_no_prices
+        button = button_that_sells(self.subject) if self.subject and has_no_prices else None
+        return None if button is None else Candidate(IN_STOCK, button, score=_BY_THE_SHOP)

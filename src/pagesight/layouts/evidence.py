@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pagesight.fields.product.availability import STATES, declared_states, shown_notices
 from pagesight.layouts.neighbours import Neighbour, neighbours_of
 from pagesight.layouts.paths import Paths, Spot, spot_of
-from pagesight.layouts.sold_out import is_said_to_be_in_stock, plain_notices
+from pagesight.layouts.stock_signs import is_said_to_be_in_stock, plain_notices
 from pagesight.layouts.witnesses import Card, names_agree
 from pagesight.products.declared import declared
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK
@@ -21,6 +21,7 @@ class Evidence(NamedTuple):
     is_name_borne_out: bool  # by its card, its markup or its address
     product: str  # differs between two products, even if they are given one name
     is_vouched_for: bool  # as a product's page, by a card or by its markup
+    has_a_price: bool
     is_for_sale: bool  # it has a price or a button, or its markup or its card has a price
     neighbours: tuple[Neighbour, ...]
     notices: frozenset[int]  # the paths of those that say that it cannot be bought
@@ -46,6 +47,7 @@ def evidence_of(
         is_name_borne_out=any(names_agree(subject.name, name) for name in names),
         product=on_card.name or f"{values.get('price')} {values.get('image')}",
         is_vouched_for=bool(card) or plain(subject.name) in map(plain, marked),
+        has_a_price=subject.price is not None,
         is_for_sale=bool(button or on_card.price or declared(tree).prices) or subject.price is not None,
         neighbours=tuple(dict.fromkeys(neighbours_of(subject))),
         notices=hidden.union(map(Paths.of(tree).__getitem__, sold_out)),

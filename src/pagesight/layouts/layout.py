@@ -47,6 +47,7 @@ class Layout:
     witnessed: int = 0  # pages whose evidence has been weighed
     contradictions: int = 0  # of those notices: pages that could be bought, and were said to be in stock
     working_buttons: int = 0
+    has_prices: bool = False
     is_founded: bool = False  # whether any was for sale
 
     def learn(self, lesson: Lesson) -> bool:
@@ -119,6 +120,7 @@ class Layout:
         self.witnessed += 1
         self.constant_notices = sorted(evidence.notices if is_first else evidence.notices & set(self.constant_notices))
         self.overruled_notices = sorted({*map(tuple, self.overruled_notices), *evidence.overruled})[:_MOST_PLACES]
+        self.has_prices |= evidence.has_a_price
         self.is_founded |= evidence.is_for_sale
         self.working_buttons += evidence.can_be_bought
         self.contradictions += evidence.can_be_bought and evidence.is_said_to_be_in_stock

@@ -65,6 +65,7 @@ class ShopLayouts:
             frozenset(map(tuple, filter(None, names))),
             frozenset(self.neighbours),
             frozenset(self.listings),
+            shows_no_prices=bool(known) and not any(layout.has_prices for layout in self.layouts.values()),
         )
 
     def _idle_notices(self, layout: Layout, *, is_ending: bool) -> list[int]:

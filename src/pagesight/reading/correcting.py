@@ -93,7 +93,7 @@ def element_correction(begun: Correction, tree: RenderTree, kind: FieldType, pre
     rivals = [traits for _, traits in described]
     instead_of = weighed(traits_of(tree, kind, ranking[0]), rivals) if ranking and begun.value else {}
     element, path = tree.element_of(meant.place[0]), path_of(tree, meant)
-    names = {"name": path_of(tree, name) for name in prediction.candidates.get("name", ())[:1]}
+    names = {field: path for field, path in offer_paths(tree, prediction).items() if field == "name"}
     return replace(
         begun,
         traits=weighed(traits_of(tree, kind, meant), rivals),

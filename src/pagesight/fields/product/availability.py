@@ -3,12 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 from pagesight.fields import mentions
 from pagesight.fields.facts import key_words
-from pagesight.fields.features.concepts import CONCEPTS, concepts_of
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import Flow, RenderTree
 from pagesight.page.cards import in_linked_cards
@@ -165,27 +163,16 @@ def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]
         yield kind, element, measures
 
 
-def _by_what_can_be_bought(found: Field | None, others: OtherFields) -> Field | None:
-    """A button is of no use where every variant is sold out. Without a price, one that fills a cart still sells."""
-    subject, button = others.subject, others.field("add_to_cart")
-    if found and found.corrected:
+def _unless_all_variants_are_out(found: Field | None, others: OtherFields) -> Field | None:
+    """A button is of no use where every variant is sold out."""
+    subject = others.subject
+    if found and (found.corrected or found.value == OUT_OF_STOCK):
         return found
-    if {variant.availability for variant in subject.variants.listed} == {OUT_OF_STOCK} and not _is_out(found):
-        is_denied = IN_STOCK in declared_states(subject.tree, subject.price)
-        return found if is_denied else Field(value=OUT_OF_STOCK, confidence=_BY_RULE, origin="script")
-    if not found and subject.price is None and button and button.enabled and _fills_a_cart(str(button.value)):
-        return replace(button, value=IN_STOCK, confidence=_BY_RULE, enabled=None, covered=None)
+    are_all_out = {variant.availability for variant in subject.variants.listed} == {OUT_OF_STOCK}
+    if are_all_out and IN_STOCK not in declared_states(subject.tree, subject.price):
+        return Field(value=OUT_OF_STOCK, confidence=_BY_RULE, origin="script")
     return found
 
 
-def _is_out(found: Field | None) -> bool:
-    return bool(found and found.value == OUT_OF_STOCK)
-
-
-def _fills_a_cart(label: str) -> bool:
-    meant = {name for word in key_words(label) for bit, name in enumerate(CONCEPTS) if concepts_of(word) >> bit & 1}
-    return "cart" in meant and "enquire" not in meant
-
-
 # Most products are in one state or the other, whether or not a page says so.
-FIELD = ProductField(_candidates, needed=0.5, dispute=_dispute, finish=_by_what_can_be_bought)
+FIELD = ProductField(_candidates, needed=0.5, dispute=_dispute, finish=_unless_all_variants_are_out)

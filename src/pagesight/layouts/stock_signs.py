@@ -1,14 +1,18 @@
-"""Signs that a product is sold out which the model cannot know from one page, and its shop has shown."""
+"""Signs of stock whose meaning the model cannot know from one page, and which the shop's other pages show."""
 
 import re
+from functools import reduce
+from operator import or_
 
+from pagesight.fields.features.concepts import CONCEPTS, concepts_of
 from pagesight.fields.product.availability import STATES, declared_states, shown_notices
-from pagesight.layouts.paths import Paths, Spot, spot_of
+from pagesight.layouts.paths import Paths, Spot, spot_of, wording
 from pagesight.layouts.rules import Rules
 from pagesight.page import Flow, RenderTree
 from pagesight.page.naming import is_named
 from pagesight.products.stock_words import IN_STOCK
 from pagesight.products.subject import Subject
+from pagesight.values.controls import is_enabled
 
 _OF_A_CHOICE = re.compile(r"swatch|size|varia|option|colou?r|choice|select|radio", re.IGNORECASE)
 _NEAR = 0.14  # a notice's nearness, which is about 140 characters from the name, the price or the button
@@ -39,6 +43,15 @@ def has_hidden_button(subject: Subject, rules: Rules) -> bool:
     buttons = Paths.of(subject.tree).at_any(rules.places.get("add_to_cart", ()))
     is_hidden = bool(buttons) and not subject.tree.displayed[buttons].any()
     return is_hidden and not (subject.variants.listed or is_said_to_be_in_stock(subject))
+
+
+def button_that_sells(subject: Subject) -> int | None:
+    """One that fills a cart, and does not ask for a quote."""
+    if not ((button := subject.readings.get("add_to_cart")) and is_enabled(subject.tree, button.node)):
+        return None
+    meanings = reduce(or_, map(concepts_of, wording(str(button.value)).split()), 0)
+    fills_a_cart, asks = (meanings >> CONCEPTS.index(concept) & 1 for concept in ("cart", "enquire"))
+    return button.node if fills_a_cart and not asks else None
 
 
 def _is_a_choice(tree: RenderTree, node: int) -> bool:
