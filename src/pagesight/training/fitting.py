@@ -91,7 +91,7 @@ def fit_small_forest(settings: Settings, table: Table, right: NDArray[Any], seed
 
 
 def fit_forest(
-    table: Table, grades: Grades, sample: Sample, *learners: Settings, student: Settings = STUDENT
+    table: Table, grades: Grades, sample: Sample, *learners: Settings, student: Settings | None = STUDENT
 ) -> tuple[Forest, NDArray[np.float32]]:
     """The mean of a forest for each fold and learner, distilled into one where there are pages enough for that."""
     trees, scores, splits = [], np.zeros(len(table.rows), dtype=np.float32), sample.splits(grades)
@@ -103,7 +103,7 @@ def fit_forest(
         scores[held] += Forest.from_lightgbm(found, table.columns)(Table(table.columns, table.rows[held]))
         trees += found
     forest = Forest.from_lightgbm(trees, table.columns, 1 / len(splits) / len(learners))
-    if binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
+    if student and binned and len(splits) > 1 and len(np.unique(grades.page)) >= MANY_PAGES:
         forest = _distilled(forest, table, sample.weight[grades.page], student, sample.seed)
     return forest, scores / len(learners) + grades.offset
 

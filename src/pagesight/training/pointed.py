@@ -160,7 +160,9 @@ def _learn_page_types(
             (Step.PAGE, question): Graded(shortlist, np.array([_answer(page, question)]), weight)
             for question in questions
         }
-    lesson = Lesson(_OF_MANY_PAGE_TYPES if trainer.has_many_pages else _OF_FEW_PAGE_TYPES, are_rivals=False)
+    # With one row a page, a distilled forest would save little time, and it strays on unusual pages.
+    settings = _OF_MANY_PAGE_TYPES if trainer.has_many_pages else _OF_FEW_PAGE_TYPES
+    lesson = Lesson(settings, are_rivals=False, student=None)
     return trainer.learn_rankers("Telling pages apart", graded, lambda _: lesson).values()
 
 

@@ -43,7 +43,7 @@ class Lesson(NamedTuple):
     absence: float = 0  # how much each page also counts as one that lacks the field
     word_penalty: float = 6  # on the squares of the words' weights
     second_opinions: Sequence[Settings] = ()  # further learners, whose scores are averaged with the first one's
-    student: Settings = STUDENT
+    student: Settings | None = STUDENT  # None keeps the folds' forests
 
 
 class Trainer:

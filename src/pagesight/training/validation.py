@@ -9,6 +9,7 @@ from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.products.declared_details import marked_pictures
 from pagesight.ranking.calibration import EVEN, from_markup, view_of
 from pagesight.reading.answers import answer, page_type
+from pagesight.record.keys import PageType
 from pagesight.training.calibration import Trial, calibrate
 from pagesight.training.datasets import scoring
 from pagesight.training.datasets.cache import View
@@ -40,8 +41,9 @@ def _page_types(card: ModelCard, pages: Iterable[tuple[Example, Prediction]]) ->
     """For each type that real pages have, how many of them were taken for each type."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for example, predicted in pages:
-        if example.page.page_type and not example.is_made_up and (found := page_type(card, predicted)):
-            counts[example.page.page_type][found.value] += 1
+        labelled = PageType.PRODUCT.value if example.page.is_wanted else example.page.page_type
+        if labelled and not example.is_made_up and (found := page_type(card, predicted)):
+            counts[labelled][found.value] += 1
     return {labelled: dict(found.most_common()) for labelled, found in sorted(counts.items())}
 
 
