@@ -78,9 +78,53 @@ def test_they_are_listed_and_removed(corrections, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "message"), [("price=999", "does not show '999'"), ("hue=red", "cannot be corrected")]
+    ("value", "message"),
+    [
+        ("price=999", "does not show '999'"),
+        ("hue=red", "cannot be corrected"),
+        ("sold_out=Gone", "does not show 'Gone'"),
+        ("page_type=product", "its name and its price"),
+        ("name=/html/body/nav", "no possible name"),
+    ],
 )
 def test_a_value_that_cannot_be_learnt_changes_nothing(corrections, value, message):
     before, options = corrections.read_bytes(), ["--base-url", HOME, "--corrections", corrections, "--no-browser"]
     done = run("correct", corrections.with_name("bowl.html"), value, *options, text=True)
     assert done.returncode == 2 and message in done.stderr and corrections.read_bytes() == before
+
+
+def correct(folder, html, *values):
+    (folder / "page.html").write_text(html)
+    options = ["--base-url", HOME, "--no-browser", "--corrections", folder / "shops.json"]
+    invoke("correct", folder / "page.html", *values, *options)
+    return Extractor(corrections=folder / "shops.json", browser=False)
+
+
+def test_pages_like_a_corrected_one_are_no_products(tmp_path):
+    def course(name):
+        return shop(name).replace("<h1>", '<section class="course"><h1>').replace("</button>", "</button></section>")
+
+    with correct(tmp_path, course("Bowl Turning Day"), "page_type=other") as extractor:
+        like, unlike = (extractor.extract(html.encode(), base_url=HOME) for html in (course("Spoon Day"), shop()))
+    assert (like.page_type, like.fields["price"], unlike.page_type) == ("other", None, "product")
+
+
+def test_a_text_can_mean_sold_out(tmp_path):
+    texts = (
+        "Resting until 3 March",
+        "Resting until 14 March.",
+        "Resting until sold, it gains a patina that lasts for many years.",
+    )
+    pages = [*(shop(extra=f"<p>{text}</p>") for text in texts), shop()]
+    with correct(tmp_path, pages[0], "sold_out=resting until") as extractor:
+        found = [extractor.extract(html.encode(), base_url=HOME).fields["availability"] for html in pages]
+    assert [(one.value, one.corrected) for one in found] == [("OutOfStock", True)] * 2 + [("InStock", None)] * 2
+
+
+def test_an_xpath_says_which_of_two_like_buttons_is_meant(tmp_path):
+    extra, xpath = "<button>Add to cart</button>", "/html[1]/body[1]/main[1]/div[2]/button[2]"
+    with correct(tmp_path, shop(extra=extra), f"add_to_cart={xpath}") as extractor:
+        assert (
+            extractor.extract(shop("Moss Jug", extra=extra).encode(), base_url=HOME).fields["add_to_cart"].xpath
+            == xpath
+        )

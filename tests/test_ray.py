@@ -66,3 +66,4 @@ def test_a_crawl_on_the_cluster(cluster, whole_shop, tmp_path):
     assert done.returncode == 0, done.stderr
     found = sorted(record["fields"]["name"]["value"] for record in read_lines(tmp_path / "out.jsonl"))
     assert found == sorted(product.name for product in whole_shop.products)
+    assert sum(bool(record["layout"]) for record in read_lines(tmp_path / "out.jsonl")) >= 20

@@ -82,8 +82,14 @@ def test_odd_headers_encodings_and_files(site, tmp_path):
     assert pdf["error"]["code"] == "not_html"
 
 
-def test_the_spider_chooses_links_as_the_command_does(whole_shop, tmp_path):
+def test_the_spider_chooses_links_and_learns_layouts_as_the_command_does(whole_shop, tmp_path):
+    for product in whole_shop.products:
+        page = whole_shop.product_page(product).replace("</head>", '<link rel="stylesheet" href="/look.css"></head>')
+        whole_shop.overrides[whole_shop.path_of(product)] = page.replace('"price">', '"price"><i class="f">$99.00</i> ')
+    whole_shop.overrides["/look.css"] = 200, {"Content-Type": "text/css"}, ".f {text-decoration: line-through}"
     records, _ = crawl(ROOT / "examples" / "spider.py", tmp_path, "-a", f"start={whole_shop.url}")
+    assert {record["fields"]["regular_price"]["value"] for record in records} == {"99.00"}
+    assert whole_shop.requests.count("/look.css") == 1 and sum(bool(record["layout"]) for record in records) >= 15
     assert sorted(record["fields"]["name"]["value"] for record in records) == sorted(
         one.name for one in whole_shop.products
     )

@@ -92,11 +92,12 @@ class Layout:
     @property
     def awaits_evidence(self) -> bool:
         """A button that works beside "sold out" may mean either, until enough pages have had both."""
-        return self.has_doubtful_notices and not self.contradictions and self.witnessed < _PAGES_FOR_BUTTONS
+        return self.has_doubtful_notices and not self.contradictions and self.working_buttons < _PAGES_FOR_BUTTONS
 
     @property
     def has_doubtful_notices(self) -> bool:
-        return bool(self.constant_notices) and (self.contradictions > 0 or self.working_buttons == self.witnessed)
+        do_buttons_work = self.working_buttons >= min(FIRST_PAGES, self.witnessed / 2)
+        return bool(self.constant_notices) and (self.contradictions > 0 or do_buttons_work)
 
     @property
     def _first_pages(self) -> int:

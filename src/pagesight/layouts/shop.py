@@ -74,7 +74,7 @@ class ShopLayouts:
             return []
         if layout.contradictions:
             return layout.constant_notices
-        if layout.witnessed < FIRST_PAGES or (layout.awaits_evidence and not is_ending):
+        if layout.working_buttons < FIRST_PAGES or (layout.awaits_evidence and not is_ending):
             return []
         others = (other for other in self.layouts.values() if other.witnessed > 1)
         return layout.constant_notices if all(other.constant_notices for other in others) else []
