@@ -13,8 +13,8 @@ from pathlib import Path
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.progress import untracked
-from pagesight.layouts.corrections import PageCorrections, offer_paths
-from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.corrections.applying import PageCorrections, offer_paths
+from pagesight.layouts.corrections.file import Correction
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page.address import find_xpath
 from pagesight.ranking.candidates import Candidate

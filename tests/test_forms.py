@@ -13,7 +13,8 @@ import pagesight
 from pagesight.frontends.service.records import Record
 from pagesight.page.plain.parser import parse
 from pagesight.page.rendering import Rendered
-from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.reader import Reader
+from pagesight.reading.wanted import Wanted
 from pagesight.record.product import OFFER_FIELDS, ROLES
 from pagesight.sources.opening import open_source
 

@@ -81,7 +81,7 @@ def auto():
 
 def test_a_layout_reads_most_pages_and_gives_the_models_records(crawler, by_the_model):
     def with_details(page, product):
-        trail = f'<nav class="breadcrumb"><a href="/">Home</a> / <a href="/collections/{product.category}">Pottery</a></nav>'
+        trail = '<nav class="breadcrumb"><a href="/">Home</a> / <a href="/collections/jugs">Pottery</a></nav>'
         table = f'<table class="specifications"><tr><th>Height</th><td>{product.price} cm</td></tr>'
         table += "<tr><th>Material</th><td>Stoneware</td></tr><tr><th>Finish</th><td>Glazed</td></tr></table>"
         return page.replace("<main>", f"<main>{trail}").replace("</main>", f"<h2>Specifications</h2>{table}</main>")
@@ -121,7 +121,8 @@ def test_style_sheets_are_fetched_once_and_say_what_is_hidden_or_struck(crawler)
         page = re.sub("<button.*</button>", states, page).replace('"price">', '"price"><i class="f">$99.00</i> ')
         return page.replace("</head>", '<link rel="stylesheet" href="/theme.css"></head>')
 
-    sheet = ".f{text-decoration:line-through} .n{display:none} @media (min-width:900px){.t .n{display:block}.t button{display:none}}"
+    sheet = ".f{text-decoration:line-through} .n{display:none}"
+    sheet += "@media (min-width:900px){.t .n{display:block}.t button{display:none}}"
     with running(Edited(with_all_states, silent, sold_out=(2, 25))) as shop:
         shop.overrides["/theme.css"] = 200, CSS, sheet
         found = list(crawler.crawl(shop.url))
@@ -201,12 +202,13 @@ def test_a_heading_that_every_page_has_is_no_name(crawler, by_the_model):
 def test_a_category_in_one_form_is_no_product(crawler, by_the_model):
     with running(Edited()) as shop:
         rows = "".join(
-            f'<tr><td>{shop.picture(one, 60)}</td><td><a href="{shop.path_of(one)}">{one.name}</a></td><td>${one.price}.00</td>'
-            '<td><input name="quantity" value="0"></td></tr>'
+            f'<tr><td>{shop.picture(one, 60)}</td><td><a href="{shop.path_of(one)}">{one.name}</a></td>'
+            f'<td>${one.price}.00</td><td><input name="quantity" value="0"></td></tr>'
             for one in shop.products[:2]
         )
+        picture = '<img src="/set.jpg" width="450" height="450">'
         form = f'<form method="post" action="/cart"><table>{rows}</table>{BUTTON}</form>'
-        content = f'<div class="product"><img src="/set.jpg" width="450" height="450"><section><h1>Breakfast Set</h1>{form}</section></div>'
+        content = f'<div class="product">{picture}<section><h1>Breakfast Set</h1>{form}</section></div>'
         shop.overrides["/about"] = shop.page("Breakfast Set", content)
         assert "Breakfast Set" in offers(by_the_model.crawl(shop.url))
         assert offers(crawler.crawl(shop.url)) == shop.truth

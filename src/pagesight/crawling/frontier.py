@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from pagesight.common.databases import open_database
 from pagesight.common.errors import PagesightError
 from pagesight.crawling.visit import Kind
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.store import LayoutStore
-from pagesight.layouts.witnesses import Card
 from pagesight.output.jsonl import json_line
 from pagesight.record.product import is_newer
 from pagesight.values.addresses import page_key
@@ -50,6 +50,10 @@ class Task(NamedTuple):
     kind: Kind
     since_new: int  # pages on the way here since the last that showed anything new
     guide: Guide | None = None
+
+    @property
+    def is_repeat(self) -> bool:
+        return bool(self.guide and self.guide.is_repeat)
 
 
 @dataclass

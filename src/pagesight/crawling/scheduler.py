@@ -1,35 +1,30 @@
-"""A crawl's decisions: what to visit next, and what to make of each visit. It fetches nothing itself."""
+"""A crawl's decisions: what to visit next, and which products each visit gives. It fetches nothing itself."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urljoin
 
-from pagesight.common.addresses import origin_of, with_credentials_of, without_credentials
+from pagesight.common.addresses import with_credentials_of, without_credentials
 from pagesight.common.errors import ErrorCode
+from pagesight.crawling.following import Follower
 from pagesight.crawling.frontier import Frontier, Shop, State, Task
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.summary import ShopSummary, summarise
-from pagesight.crawling.visit import Kind, Lead, Visit
+from pagesight.crawling.visit import Kind, Visit
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.tutor import Schooling, Tutor
-from pagesight.layouts.witnesses import Card
 from pagesight.products.identity import card_identities, digest
 from pagesight.record.keys import PageType
 from pagesight.record.result import Result, item_result, result_from
 from pagesight.record.schema import Schema
-from pagesight.values.addresses import page_key, parameters, site_name, slug, stem_of
+from pagesight.values.addresses import page_key, site_name
 
-_MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
-_PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
-_MOST_FOLLOWED = 1000
 _REFUSALS = 10  # in a row, after which a shop is left alone
 _REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE)
 _NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
-_HOME = re.compile(r"(/(home|start|main|index|default))?", re.IGNORECASE)
 
 
 class _Visited(NamedTuple):
@@ -48,7 +43,7 @@ class Scheduler:
         schooling: Schooling | None = None,
     ):
         """With `schooling`, each shop's layouts are learnt, and a page is settled only once its tutor releases it."""
-        self._scope, self._schema, self._uses_robots = scope, schema, uses_robots
+        self._scope, self._schema = scope, schema
         settings = {
             "addresses": list(map(without_credentials, scope.starts)),
             "patterns of --include or --exclude": [list(scope.include), list(scope.exclude)],
@@ -56,12 +51,12 @@ class Scheduler:
             "fields": list(schema),
         }
         self._frontier = Frontier(state, settings)
+        self._follower = Follower(self._frontier, scope, uses_robots=uses_robots)
         self.shops = [self._frontier.shop(number) for number in range(len(scope.starts))]
         self._shop_at = {site: shop.number for shop in reversed(self.shops) for site in shop.sites}
         self._refusals: Counter[int] = Counter()  # by shop, like the next
         self._under_way: Counter[int] = Counter()
         self._held: list[dict[str, list[bytes]]] = [{} for _ in self.shops]  # by page, the signs of its products
-        self._followed = defaultdict[object, set[Lead]](set)
         self._taken: dict[int, Task] = {}  # by shop, its next task
         self._tutors: list[Tutor[_Visited]] = []
         if schooling:
@@ -100,7 +95,7 @@ class Scheduler:
         if task.kind.is_page:
             self._held[number][task.key] = []
         if tutor and task.kind.is_page:
-            is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP)
+            is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP, Kind.CARD)
             guide = tutor.guide(task.key, self._frontier.card(task.key), is_likely_a_product=is_likely_a_product)
             task = task._replace(guide=guide)
         return task._replace(url=with_credentials_of(self._scope.starts[number], task.url))
@@ -115,7 +110,7 @@ class Scheduler:
         is_refused = result.error and result.error.code in _REFUSED
         self._refusals[shop.number] = self._refusals[shop.number] + 1 if is_refused else 0
         with self._frontier.step():
-            (self._explore if task.kind.is_page else self._note_file)(shop, task, visit)
+            (self._explore if task.kind.is_page else self._follower.note_file)(shop, task, visit)
             self._frontier.save(shop)
         released = self._released(shop, task, visit)
         with self._frontier.step():
@@ -145,7 +140,7 @@ class Scheduler:
         if self._refusals[shop.number] >= _REFUSALS or (limit and begun >= limit):
             return False
         while shop.number not in self._taken and (task := self._frontier.take(shop.number)):
-            if self._is_pointless(shop, task):
+            if self._follower.is_pointless(shop, task):
                 self._frontier.mark(task.key, State.PASSED_OVER)
             else:
                 self._taken[shop.number] = task
@@ -164,46 +159,21 @@ class Scheduler:
         tutor.counts.clear()
         return released
 
-    def _is_pointless(self, shop: Shop, task: Task) -> bool:
-        if self._scope.listings_only and task.kind >= Kind.CATEGORY and self._is_listed(shop, task.url):
-            return True
-        return task.kind in _PATIENCE and shop.fruitless.get(task.kind.name, 0) >= _PATIENCE[task.kind]
-
-    def _is_listed(self, shop: Shop, url: str) -> bool:
-        return self._frontier.has_seen(shop.sites[0], digest(("listed", slug(url))))
-
-    def _note_file(self, shop: Shop, task: Task, visit: Visit) -> None:
-        """Of robots.txt or a sitemap. One that is broken still gives the addresses that could be read."""
-        is_guess = task.kind == Kind.ROBOTS or task.since_new
-        error = visit.result.error.code if visit.result.error and not is_guess else None
-        self._frontier.mark(task.key, State.FAILED if error else State.READ, error)
-        if task.kind == Kind.ROBOTS and not visit.leads:
-            self._guess_sitemap(shop, task.url)
-        for lead in visit.leads:
-            if self._is_in_scope(shop, lead):
-                self._frontier.add(shop.number, lead.url, lead.kind)
-
-    def _guess_sitemap(self, shop: Shop, url: str) -> None:
-        self._frontier.add(shop.number, urljoin(origin_of(url), "/sitemap.xml"), Kind.SITEMAP, since_new=1)
-
     def _explore(self, shop: Shop, task: Task, visit: Visit) -> None:
         """Follows a page's links at once, although its record may yet change."""
-        result = visit.result
-        url, is_repeat = result.url or task.url, bool(task.guide and task.guide.is_repeat)
+        result, url = visit.result, visit.result.url or task.url
         if result.error:
             return
         if task.kind == Kind.START:
-            self._begin(shop, task, result)
+            self._follower.begin(shop, task, result)
+            self._shop_at = dict.fromkeys(shop.sites, shop.number) | self._shop_at
         elif site_name(url) not in shop.sites:
             return
         if page_key(url) != task.key:
             self._frontier.strike(shop.number, url)
         for item in result.items if self._tutors and not self._scope.listings_only else ():
             self._frontier.keep_card(str(item.fields["url"] and item.fields["url"].value), Card.of(item))
-        is_fruitful = self._lists_new_items(shop, visit) | self._has_new_products(shop, task, visit)
-        if task.kind in _PATIENCE and (is_fruitful or not is_repeat):
-            shop.fruitless[task.kind.name] = 0 if is_fruitful else shop.fruitless.get(task.kind.name, 0) + 1
-        self._follow(shop, task, visit, is_fruitful=is_fruitful or task.kind == Kind.START)
+        self._follower.note_page(shop, task, visit, has_new_products=self._has_new_products(shop, task, visit))
 
     def _settle(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
         """Gives a final page's new products."""
@@ -224,19 +194,6 @@ class Scheduler:
         shop.lists_cut_short += visit.is_cut_short
         found = self._products(shop, task, visit)
         return [product for product, signs in found if self._frontier.is_new(shop.sites[0], signs)]
-
-    def _begin(self, shop: Shop, task: Task, result: Result) -> None:
-        """The shop is wherever its start address leads."""
-        url = result.url or task.url
-        shop.sites = list(dict.fromkeys(map(site_name, (url, task.url))))
-        self._shop_at = dict.fromkeys(shop.sites, shop.number) | self._shop_at
-        is_whole_shop = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
-        shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
-        if not self._scope.listings_only and shop.section != "":
-            if self._uses_robots:
-                self._frontier.add(shop.number, f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
-            else:
-                self._guess_sitemap(shop, url)
 
     def _has_new_products(self, shop: Shop, task: Task, visit: Visit) -> bool:
         held, found = self._held[shop.number], [signs for _, signs in self._products(shop, task, visit)]
@@ -262,52 +219,3 @@ class Scheduler:
             for product, identities in found
             if site_name(address := product.url or url) in shop.sites and self._scope.wants_product(address)
         ]
-
-    def _lists_new_items(self, shop: Shop, visit: Visit) -> bool:
-        signs = [digest(("listed", slug(lead.url))) for lead in visit.leads if lead.kind == Kind.ITEM]
-        return sum(self._frontier.is_new(shop.sites[0], [sign]) for sign in signs) > 0
-
-    def _follow(self, shop: Shop, task: Task, visit: Visit, *, is_fruitful: bool) -> None:
-        since_new = 0 if is_fruitful else task.since_new + 1
-        # Past its last page, a list often shows that page again.
-        shown = sorted(lead.url for lead in visit.leads if lead.kind == Kind.ITEM)
-        goes_on = shown and self._frontier.is_new(shop.sites[0], [digest((re.sub(r"\d+", "", task.key), shown))])
-        is_landing = task.kind == Kind.START and not visit.result.items
-        for lead in self._unless_followed(shop, visit, since_new):
-            if not self._is_in_scope(shop, lead, is_landing=is_landing):
-                continue
-            if lead.kind == Kind.ITEM:
-                if self._scope.listings_only:
-                    self._frontier.strike(shop.number, lead.url)
-                elif self._scope.wants_product(lead.url):
-                    self._frontier.add(shop.number, lead.url, lead.kind)
-            elif lead.kind == Kind.NEXT_PAGE:
-                # A filter that shows nothing new on its first page is not worth its others.
-                if goes_on and (is_fruitful or task.kind < Kind.OTHER):
-                    self._frontier.add(shop.number, lead.url, lead.kind, task.since_new)
-            elif since_new <= _MOST_SINCE_NEW:
-                # A listing of known products is one more view of them, and so are most pages that only it links to.
-                is_view = since_new > (0 if visit.result.items else 1)
-                self._frontier.add(
-                    shop.number, lead.url, max(lead.kind, Kind.OTHER) if is_view else lead.kind, since_new
-                )
-
-    def _unless_followed(self, shop: Shop, visit: Visit, since_new: int) -> list[Lead]:
-        """Menus are on every page, and following their links once more in the same way would change nothing."""
-        if len(self._followed) > _MOST_FOLLOWED:
-            self._followed.clear()
-        followed = self._followed[shop.number, since_new, bool(visit.result.items)]
-        leads = [lead for lead in visit.leads if lead not in followed]
-        if len(followed) < _MOST_FOLLOWED:
-            followed.update(lead for lead in leads if lead.is_in_menu and lead.kind > Kind.NEXT_PAGE)
-        return leads
-
-    def _is_in_scope(self, shop: Shop, lead: Lead, *, is_landing: bool = False) -> bool:
-        """A category's landing page shows no products, and its subcategories may be filed anywhere."""
-        if site_name(lead.url) not in shop.sites or not self._scope.may_open(lead.url):
-            return False
-        if shop.section is None or lead.kind in (Kind.SITEMAP, Kind.ITEM, Kind.NEXT_PAGE):
-            return True
-        return (is_landing and not lead.is_in_menu) or (
-            bool(shop.section) and stem_of(lead.url).startswith(f"{shop.section}/")
-        )

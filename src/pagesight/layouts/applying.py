@@ -6,19 +6,19 @@ from contextlib import suppress
 
 from pagesight.fields.listing.choices import ListingChoices
 from pagesight.fields.page_type import says_not_found
-from pagesight.layouts.cards import recall_listing
+from pagesight.layouts.checks.witnesses import WITNESSES, Card, testimony
 from pagesight.layouts.choices import Choices
-from pagesight.layouts.corrections import PageCorrections
-from pagesight.layouts.details import Unsettled, recall_detail
-from pagesight.layouts.elements import fields_by_element, recall_element
+from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson
 from pagesight.layouts.parts import parts_of
-from pagesight.layouts.prices import PRICES, recall_price
+from pagesight.layouts.questions.cards import recall_listing
+from pagesight.layouts.questions.details import Unsettled, recall_detail
+from pagesight.layouts.questions.elements import fields_by_element, recall_element
+from pagesight.layouts.questions.prices import PRICES, recall_price
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.teaching import votes_on_details
 from pagesight.layouts.votes import NO, Misfit, Verdict
-from pagesight.layouts.witnesses import WITNESSES, Card, testimony
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page import Flow, RenderTree, Span
 from pagesight.ranking.candidates import Candidate

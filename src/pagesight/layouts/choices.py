@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from pagesight.fields.listing.choices import ListingChoices
-from pagesight.layouts.corrections import PageCorrections
-from pagesight.layouts.details import STOCK
+from pagesight.layouts.checks.stock_signs import button_that_sells, has_hidden_button, plain_notices
+from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name
-from pagesight.layouts.stock_signs import button_that_sells, has_hidden_button, plain_notices
+from pagesight.layouts.questions.details import STOCK
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from pagesight.layouts.advice import Advice
+from pagesight.layouts.checks.advice import Advice
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.rules import Rules, unpacked
-from pagesight.layouts.witnesses import Card
 from pagesight.record.keys import PageType
 
 

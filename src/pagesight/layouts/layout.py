@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagesight.layouts.cards import CARDS
-from pagesight.layouts.evidence import Evidence
+from pagesight.layouts.checks.evidence import Evidence
 from pagesight.layouts.lesson import Lesson, Scripts
+from pagesight.layouts.questions.cards import CARDS
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import Tally, Vote, count, verdict_of
 from pagesight.record.keys import PageType

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from pagesight.layouts.evidence import Evidence
+from pagesight.layouts.checks.evidence import Evidence
 from pagesight.layouts.votes import Vote
 from pagesight.record.keys import PageType
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pagesight.fetching.responses import now
-from pagesight.layouts.advice import Advice
+from pagesight.layouts.checks.advice import Advice
 from pagesight.layouts.layout import FIRST_PAGES, Layout
 from pagesight.layouts.lesson import Lesson
 from pagesight.record.keys import PageType

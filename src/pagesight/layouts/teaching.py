@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pagesight.layouts.cards import listing_votes
+from pagesight.layouts.checks.evidence import evidence_of
+from pagesight.layouts.checks.witnesses import WITNESSES, testimony
 from pagesight.layouts.choices import Choices
-from pagesight.layouts.details import detail_votes
-from pagesight.layouts.elements import element_votes, fields_by_element
-from pagesight.layouts.evidence import evidence_of
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.parts import parts_of
 from pagesight.layouts.paths import layout_name
-from pagesight.layouts.prices import PRICES, price_votes
+from pagesight.layouts.questions.cards import listing_votes
+from pagesight.layouts.questions.details import detail_votes
+from pagesight.layouts.questions.elements import element_votes, fields_by_element
+from pagesight.layouts.questions.prices import PRICES, price_votes
 from pagesight.layouts.votes import NO, YES, Vote
-from pagesight.layouts.witnesses import WITNESSES, testimony
 from pagesight.models.protocol import ModelCard
 from pagesight.page import RenderTree
 from pagesight.page.scripts import has_scripts

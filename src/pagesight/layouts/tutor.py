@@ -11,13 +11,13 @@ from itertools import filterfalse
 from typing import Generic, NamedTuple, TypeVar
 
 from pagesight.layouts import audits
+from pagesight.layouts.checks.neighbours import Neighbours, Suspicion
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.layout import FIRST_PAGES
 from pagesight.layouts.lesson import Lesson
-from pagesight.layouts.neighbours import Neighbours, Suspicion
 from pagesight.layouts.shop import ShopLayouts
 from pagesight.layouts.store import LayoutStore
-from pagesight.layouts.witnesses import Card
 from pagesight.record.keys import PageType
 from pagesight.record.result import Result
 from pagesight.values import plain

@@ -8,7 +8,7 @@ from pagesight.common.errors import PagesightError
 from pagesight.fields.features.view import PageView
 from pagesight.fields.product.declaration import product_field
 from pagesight.fields.types.element import CONTROLS
-from pagesight.layouts.corrections import (
+from pagesight.layouts.corrections.applying import (
     BY_VALUE,
     PageCorrections,
     described_candidates,
@@ -18,9 +18,9 @@ from pagesight.layouts.corrections import (
     template_of,
     traits_of,
 )
-from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, Correction
+from pagesight.layouts.corrections.file import PAGE_TYPE, SOLD_OUT, Correction
+from pagesight.layouts.corrections.traits import option_traits, weighed
 from pagesight.layouts.paths import Paths
-from pagesight.layouts.traits import option_traits, weighed
 from pagesight.models.protocol import Prediction
 from pagesight.page import RenderTree
 from pagesight.page.address import find_xpath

@@ -7,7 +7,7 @@ from typing import Any
 
 from pagesight.fields.product.declaration import ProductField, product_field
 from pagesight.layouts.choices import Choices
-from pagesight.layouts.corrections import CONFIDENCE, PageCorrections
+from pagesight.layouts.corrections.applying import CONFIDENCE, PageCorrections
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page import Flow, RenderTree

@@ -25,8 +25,9 @@ from pagesight.models import BOOSTED
 from pagesight.page.rendering import Handling, Picture
 from pagesight.reading.guided_runs import GuidedRun
 from pagesight.reading.loader import Loaded, Loader
-from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.reader import Reader
 from pagesight.reading.visits import Browser, Visitor
+from pagesight.reading.wanted import Wanted
 from pagesight.reading.workers import Workers
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema

@@ -12,7 +12,7 @@ from pagesight.common.errors import PageError, PagesightError
 from pagesight.crawling.crawl import Crawl
 from pagesight.crawling.scope import Scope
 from pagesight.fetching.options import Fetching
-from pagesight.layouts.corrections_file import read_corrections
+from pagesight.layouts.corrections.file import read_corrections
 from pagesight.models import BOOSTED
 from pagesight.reading.engine import Engine
 from pagesight.reading.loader import DEFAULT_TIMEOUT, Loader

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagesight.common.addresses import is_url
-from pagesight.layouts.corrections import PageCorrections
+from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name
 from pagesight.layouts.rules import Rules

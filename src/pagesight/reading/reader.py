@@ -6,38 +6,36 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
-from pagesight.crawling.leads import find_leads
 from pagesight.crawling.visit import Visit
 from pagesight.fetching.responses import now
 from pagesight.layouts.applying import LayoutChoices, layouts_alike
+from pagesight.layouts.checks.witnesses import with_card
 from pagesight.layouts.choices import Choices
-from pagesight.layouts.corrections import PageCorrections
-from pagesight.layouts.corrections_file import Correction
+from pagesight.layouts.corrections.applying import PageCorrections
+from pagesight.layouts.corrections.file import Correction
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.teaching import lesson_from
 from pagesight.layouts.votes import Misfit
-from pagesight.layouts.witnesses import with_card
 from pagesight.models.boosted import BoostedModel
-from pagesight.models.protocol import Model, ModelCard, Prediction
+from pagesight.models.protocol import Model, ModelCard
 from pagesight.models.store import detail_models, load_model, read_card
 from pagesight.page import RenderTree
-from pagesight.page.blocking import refusal
 from pagesight.page.markup import without_markup
 from pagesight.page.plain.linked_styles import SheetsMissing
 from pagesight.page.rendering import Rendered
 from pagesight.page.scripts import refresh_target
-from pagesight.products.identity import digest, page_identities
-from pagesight.reading.answers import Answer, answer, chance_of_its_kind, chosen_candidates, page_type
-from pagesight.reading.details import PageDetails
+from pagesight.products.identity import digest
+from pagesight.reading.answers import chosen_candidates
 from pagesight.reading.loader import Loaded, rendered
-from pagesight.reading.need_for_browser import count_found, doubt_about
 from pagesight.reading.priors import prior_of, prior_of_layouts, with_prior
-from pagesight.record.keys import MIN_PROBABILITY, Failure, Field, PageType
+from pagesight.reading.records import RecordMaker
+from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
+from pagesight.record.keys import Failure, Field, PageType
 from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
@@ -46,19 +44,8 @@ from pagesight.values.addresses import acts, is_web_page, page_key
 
 _log = logging.getLogger("pagesight")
 
-VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnings"  # may be asked for like fields
 
 _IN_EVERY_RECORD = ("page_type", WARNINGS)
-
-
-class Wanted(NamedTuple):
-    """What to read from one page."""
-
-    fields: Collection[str]
-    checks_need_for_browser: bool = False
-    is_crawled: bool = False  # also its leads, and its product's identities
-    prior: float = 0  # log odds that it shows a product, from the link that led to it
-    guide: Guide | None = None  # what its shop has taught
 
 
 @dataclass(frozen=True)
@@ -136,25 +123,26 @@ class Reader:
     def _read(self, name: str, page: Rendered, wanted: Wanted) -> Visit:
         limits.check_text(page.tree.text_lengths[page.tree.displayed].sum())
         tree = page.tree if self.markup else without_markup(page.tree)
+        maker = RecordMaker(name, page, wanted, self.card, self.details)
         if wanted.guide:
-            visit = self._with_guide(name, page, tree, wanted, wanted.guide)
+            visit = self._with_guide(maker, tree, wanted.guide)
         else:
-            visit, _ = self._visit(name, page, self._models_choices(name, tree, wanted), wanted)
+            visit, _ = maker.visit(self._models_choices(name, tree, wanted))
         result = _with_picture(self._only_what_is_wanted(visit.result, wanted), page)
         return replace(visit, result=result, refresh=_refresh(page.tree, visit), asks_the_shop=page.asks_the_shop)
 
-    def _with_guide(self, name: str, page: Rendered, tree: RenderTree, wanted: Wanted, guide: Guide) -> Visit:
+    def _with_guide(self, maker: RecordMaker, tree: RenderTree, guide: Guide) -> Visit:
         """By the first of the shop's layouts that fits, or else by the model, which then teaches one."""
         tree, hidden = guide.advice.on_page(tree)
         alike = [] if tree.has_layout else layouts_alike(tree, guide, hidden)
         for rules in filter(guide.may_use, alike):
             with suppress(Misfit):
                 recalled = LayoutChoices(tree, rules, self.card, PageCorrections(tree, self.corrections), guide)
-                visit, _ = self._visit(name, page, recalled, wanted)
+                visit, _ = maker.visit(recalled)
                 recalled.check(visit.result, guide.card)
                 return replace(visit, result=replace(visit.result, layout=rules.name), lessons=(recalled.lesson(),))
-        choices = self._models_choices(name, tree, wanted, alike)
-        visit, pointed = self._visit(name, page, choices, wanted)
+        choices = self._models_choices(maker.name, tree, maker.wanted, alike)
+        visit, pointed = maker.visit(choices)
         chosen = chosen_candidates(choices.prediction, pointed, tree, self.card)
         lesson = lesson_from(choices, chosen, visit.result, self.card, guide, hidden)
         return replace(visit, lessons=(lesson,) if lesson else ())
@@ -170,68 +158,11 @@ class Reader:
         prior = prior_of(name, tree.url, prior, wanted.is_crawled, corrections)
         return Choices(tree, with_prior(prediction, prior), corrections, guide)
 
-    def _visit(self, name: str, page: Rendered, choices: Choices, wanted: Wanted) -> tuple[Visit, Answer]:
-        pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result(name, page, wanted)
-        if failure := _block_page(page.tree, choices.prediction, pointed):
-            return Visit(replace(result, error=failure)), pointed
-        result = self._with_pointed_fields(result, choices.prediction, pointed)
-        return _with_links(self._with_content(result, choices, pointed, wanted), page, pointed, wanted), pointed
-
     def _unwanted(self, wanted: Wanted) -> list[str]:
         """The pointed fields that no wanted detail needs. The model knows which of them its other choices need."""
         if wanted.is_crawled or wanted.guide or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
             return []
         return [name for name in self.card.fields if name not in wanted.fields]
-
-    def _blank_result(self, name: str, page: Rendered, wanted: Wanted) -> Result:
-        return Result(
-            source=name,
-            url=page.tree.url and without_credentials(page.tree.url),
-            fetched_at=page.tree.fetched_at,
-            http_status=page.tree.http_status,
-            model=self.card.label,
-            transferred=page.transferred,
-            read_with="browser" if page.tree.has_layout else "html",
-            _schema=self.schema(wanted.fields),
-        )
-
-    def _with_pointed_fields(self, result: Result, prediction: Prediction, pointed: Answer) -> Result:
-        return replace(
-            result,
-            page_type=page_type(self.card, prediction),
-            probability=None if prediction.probability is None else round(prediction.probability, 3),
-            fields={name: pointed.fields.get(name) for name in result._schema},
-        )
-
-    def _with_content(self, result: Result, choices: Choices, pointed: Answer, wanted: Wanted) -> Visit:
-        """A product's details, or a listing's items."""
-        tree = choices.tree
-        if (chance := chance_of_its_kind(choices.prediction)) >= MIN_PROBABILITY:
-            return self._with_details(
-                result, PageDetails(tree, self.card, self.details, pointed, chance, choices), wanted
-            )
-        needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
-        if result.page_type == PageType.LISTING and needs_items:
-            from pagesight.reading.listing import Listing, rank_listing  # a product's page does not pay for it
-
-            listing = Listing(tree, self.details, choices.listing(rank_listing))
-            items = listing.items(only_lead_on=bool(wanted.guide and not wanted.guide.needs_items))
-            result = replace(result, items=items, next_page=listing.next_page())
-        return Visit(result)
-
-    def _with_details(self, result: Result, details: PageDetails, wanted: Wanted) -> Visit:
-        schema = self.card.schema
-        result = replace(
-            result,
-            fields={name: details.field(name) for name in result.fields},
-            variants=details.subject.variants.listed if schema.is_product and VARIANTS in wanted.fields else (),
-            warnings=details.warnings(schema if WARNINGS in wanted.fields else result.fields),
-        )
-        if not wanted.is_crawled:
-            return Visit(result)
-        return Visit(
-            result, identities=page_identities(result.url or "", details.field, details.subject.variants.listed)
-        )
 
     def _only_what_is_wanted(self, result: Result, wanted: Wanted) -> Result:
         """Without what is too doubtful, or was only read for a crawl. An item always keeps its address."""
@@ -248,24 +179,6 @@ class Reader:
         return {
             key: found if found and found.confidence >= self.min_confidence else None for key, found in fields.items()
         }
-
-
-def _block_page(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:
-    has_offer = (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True)
-    sign = None if has_offer else refusal(tree)
-    return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}") if sign else None
-
-
-def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -> Visit:
-    """Whether a browser might show more, and for a crawl, where the page leads."""
-    tree, result = page.tree, visit.result
-    if wanted.checks_need_for_browser or wanted.is_crawled:
-        found = count_found(tree, pointed.fields.get("price"), result.items)
-        visit = replace(visit, found=found, doubt=doubt_about(tree, result.page_type, found, result.next_page))
-    if wanted.is_crawled:
-        leads = find_leads(tree, result.items, result.next_page, page.growth.links)
-        visit = replace(visit, leads=leads, is_cut_short=page.growth.is_cut_short)
-    return visit
 
 
 def _refresh(tree: RenderTree, visit: Visit) -> str | None:

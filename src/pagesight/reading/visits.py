@@ -20,9 +20,10 @@ from pagesight.page.rendering import Handling
 from pagesight.reading.loader import Loader, Unparsed
 from pagesight.reading.need_for_browser import GROWING, HostMemory
 from pagesight.reading.priors import ITEM_PRIOR
-from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.reader import Reader
 from pagesight.reading.recent_pages import RecentPages
 from pagesight.reading.style_sheets import StyleSheets
+from pagesight.reading.wanted import Wanted
 from pagesight.reading.workers import Workers
 from pagesight.sources.documents import LivePage, SavedHtml
 from pagesight.sources.requests import Request, as_request

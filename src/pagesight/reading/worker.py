@@ -23,7 +23,8 @@ from pagesight.common.errors import PagesightError
 from pagesight.crawling.visit import Visit
 from pagesight.models import BOOSTED
 from pagesight.reading.loader import Loaded
-from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.reader import Reader
+from pagesight.reading.wanted import Wanted
 from pagesight.sources import limits
 
 _ORPHAN_SECONDS = 5  # past a page's limit, a worker ends itself, since its parent may have been killed

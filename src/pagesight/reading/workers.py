@@ -12,7 +12,8 @@ from pagesight.crawling.visit import Visit
 from pagesight.models import BOOSTED
 from pagesight.models.store import model_folder
 from pagesight.reading.loader import Loaded
-from pagesight.reading.reader import Reader, Wanted
+from pagesight.reading.reader import Reader
+from pagesight.reading.wanted import Wanted
 from pagesight.reading.worker import Worker, WorkerLost, can_fork
 
 T = TypeVar("T")

@@ -28,12 +28,13 @@ def correct(
 
     Example: `pagesight correct https://shop.example/jug price=459 --corrections shops.json`
     """
-    from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, read_corrections, write_corrections
+    from pagesight.layouts.corrections.file import PAGE_TYPE, SOLD_OUT, read_corrections, write_corrections
     from pagesight.output.tables import result_table
     from pagesight.page.rendering import Rendered
     from pagesight.reading.correcting import learn_correction
     from pagesight.reading.loader import Loader, render_all
-    from pagesight.reading.reader import Reader, Wanted
+    from pagesight.reading.reader import Reader
+    from pagesight.reading.wanted import Wanted
     from pagesight.sources.documents import check_base_url
     from pagesight.sources.requests import as_request
 
@@ -64,7 +65,7 @@ def list_corrections(
     field: Annotated[str | None, typer.Option(metavar="NAME", help="With --remove: only this field's.")] = None,
 ) -> None:
     """List the corrections in a file, or remove some."""
-    from pagesight.layouts.corrections_file import read_corrections, write_corrections
+    from pagesight.layouts.corrections.file import read_corrections, write_corrections
     from pagesight.output.tables import plain_table
     from pagesight.values.addresses import site_name
 

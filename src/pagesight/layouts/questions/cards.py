@@ -7,9 +7,9 @@ import numpy as np
 
 from pagesight.fields.listing.choices import ListingChoices
 from pagesight.fields.listing.next_page import NEXT_PAGE, is_usable, onward_controls, steps_ahead
-from pagesight.layouts.elements import question_of
 from pagesight.layouts.paths import Paths, wording
-from pagesight.layouts.prices import arrangement_in
+from pagesight.layouts.questions.elements import question_of
+from pagesight.layouts.questions.prices import arrangement_in
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import NO, UNKNOWN, YES, Misfit, Vote
 from pagesight.page import Flow, RenderTree

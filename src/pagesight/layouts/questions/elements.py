@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pagesight.layouts.paths import Paths, wording
-from pagesight.layouts.prices import PRICES
+from pagesight.layouts.questions.prices import PRICES
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import NO, UNKNOWN, YES, Misfit, Verdict, Vote
 from pagesight.models.protocol import ModelCard

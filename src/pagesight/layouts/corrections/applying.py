@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from pagesight.fields.types.value_type import Search, find_parts
-from pagesight.layouts.corrections_file import PAGE_TYPE, SOLD_OUT, Correction, steps_in
+from pagesight.layouts.corrections.file import PAGE_TYPE, SOLD_OUT, Correction, steps_in
+from pagesight.layouts.corrections.traits import Traits, element_traits, fits, option_traits
 from pagesight.layouts.parts import parts_of
 from pagesight.layouts.paths import Paths, wording
-from pagesight.layouts.traits import Traits, element_traits, fits, option_traits
 from pagesight.models.protocol import Prediction
 from pagesight.page import Flow, RenderTree
 from pagesight.page.cards import in_linked_cards

@@ -1,0 +1,1 @@
+"""How a shop's pages check each other, and the advice for the model that follows."""

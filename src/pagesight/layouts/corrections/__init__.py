@@ -1,0 +1,1 @@
+"""A user's right value on one page, and its like on the shop's other pages."""

@@ -1,0 +1,16 @@
+"""What to read from one page."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pagesight.layouts.guide import Guide
+
+VARIANTS, ITEMS, NEXT_PAGE, WARNINGS = "variants", "items", "next_page", "warnings"  # may be asked for like fields
+
+
+class Wanted(NamedTuple):
+    fields: Collection[str]
+    checks_need_for_browser: bool = False
+    is_crawled: bool = False  # also its leads, and its product's identities
+    prior: float = 0  # log odds that it shows a product, from the link that led to it
+    guide: Guide | None = None  # what its shop has taught
