@@ -81,6 +81,7 @@ def test_they_are_listed_and_removed(corrections, tmp_path):
     ("value", "message"),
     [
         ("price=999", "does not show '999'"),
+        ("price=", "price=none"),
         ("hue=red", "cannot be corrected"),
         ("sold_out=Gone", "does not show 'Gone'"),
         ("page_type=product", "its name and its price"),

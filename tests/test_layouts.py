@@ -171,11 +171,26 @@ def test_a_notice_that_only_some_pages_have_outweighs_a_button(crawler, by_the_m
         assert offers(crawler.crawl(shop.url)) == shop.truth
 
 
-def test_a_button_that_only_some_pages_hide_means_sold_out(crawler):
-    with running(
-        Edited(lambda page, _: page.replace(SOLD_OUT, BUTTON.replace(">", " hidden>", 1)), silent, (30,))
-    ) as shop:
+@pytest.mark.parametrize("button", ["<button hidden>Add to cart</button>", "<button disabled>Add to cart</button>", ""])
+def test_a_page_that_lacks_the_others_button_is_sold_out(crawler, button):
+    with running(Edited(lambda page, _: page.replace(SOLD_OUT, button), silent, sold_out=(1, 30))) as shop:
         assert offers(crawler.crawl(shop.url)) == shop.truth
+
+
+def test_a_notice_on_all_the_first_pages_counts_once_a_later_page_lacks_it(crawler):
+    with running(Edited(lambda page, _: page.replace(SOLD_OUT, f"<p>Sold out</p>{BUTTON}"), silent, range(24))) as shop:
+        assert offers(crawler.crawl(shop.url)) == shop.truth
+
+
+@pytest.mark.parametrize("sharing", [8, 36])
+def test_products_may_share_a_name_where_no_card_bears_it_out(crawler, sharing):
+    with running(Edited()) as shop:
+        for number, product in enumerate(shop.products):
+            name = "Classic Jug" if number < sharing else product.name
+            shop.overrides[f"/item/{number}"] = shop.product_page(product).replace(product.name, name)
+        entries = "".join(f"<url><loc>{shop.url}{path}</loc></url>" for path in shop.overrides)
+        shop.overrides["/sitemap.xml"], shop.products = (200, {}, f"<urlset>{entries}</urlset>"), []
+        assert [one.fields["name"].value for one in crawler.crawl(shop.url)].count("Classic Jug") == sharing
 
 
 def test_a_button_sells_in_a_shop_that_shows_no_prices(crawler):
@@ -243,6 +258,18 @@ def test_a_script_that_asks_for_stock_has_all_of_its_layouts_pages_rendered(auto
         found = list(auto.crawl(shop.url))
     assert offers(found) == shop.truth and {result.read_with for result in found} == {"browser"}
     assert shop.requests.count(shop.path_of(shop.products[11])) == 1  # once that is known, no HTML is fetched first
+
+
+@pytest.mark.browser
+def test_a_notice_that_all_the_html_has_counts_where_a_script_shows_it(auto):
+    def with_both_notices(page, product):
+        notices = f'<p class="in">In stock</p><p class="out">Out of stock</p>{BUTTON}'
+        script = f"<script>document.querySelector('.{'out' if product.in_stock else 'in'}').hidden = true</script>"
+        return re.sub("<button.*</button>", notices, page) + script
+
+    with running(Edited(with_both_notices, silent, sold_out=(1, 7))) as shop:
+        shop.products = shop.products[:8]
+        assert offers(auto.crawl(shop.url)) == shop.truth
 
 
 @pytest.mark.browser
@@ -345,6 +372,18 @@ def test_the_next_day_starts_warm_and_a_redesign_is_learnt_anew(watched):
     assert 20 <= sum(bool(record["layout"]) for record in records) < 36
 
 
+def test_a_style_sheet_that_fails_one_day_reports_no_change(tmp_path):
+    def with_a_former_price(page, _):
+        return page.replace('"price">', '"price"><i class="f">$99.00</i> ') + '<link rel="stylesheet" href="/look.css">'
+
+    with running(Edited(with_a_former_price)) as shop:
+        shop.products, runs = shop.products[:6], []
+        for status in (200, 503):
+            shop.overrides["/look.css"] = status, CSS, ".f{text-decoration:line-through}"
+            runs.append(run("crawl", shop.url, "--host-rate=0", "--no-browser", "--history", tmp_path / "shop.db"))
+    assert [done.returncode for done in runs] == [0, 1] and not invoke("changes", tmp_path / "shop.db")
+
+
 def test_a_correction_teaches_the_layout_and_holds_without_layouts(watched, tmp_path):
     shop, crawl = watched
     shop.edit = lambda page, one: page.replace(
@@ -368,7 +407,7 @@ def test_what_was_learnt_is_shown_and_can_be_forgotten(watched, tmp_path):
     for file in ("shop.db", "out.jsonl.crawl"):
         shown = " ".join(invoke("layouts", tmp_path / file).split())
         assert re.search(
-            r"product-\w{6}: \d+ pages .* It reads its pages.* name \w+ Stoneware .* price \d+\.00 p\.price", shown
+            r"product-\w{6}: \d+ readings.* without the model.* name \w+ Stoneware .* price \d+\.00 p\.price", shown
         )
     with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
         database.execute("UPDATE layouts SET learnt = '{}'")

@@ -140,6 +140,13 @@ class Frontier:
         striking = "UPDATE pages SET state = ? WHERE key = ? AND state = 0"
         self.waiting -= self._database.execute(striking, (State.READ, page_key(url))).rowcount
 
+    def reopen(self, url: str) -> None:
+        """For an item whose card has not given its record after all."""
+        reopening = "UPDATE pages SET kind = ?, state = 0 WHERE key = ? AND state IN (?, ?)"
+        self.waiting += self._database.execute(
+            reopening, (Kind.ITEM, page_key(url), State.READ, State.PASSED_OVER)
+        ).rowcount
+
     def retry_failed(self) -> None:
         self.waiting += self._database.execute("UPDATE pages SET state = 0 WHERE state = ?", [State.FAILED]).rowcount
 

@@ -1,6 +1,6 @@
 """A crawl's decisions: what to visit next, and which products each visit gives. It fetches nothing itself."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.tutor import Schooling, Tutor
 from pagesight.products.identity import card_identities, digest
-from pagesight.record.keys import PageType
+from pagesight.record.keys import Item, PageType
 from pagesight.record.result import Result, item_result, result_from
 from pagesight.record.schema import Schema
 from pagesight.values.addresses import page_key, site_name
@@ -57,6 +57,7 @@ class Scheduler:
         self._refusals: Counter[int] = Counter()  # by shop, like the next
         self._under_way: Counter[int] = Counter()
         self._held: list[dict[str, list[bytes]]] = [{} for _ in self.shops]  # by page, the signs of its products
+        self._listed = defaultdict[str, set[str]](set)  # by held listing, the items of all its readings
         self._taken: dict[int, Task] = {}  # by shop, its next task
         self._tutors: list[Tutor[_Visited]] = []
         if schooling:
@@ -171,8 +172,11 @@ class Scheduler:
             return
         if page_key(url) != task.key:
             self._frontier.strike(shop.number, url)
-        for item in result.items if self._tutors and not self._scope.listings_only else ():
-            self._frontier.keep_card(str(item.fields["url"] and item.fields["url"].value), Card.of(item))
+        if self._scope.listings_only:
+            self._listed[task.key] |= _items_by_address(result).keys()
+        elif self._tutors:
+            for address, item in _items_by_address(result).items():
+                self._frontier.keep_card(address, Card.of(item))
         self._follower.note_page(shop, task, visit, has_new_products=self._has_new_products(shop, task, visit))
 
     def _settle(self, shop: Shop, task: Task, visit: Visit) -> list[Result]:
@@ -180,6 +184,8 @@ class Scheduler:
         result = visit.result
         shop.pages += 1
         del self._held[shop.number][task.key]
+        for address in self._listed.pop(task.key, set()) - _items_by_address(result).keys():
+            self._frontier.reopen(address)
         if result.error:
             is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
             is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
@@ -219,3 +225,7 @@ class Scheduler:
             for product, identities in found
             if site_name(address := product.url or url) in shop.sites and self._scope.wants_product(address)
         ]
+
+
+def _items_by_address(listing: Result) -> dict[str, Item]:
+    return {str(link.value): item for item in listing.items if (link := item.fields["url"])}

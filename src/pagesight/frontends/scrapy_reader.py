@@ -12,6 +12,7 @@ from pagesight.crawling.visit import Visit
 from pagesight.fetching.responses import now, status_error
 from pagesight.reading.extractor import Extractor
 from pagesight.reading.loader import as_refusal
+from pagesight.reading.style_sheets import sheet_content
 from pagesight.record.result import FORMS, Result
 from pagesight.sources.content import fetched_html
 from pagesight.sources.documents import Fetched, LivePage
@@ -86,7 +87,7 @@ class Pagesight:
         """What to yield. Without a `schema`, it is a flat row for a crawl that writes CSV, and else the record."""
         return result.to_row(for_csv=self._writes_csv) if self._form == "row" else FORMS[self._form](result)
 
-    async def _download_sheet(self, loop: asyncio.AbstractEventLoop, sheet: LivePage) -> bytes:
+    async def _download_sheet(self, loop: asyncio.AbstractEventLoop, sheet: LivePage) -> bytes | None:
         """Through Scrapy, so that its proxies and other middlewares apply."""
         from scrapy import Request as ScrapyRequest
 
@@ -95,8 +96,10 @@ class Pagesight:
         try:
             response = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(download, loop))
         except Exception:  # Scrapy's failures have no common class
-            return b""
-        return response.body if response.status == 200 else b""
+            return None
+        return sheet_content(
+            response.status, (response.headers.get("content-type") or b"").decode("latin-1"), response.body
+        )
 
     async def _close(self) -> None:
         await asyncio.to_thread(self._engine.close)

@@ -31,16 +31,17 @@ def way_of(result: Result) -> str:
 
 def told(counts: Mapping[str, int]) -> str:
     """
-    >>> told({BY_LAYOUT: 90, BY_MODEL: 7, IN_BROWSER: 0, AGREED: 4, DISAGREED: 1})
-    'read 90 by layouts, 7 by the model and 0 in a browser; 4 of 5 audits agreed'
+    >>> told({BY_LAYOUT: 90, BY_MODEL: 7, IN_BROWSER: 0, AGREED: 4})
+    'read 90 by layouts, 7 by the model and 0 in a browser; 4 of 4 audits agreed'
     """
     counts = Counter(counts)
     ways = f"read {counts[BY_LAYOUT]:,} by layouts, {counts[BY_MODEL]:,} by the model"
     ways += f" and {counts[IN_BROWSER]:,} in a browser"
     if not (audits := counts[AGREED] + counts[DISAGREED] + counts[FAILED]):
         return ways
-    failed = f", and {counts[FAILED]:,} could not be made" * bool(counts[FAILED])
-    return f"{ways}; {counts[AGREED]:,} of {audits:,} audit{'s' * (audits > 1)} agreed{failed}"
+    failed = f", {counts[FAILED]:,} could not be made" * bool(counts[FAILED])
+    redone = f", {counts[DISAGREED]:,} had pages read again" * bool(counts[DISAGREED])
+    return f"{ways}; {counts[AGREED]:,} of {audits:,} audit{'s' * (audits > 1)} agreed{redone}{failed}"
 
 
 def _values(fields: Mapping[str, Field | None], names: Any) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pagesight.fields.listing.choices import ListingChoices
-from pagesight.layouts.checks.stock_signs import button_that_sells, has_hidden_button, plain_notices
+from pagesight.layouts.checks.stock_signs import button_that_sells, lacks_its_button, plain_notices
 from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name
@@ -53,7 +53,7 @@ class Choices:
             if spot in guide.advice.telling_notices:
                 return Candidate(OUT_OF_STOCK, node, score=_BY_THE_SHOP)
         rules = guide.layout(layout_name(self.tree, PageType.PRODUCT, subject.readings["name"].node))
-        return Candidate(OUT_OF_STOCK, score=_BY_THE_SHOP) if rules and has_hidden_button(subject, rules) else None
+        return Candidate(OUT_OF_STOCK, score=_BY_THE_SHOP) if rules and lacks_its_button(subject, rules) else None
 
     def _in_stock(self) -> Candidate | None:
         """A missing price is no sign against it, in a shop that shows none."""

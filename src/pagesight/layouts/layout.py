@@ -28,7 +28,8 @@ class Layout:
     page_type: str
     is_rendered: bool = False  # its pages came from a browser, so it has only their evidence
     lessons: int = 0
-    pages: int = 0  # of all runs, however they were read
+    pages: int = 0  # readings in all runs, by the model or by the layout
+    used_at: str = ""
     probability: float = 0
     seen: list[int] = field(default_factory=list)
     common: list[int] = field(default_factory=list)
@@ -43,6 +44,7 @@ class Layout:
     constant_notices: list[int] = field(default_factory=list)
     overruled_notices: list[Any] = field(default_factory=list)  # that some have had
     constant_name: list[Any] | None = None
+    is_name_in_titles: bool = True
     products: list[str] = field(default_factory=list)  # a few that differ
     witnessed: int = 0  # pages whose evidence has been weighed
     contradictions: int = 0  # of those notices: pages that could be bought, and were said to be in stock
@@ -127,6 +129,7 @@ class Layout:
         self.contradictions += evidence.can_be_bought and evidence.is_said_to_be_in_stock
         is_constant = not evidence.is_name_borne_out and (is_first or self.constant_name == list(evidence.name))
         self.constant_name = list(evidence.name) if is_constant else None
+        self.is_name_in_titles &= evidence.is_name_in_title
         self.products = list(dict.fromkeys([*self.products, evidence.product[:200]]))[:FIRST_PAGES] * is_constant
 
     def _learn_page(self, lesson: Lesson) -> None:

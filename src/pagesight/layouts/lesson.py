@@ -32,5 +32,7 @@ class Lesson:
     parts: frozenset[int] = frozenset()
     probability: float = 0
     evidence: Evidence | None = None
+    title: str = ""  # the letters and digits of a page that shows no product
+    sheets: Sequence[str] = ()  # the addresses of its shop's style sheets
     scripts: Scripts = Scripts.NONE
     examples: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by field: a value, its place and its page

@@ -8,7 +8,7 @@ from pagesight.layouts.layout import FIRST_PAGES, Layout
 from pagesight.layouts.lesson import Lesson
 from pagesight.record.keys import PageType
 
-_MOST_LAYOUTS = 40
+_MOST_LAYOUTS, _MOST_SHEETS = 40, 200
 _FEWEST_PAGES = 3  # that show anything to be constant, where a run ends before there are more
 
 
@@ -19,14 +19,16 @@ class ShopLayouts:
     layouts: dict[str, Layout] = field(default_factory=dict)
     neighbours: list[int] = field(default_factory=list)  # as in `Advice`, like the next
     listings: list[int] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)  # of its first pages without a product
+    sheets: list[str] = field(default_factory=list)  # the addresses of those that its layouts were learnt with
 
-    def layout_for(self, lesson: Lesson) -> Layout:
-        """A shop whose pages have no templates would add layouts without end, so the least used one makes room."""
-        if lesson.layout not in self.layouts:
-            if len(self.layouts) >= _MOST_LAYOUTS:
-                del self.layouts[min(self.layouts.values(), key=lambda layout: layout.pages).name]
-            self.layouts[lesson.layout] = Layout(lesson.layout, lesson.page_type, lesson.is_rendered)
-        return self.layouts[lesson.layout]
+    def learn(self, lesson: Lesson) -> bool:
+        """Gives whether its layout's rules have changed."""
+        layout = self._layout_for(lesson)
+        layout.pages, layout.used_at = layout.pages + 1, now()
+        self.titles = list(filter(None, [*self.titles, lesson.title]))[:_FEWEST_PAGES]
+        self.sheets = list(dict.fromkeys([*lesson.sheets, *self.sheets]))[:_MOST_SHEETS]
+        return layout.learn(lesson)
 
     @property
     def knows_products(self) -> bool:
@@ -51,22 +53,31 @@ class ShopLayouts:
     def advice(self, *, is_ending: bool) -> Advice:
         needed = _FEWEST_PAGES if is_ending else FIRST_PAGES
         known = [layout for layout in self.layouts.values() if layout.witnessed >= needed]
-        idle = (path for layout in known for path in self._idle_notices(layout, is_ending=is_ending))
+        # What the HTML has on every page may yet be shown on only some, where scripts decide that.
+        as_shown = (layout for layout in known if not layout.needs_browser)
+        idle = (path for layout in as_shown for path in self._idle_notices(layout, is_ending=is_ending))
         telling = (
             spot
             for one in self.layouts.values()
             for spot in one.overruled_notices
             if spot[0] not in one.constant_notices
         )
-        names = (layout.constant_name for layout in known if len(layout.products) >= _FEWEST_PAGES)
+        names = (layout.constant_name for layout in known if self._has_an_idle_name(layout))
         return Advice(
             frozenset(idle),
             frozenset(map(tuple, telling)),
-            frozenset(map(tuple, filter(None, names))),
+            frozenset(tuple(name) for name in names if name),
             frozenset(self.neighbours),
             frozenset(self.listings),
             shows_no_prices=bool(known) and not any(layout.has_prices for layout in self.layouts.values()),
         )
+
+    def _has_an_idle_name(self, layout: Layout) -> bool:
+        """Products may truly share a name. It is then in their titles, and unlike a firm's, in no others."""
+        if not layout.constant_name or len(layout.products) < _FEWEST_PAGES:
+            return False
+        is_the_firms = bool(self.titles) and all(layout.constant_name[1] in title for title in self.titles)
+        return is_the_firms or not layout.is_name_in_titles
 
     def _idle_notices(self, layout: Layout, *, is_ending: bool) -> list[int]:
         """Where only the buttons speak against one, every layout must have it: sold-out pages may have their own."""
@@ -78,3 +89,11 @@ class ShopLayouts:
             return []
         others = (other for other in self.layouts.values() if other.witnessed > 1)
         return layout.constant_notices if all(other.constant_notices for other in others) else []
+
+    def _layout_for(self, lesson: Lesson) -> Layout:
+        """A shop whose pages have no templates would add layouts without end, so the least used one makes room."""
+        if lesson.layout not in self.layouts:
+            if len(self.layouts) >= _MOST_LAYOUTS:
+                del self.layouts[min(self.layouts.values(), key=lambda layout: layout.pages).name]
+            self.layouts[lesson.layout] = Layout(lesson.layout, lesson.page_type, lesson.is_rendered)
+        return self.layouts[lesson.layout]

@@ -21,10 +21,18 @@ from pagesight.page.scripts import has_scripts
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import Field, PageType
 from pagesight.record.result import Result
+from pagesight.values import plain
 
 Places = Mapping[str, Sequence[int]]
 
 _LONGEST_EXAMPLE = 80  # characters
+_WITHOUT_A_PLACE = {
+    "page": "",
+    "markup": "the markup",
+    "script": "a script's data",
+    "form": "a form",
+    "address": "the address",
+}
 
 
 def lesson_from(
@@ -46,6 +54,8 @@ def lesson_from(
     layout = layout_name(tree, result.page_type, _anchor(choices, name if is_product else None))
     evidence = evidence_of(choices.subject, result.fields, guide.card, hidden) if choices.subject else None
     lesson = Lesson(layout, result.page_type, is_from_the_model=True, is_rendered=tree.has_layout, evidence=evidence)
+    if not is_product:
+        lesson = replace(lesson, title=plain(" ".join([tree.title, *map(tree.raw_text, tree.find("h1")[:1])])[:300]))
     if tree.has_layout:
         return lesson
     places = rules.places if (rules := guide.layout(layout)) else {}
@@ -98,7 +108,7 @@ def _pointed_votes(
 def _examples(result: Result) -> dict[str, list[str]]:
     shown: dict[str, Field | None] = dict(result.items[0].fields if result.items else result.fields)
     return {
-        name: [_shortly(field.value), field.selector or field.origin, result.url or ""]
+        name: [_shortly(field.value), field.selector or _WITHOUT_A_PLACE[field.origin], result.url or ""]
         for name, field in (shown | {"next_page": result.next_page}).items()
         if field
     }

@@ -8,13 +8,14 @@ from pagesight.layouts.shop import ShopLayouts
 
 def headline(layout: Layout) -> str:
     if layout.needs_browser:
-        state = f"They need a browser, since their scripts {layout.needs_browser}."
+        state = f"Its pages need a browser, since their scripts {layout.needs_browser}."
     elif layout.rules().is_ready:
-        state = "It reads its pages."
+        state = "Pages that fit it are read without the model."
     else:
-        state = "The model reads its pages, until it has seen more."
+        state = "It has seen too few pages, so the model still reads them."
     example = next(iter(layout.examples.values()))[2]
-    return f"{layout.name}: {layout.pages:,} page{'s' * (layout.pages > 1)} so far, such as {example}\n{state}"
+    use = f"{layout.pages:,} reading{'s' * (layout.pages > 1)}, the last on {layout.used_at[:10]}"
+    return f"{layout.name}: {use}. {state}\nAn example is {example}"
 
 
 def findings(shop: ShopLayouts) -> Iterator[str]:

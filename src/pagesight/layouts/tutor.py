@@ -46,6 +46,7 @@ class Page(Generic[T]):
     repeats: int = 0
     result: Result | None = None
     layout: str = ""
+    is_odd: bool = False  # as a product's page: it is doubtful, or has no button that works
     payload: T | None = None  # whatever its driver needs when it is released
     audited: "Sequence[Page[T]]" = ()  # those that wait for its audit
 
@@ -88,7 +89,12 @@ class Tutor(Generic[T]):
             self._packed[layout.name] = layout.rules().packed()
         packed = tuple(self._packed[layout.name] for layout in ready)
         return Guide(
-            packed, self._advice, self._schooling.has_browser, self._schooling.needs_items, self.shop.knows_products
+            packed,
+            self._advice,
+            self._schooling.has_browser,
+            self._schooling.needs_items,
+            self.shop.knows_products,
+            tuple(self.shop.sheets),
         )
 
     def second_opinion(self) -> Guide:
@@ -139,11 +145,20 @@ class Tutor(Generic[T]):
         for store in self._schooling.stores if self.shop.layouts else ():
             store.save(self._site, self.shop)
 
+    @property
+    def _is_advice_provisional(self) -> bool:
+        """A crawl may begin with one category that is sold out, or with the colours of one product."""
+        products = sum(layout.pages for layout in self.shop.layouts.values() if layout.witnessed)
+        return bool(self._advice.idle_notices or self._advice.idle_names) and products < _LONGEST_GAP
+
     def _take(self, page: Page[T], lessons: Sequence[Lesson]) -> None:
         assert page.result
         if not lessons:
             self._release([page])
-        elif self._is_outdated(page):
+            return
+        evidence = lessons[-1].evidence
+        page.is_odd = (page.result.probability or 1) < _SURE or bool(evidence and not evidence.can_be_bought)
+        if self._is_outdated(page):
             self._repeat([page])
         else:
             self._learn(lessons, page.result)
@@ -151,13 +166,11 @@ class Tutor(Generic[T]):
 
     def _learn(self, lessons: Sequence[Lesson], result: Result) -> None:
         for lesson in lessons:
-            layout = self.shop.layout_for(lesson)
-            layout.pages += 1
-            if layout.learn(lesson):
-                self._packed.pop(layout.name, None)
+            if self.shop.learn(lesson):
+                self._packed.pop(lesson.layout, None)
             if evidence := lesson.evidence:
                 for neighbour in evidence.neighbours:
-                    self._neighbours.suspect(Suspicion(neighbour, layout.name, evidence.is_vouched_for))
+                    self._neighbours.suspect(Suspicion(neighbour, lesson.layout, evidence.is_vouched_for))
         name = result.fields.get("name") if result.page_type == PageType.PRODUCT else None
         for address in {result.source, result.url or result.source} if lessons else ():
             self._neighbours.note_page(page_key(address), plain(name.value) if name else "", lessons[-1].layout)
@@ -213,16 +226,17 @@ class Tutor(Generic[T]):
             return page.guide.minds_scripts(PageType(layout.page_type))
         if result.page_type != PageType.PRODUCT:
             return False
-        # A doubtful page is judged again once there is a layout to compare it with.
-        is_doubtful = (result.probability or 1) < _SURE and not page.guide.knows_products
-        return page.guide.advice != self._advice or (is_doubtful and self.shop.knows_products)
+        # An odd page is judged again once there is a layout to compare it with.
+        can_now_be_compared = page.is_odd and self.shop.knows_products and not page.guide.knows_products
+        return page.guide.advice != self._advice or can_now_be_compared
 
     def _has_its_evidence(self, name: str) -> bool:
         layout = self.shop.layouts.get(name)
         if len(self._early[name]) >= _LONGEST_GAP:
             self._neighbours.acquit(name)
         elif layout and layout.page_type == PageType.PRODUCT:
-            return layout.witnessed >= FIRST_PAGES and not (layout.awaits_evidence or self._neighbours.is_suspect(name))
+            is_open = layout.awaits_evidence or self._neighbours.is_suspect(name) or self._is_advice_provisional
+            return layout.witnessed >= FIRST_PAGES and not is_open
         return True
 
     def _audit(self, name: str) -> None:

@@ -55,8 +55,10 @@ def learn_correction(reader: Reader, tree: RenderTree, page: str, field: str, va
     corrected = PageCorrections(tree, reader.corrections).on_prediction(card.fields, prediction)
     subject = PageDetails(tree, card, reader.details, answer(tree, card, corrected), 1).subject
     if field == SOLD_OUT:
-        if notice_saying(subject, value or "") is None:
-            raise PagesightError(f"The page does not show {value or ''!r} near the product's name, price or button.")
+        if not value:
+            raise PagesightError("sold_out needs the text that means so. `pagesight corrections --remove` removes one.")
+        if notice_saying(subject, value) is None:
+            raise PagesightError(f"The page does not show {value!r} near the product's name, price or button.")
         return begun
     return _fact_correction(begun, tree, one_of(reader.details[field].rank_fact(field, subject)))
 
@@ -145,7 +147,11 @@ def _fact_correction(begun: Correction, tree: RenderTree, choice: Choice) -> Cor
 
 
 def _not_shown(begun: Correction) -> PagesightError:
+    if begun.field == "availability":
+        return PagesightError(
+            f'Nothing on the page is known to mean {begun.value!r}. Give sold_out="TEXT" for a notice.'
+        )
     return PagesightError(
-        f"The page does not show {begun.value!r} as a possible {begun.field}. Type it as the page has it, and see"
-        " `pagesight explain` for what pagesight can find there."
+        f"The page does not show {begun.value!r} as a possible {begun.field}. Type it as the page has it, or give"
+        " its absolute XPath. See `pagesight explain` for what pagesight can find there."
     )

@@ -18,6 +18,7 @@ from pagesight.models.store import default_model
 from pagesight.models.weights_file import CARDS, CARDS_AGAIN, Step
 from pagesight.page import Flow, RenderTree
 from pagesight.products.subject import Subject
+from pagesight.ranking.calibration import EVEN
 from pagesight.ranking.candidates import Candidate, Shortlist
 from pagesight.ranking.decoders import one_of
 from pagesight.ranking.ranker import Ranking
@@ -33,10 +34,11 @@ _DECLARED_NEXT = 0.97  # all 44 of the training listings that declare a next pag
 _BY_RULE = 0.85  # of a card's chance, for the values that no labels cover
 
 
-def rank_listing(tree: RenderTree) -> ListingChoices:
+def rank_listing(tree: RenderTree, *, only_if_likely: bool = False) -> ListingChoices:
     """Every product's model reads listings with the default model's rankers."""
     cards = Cards(tree)
     chances = cards.likely(_rank(CARDS_AGAIN, cards.second_round(_rank(CARDS, cards.shortlist))))
+    chances = {card: chance for card, chance in chances.items() if chance >= EVEN or not only_if_likely}
     nodes = np.array(list(chances), dtype=np.intp)
     contents = {name: _chosen(name, find(tree, nodes)) if chances else {} for name, find in CONTENTS.items()}
     return ListingChoices(chances, contents, _chosen(NEXT_PAGE, next_page_shortlist(tree, nodes)).get(0))

@@ -133,7 +133,7 @@ class Reader:
 
     def _with_guide(self, maker: RecordMaker, tree: RenderTree, guide: Guide) -> Visit:
         """By the first of the shop's layouts that fits, or else by the model, which then teaches one."""
-        tree, hidden = guide.advice.on_page(tree)
+        tree, hidden = PageCorrections(tree, self.corrections).on_advice(guide.advice).on_page(tree)
         alike = [] if tree.has_layout else layouts_alike(tree, guide, hidden)
         for rules in filter(guide.may_use, alike):
             with suppress(Misfit):

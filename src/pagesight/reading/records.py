@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
@@ -67,7 +68,8 @@ class RecordMaker:
         if result.page_type == PageType.LISTING and needs_items:
             from pagesight.reading.listing import Listing, rank_listing  # a product's page does not pay for it
 
-            listing = Listing(tree, self.details, choices.listing(rank_listing))
+            is_overruled = choices.prediction.probability == 0  # the model has seen no listing, and may see no cards
+            listing = Listing(tree, self.details, choices.listing(partial(rank_listing, only_if_likely=is_overruled)))
             items = listing.items(only_lead_on=bool(wanted.guide and not wanted.guide.needs_items))
             result = replace(result, items=items, next_page=listing.next_page())
         return Visit(result)

@@ -1,19 +1,24 @@
 """The style sheets of the shops that are being read without a browser. Each is fetched once."""
 
 import asyncio
+import logging
 import time
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from pagesight.common.addresses import host_of, origin_of, with_credentials_of
-from pagesight.common.errors import PageError
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.network import Network
 from pagesight.page.plain.linked_styles import Sheets, shortened
 from pagesight.sources.documents import LivePage
 from pagesight.sources.encoding import decode
 
-Download = Callable[[LivePage], Awaitable[bytes]]  # gives nothing for a sheet that cannot be had
+_log = logging.getLogger("pagesight")
+
+Download = Callable[
+    [LivePage], Awaitable[bytes | None]
+]  # empty for a sheet that does not exist, and None for a failure
 
 _MOST_OF_A_SHOP, _MOST_SHOPS = 200, 200
 _AT_ONCE = 2  # for each shop
@@ -39,8 +44,8 @@ class StyleSheets:
     def known_for(self, page: str) -> Sheets:
         return dict(self._shop(page).sheets)
 
-    async def fetch(self, page: LivePage, addresses: Iterable[str]) -> Sheets:
-        """Gives all that the page's shop is known to have, these among them."""
+    async def fetch(self, page: LivePage, addresses: Sequence[str], needed: Collection[str]) -> Sheets:
+        """Gives all that the page's shop is known to have, these among them. Raises if a `needed` one fails."""
         shop, waiting, stand_ins = self._shop(page.url), [], {}
         for address in addresses:
             if address not in shop.fetches and len(shop.fetches) >= _MOST_OF_A_SHOP:
@@ -52,6 +57,15 @@ class StyleSheets:
                 shop.fetches[address] = asyncio.ensure_future(self._fetch(shop, page, address))
             waiting.append(shop.fetches[address])
         await asyncio.shield(asyncio.gather(*waiting))
+        for address in (address for address in addresses if address not in shop.sheets and address not in stand_ins):
+            if _file_of(address) in map(_file_of, needed):
+                shop.fetches.pop(address, None)  # so that a later page tries again
+                raise PageError(
+                    ErrorCode.CONNECTION_FAILED, f"the page cannot be read without its style sheet {address}"
+                )
+            if host_of(address) == host_of(page.url):
+                _log.warning("The style sheet %r did not load, so its pages may be misread.", address)
+            shop.sheets[address] = ""
         return shop.sheets | stand_ins
 
     def _shop(self, page: str) -> _Shop:
@@ -70,18 +84,22 @@ class StyleSheets:
             sheet = LivePage(with_credentials_of(page.url, address), page.gets_headers)
         async with shop.turns:
             content = await self.download(sheet)
-        shop.sheets[address] = await asyncio.to_thread(lambda: shortened(decode(content[:_LONGEST], html=False)))
+        if content is not None:
+            shop.sheets[address] = await asyncio.to_thread(lambda: shortened(decode(content[:_LONGEST], html=False)))
 
-    async def _download(self, sheet: LivePage) -> bytes:
+    async def _download(self, sheet: LivePage) -> bytes | None:
         try:
             response = await self._network.get(sheet, _SECONDS)
         except PageError:
-            return b""
-        return (
-            response.content
-            if response.status == 200 and "html" not in response.headers.get("content-type", "")
-            else b""
-        )
+            return None
+        return sheet_content(response.status, response.headers.get("content-type", ""), response.content)
+
+
+def sheet_content(status: int, content_type: str, content: bytes) -> bytes | None:
+    """A browser too ignores a page that comes in place of a sheet."""
+    if status >= 400 and status not in (404, 410):
+        return None
+    return content if status == 200 and "html" not in content_type else b""
 
 
 def _file_of(address: str) -> str:

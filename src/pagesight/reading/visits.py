@@ -168,13 +168,17 @@ class Visitor:
         """Only the worker parses the page, so it is the worker that tells which sheets are still missing."""
         if not (isinstance(page.document, SavedHtml) and (fetched := page.document.fetched)):
             return await self._workers.read(request.name, page, wanted)
-        page = replace(page, sheets=self.sheets.known_for(fetched.url))
-        visit = await self._workers.read(request.name, page, wanted)
-        if not visit.missing_sheets:
-            return visit
-        moved = _moved(request, fetched.url)
-        sheets = await self.sheets.fetch(LivePage(str(moved.source), moved.gets_headers), visit.missing_sheets)
-        return await self._workers.read(request.name, replace(page, sheets={**(page.sheets or {}), **sheets}), wanted)
+        sheets = self.sheets.known_for(fetched.url)
+        visit = await self._workers.read(request.name, replace(page, sheets=sheets), wanted)
+        if visit.missing_sheets:
+            moved, needed = _moved(request, fetched.url), wanted.guide.sheets if wanted.guide else ()
+            more = await self.sheets.fetch(
+                LivePage(str(moved.source), moved.gets_headers), visit.missing_sheets, needed
+            )
+            sheets = {**sheets, **more}
+            visit = await self._workers.read(request.name, replace(page, sheets=sheets), wanted)
+        with_rules = [address for address, rules in sheets.items() if rules]
+        return replace(visit, lessons=tuple(replace(lesson, sheets=with_rules) for lesson in visit.lessons))
 
 
 def _moved(request: Request, url: str) -> Request:

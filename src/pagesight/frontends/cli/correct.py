@@ -9,14 +9,16 @@ from pagesight.common.errors import PageError, PagesightError
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, takes
 
-_NONE = ("", "none", "null")
+_NONE = ("none", "null")
 
 
 @takes(loading, fetching)
 def correct(
     options: Options,
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A URL, or a saved page.")],
-    values: Annotated[list[str], typer.Argument(metavar="FIELD=VALUE", help="The right value, its XPath, or none.")],
+    values: Annotated[
+        list[str], typer.Argument(metavar="FIELD=VALUE", help="The right value, its absolute XPath, or none.")
+    ],
     corrections: Annotated[Path, typer.Option(metavar="FILE", help="The file to add them to.")],
     model: shared.ModelName = "default",
     base_url: shared.BaseUrl = None,
@@ -40,6 +42,8 @@ def correct(
 
     check_base_url(base_url)
     given, known = shared.parse_pairs(values, "correct"), read_corrections(corrections) if corrections.exists() else []
+    if empty := [field for field, value in given.items() if not value.strip()]:
+        raise PagesightError(f"{empty[0]} has no value. If the page has none, give {empty[0]}=none.")
     with closing(render_all(Loader(**options), [source], base_url)) as trees:
         tree, name = next(trees), as_request(source).name
     if isinstance(tree, PageError):
@@ -53,7 +57,12 @@ def correct(
     write_corrections(corrections, known)
     shown = ["availability" if field == SOLD_OUT else field for field in given]
     result = Reader(model, True, 0, known).read(name, Rendered(tree), Wanted(reader.choose_fields(shown))).result
-    Console().print(result_table(result))
+    if given.keys() != {PAGE_TYPE}:
+        Console().print(result_table(result))
+    if PAGE_TYPE in given:
+        shared.warn(
+            "Pages that are made like this one no longer give products. Check that the shop's real ones still do."
+        )
     if result.page_type not in (None, "product") and PAGE_TYPE not in given:
         shared.warn("The page is still not taken for a product's. Correct both its name and its price.")
     shared.messages.print(shared.inert(f"Saved for {known[-1].host}. Give --corrections {corrections} to use it."))

@@ -19,6 +19,7 @@ from pagesight.values.controls import is_enabled
 class Evidence(NamedTuple):
     name: Spot
     is_name_borne_out: bool  # by its card, its markup or its address
+    is_name_in_title: bool  # and no card gives another
     product: str  # differs between two products, even if they are given one name
     is_vouched_for: bool  # as a product's page, by a card or by its markup
     has_a_price: bool
@@ -45,6 +46,7 @@ def evidence_of(
     return Evidence(
         name=spot_of(tree, subject.readings["name"].node),
         is_name_borne_out=any(names_agree(subject.name, name) for name in names),
+        is_name_in_title=not on_card.name and plain(subject.name) in plain(tree.title),
         product=on_card.name or f"{values.get('price')} {values.get('image')}",
         is_vouched_for=bool(card) or plain(subject.name) in map(plain, marked),
         has_a_price=subject.price is not None,

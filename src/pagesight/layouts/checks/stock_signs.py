@@ -7,12 +7,15 @@ from operator import or_
 from pagesight.fields.features.concepts import CONCEPTS, concepts_of
 from pagesight.fields.product.availability import STATES, declared_states, shown_notices
 from pagesight.layouts.paths import Paths, Spot, spot_of, wording
+from pagesight.layouts.questions.elements import has_a_working_button
 from pagesight.layouts.rules import Rules
-from pagesight.page import Flow, RenderTree
+from pagesight.page import Flow, RenderTree, has_tag
+from pagesight.page.cards import in_linked_cards
 from pagesight.page.naming import is_named
 from pagesight.products.stock_words import IN_STOCK
 from pagesight.products.subject import Subject
 from pagesight.values.controls import is_enabled
+from pagesight.values.reading import label
 
 _OF_A_CHOICE = re.compile(r"swatch|size|varia|option|colou?r|choice|select|radio", re.IGNORECASE)
 _NEAR = 0.14  # a notice's nearness, which is about 140 characters from the name, the price or the button
@@ -36,13 +39,21 @@ def plain_notices(subject: Subject) -> dict[Spot, int]:
     return found if found and not (subject.variants.listed or is_said_to_be_in_stock(subject)) else {}
 
 
-def has_hidden_button(subject: Subject, rules: Rules) -> bool:
-    """Whether the button that the layout's other pages show is there, and hidden."""
-    if "add_to_cart" in subject.readings or subject.price is None:
+def lacks_its_button(subject: Subject, rules: Rules) -> bool:
+    """Whether the button that works on the layout's other pages is hidden, switched off or left out here."""
+    tree, button, price = subject.tree, subject.readings.get("add_to_cart"), subject.readings.get("price")
+    if not price or (button and is_enabled(tree, button.node)) or not has_a_working_button(rules):
         return False
-    buttons = Paths.of(subject.tree).at_any(rules.places.get("add_to_cart", ()))
-    is_hidden = bool(buttons) and not subject.tree.displayed[buttons].any()
-    return is_hidden and not (subject.variants.listed or is_said_to_be_in_stock(subject))
+    offer = tree.up[tree.common_ancestor(subject.readings["name"].node, (button or price).node)]
+    inside, shown = slice(offer, tree.ends[offer]), tree.displayed & ~in_linked_cards(tree)
+    # The button may wait for a choice, or another one that the model has missed may stand in for it.
+    has_choices = (shown & (has_tag(tree, "select") | is_named(tree, _OF_A_CHOICE)))[inside].any()
+    others = (shown & has_tag(tree, "button"))[inside].nonzero()[0] + offer
+    usual = Paths.of(tree).at_any(rules.places["add_to_cart"])
+    is_hidden = bool(usual) and not tree.displayed[usual].any()
+    if not is_hidden and (has_choices or (not button and any(label(tree, other) for other in others.tolist()))):
+        return False
+    return not (subject.variants.listed or is_said_to_be_in_stock(subject))
 
 
 def button_that_sells(subject: Subject) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pagesight.fields.types.value_type import Search, find_parts
+from pagesight.layouts.checks.advice import Advice
 from pagesight.layouts.corrections.file import PAGE_TYPE, SOLD_OUT, Correction, steps_in
 from pagesight.layouts.corrections.traits import Traits, element_traits, fits, option_traits
 from pagesight.layouts.parts import parts_of
@@ -86,6 +87,14 @@ class PageCorrections:
 
     def concerns(self, field: str) -> bool:
         return any(correction.field == field for correction in self._corrections)
+
+    def on_advice(self, advice: Advice) -> Advice:
+        """The user's word outranks what the shop's pages seem to show."""
+        if self.concerns("name"):
+            advice = replace(advice, idle_names=frozenset())
+        if self.concerns(SOLD_OUT) or self.concerns("availability"):
+            advice = replace(advice, idle_notices=frozenset())
+        return advice
 
     def on_prediction(self, fields: Mapping[str, FieldType], prediction: Prediction) -> Prediction:
         if page_type := self._page_type(prediction):

@@ -47,6 +47,12 @@ def recall_element(tree: RenderTree, field: str, kind: FieldType, rules: Rules) 
     return max(chosen, key=lambda entry: entry[1].score, default=None)
 
 
+def has_a_working_button(rules: Rules) -> bool:
+    """Whether the layout's pages are known to have an add-to-cart button that is switched on."""
+    settled = rules.verdicts.get("add_to_cart", {})
+    return any(verdict[0] == YES and question.split()[2] == "1" for question, verdict in settled.items())
+
+
 def question_of(tree: RenderTree, kind: FieldType, node: int, earlier: int) -> str:
     """`earlier` is the number of its like before it."""
     said = f"{Paths.of(tree)[node]:x} {earlier}"
