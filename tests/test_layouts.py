@@ -214,6 +214,18 @@ def test_a_heading_that_every_page_has_is_no_name(crawler, by_the_model):
         assert offers(crawler.crawl(shop.url)) == shop.truth
 
 
+def test_a_price_that_the_cards_state_and_the_model_overlooks_is_chosen(crawler, by_the_model):
+    def with_a_deposit(page, product):
+        hire = (
+            f'<p class="price">${product.price // 5}.50</p><p><small>Yours to keep for ${product.price}.00</small></p>'
+        )
+        return re.sub(r'<p class="price">.*?</p>', hire, page)
+
+    with running(Edited(with_a_deposit)) as shop:
+        assert offers(by_the_model.crawl(shop.url)) != shop.truth
+        assert offers(crawler.crawl(shop.url)) == shop.truth
+
+
 def test_a_category_in_one_form_is_no_product(crawler, by_the_model):
     with running(Edited()) as shop:
         rows = "".join(

@@ -98,5 +98,17 @@ def test_a_path_ignores_numbers_and_states_and_never_changes():
     [("0;url=/a", "/a"), (" 2.5 , URL = 'b c' ", "/shop/b c"), ("3; /d", "/d"), ("600; url=/e", None), ("5", None)],
 )
 def test_a_meta_refresh_is_read_as_people_write_it(content, target):
-    found = refresh_target(tree_of(f'<meta http-equiv="REFRESH" content="{content}">'))
+    found = refresh_target(tree_of(f'<meta http-equiv="REFRESH" content="{content}"><p>{"Pottery. " * 50}'))
     assert found == (target and f"https://oakum.example{target}")
+
+
+@pytest.mark.parametrize(
+    "meta",
+    [
+        '<meta http-equiv=refresh content="60;url=/a">',
+        "<noscript><meta http-equiv=refresh content=0;url=/a></noscript>",
+    ],
+)
+def test_a_late_or_scriptless_refresh_counts_only_on_a_page_that_has_nothing_else(meta):
+    found = [refresh_target(tree_of(f"{meta}<p>{text}")) for text in ("One moment", "Pottery. " * 50)]
+    assert found == ["https://oakum.example/a", None]

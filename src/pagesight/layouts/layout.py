@@ -7,7 +7,7 @@ from pagesight.layouts.checks.evidence import Evidence
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.questions.cards import CARDS
 from pagesight.layouts.rules import Rules
-from pagesight.layouts.votes import Tally, Vote, count, verdict_of
+from pagesight.layouts.votes import NO, YES, Tally, Verdict, Vote, count, verdict_of
 from pagesight.record.keys import PageType
 
 FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
@@ -19,6 +19,7 @@ _STRICT_SHARE = 0.85  # of the votes. Where the model wavers more, it decides fo
 _DESCRIPTION_SHARE = 0.75  # the model often drops a line of it, which is no reason to ask again
 # On these, the model's slips are outvoted.
 _BY_MAJORITY = ("image", "cart", "add_to_cart", "url", CARDS)
+_IMAGE_DOUBTS = 3  # votes against a picture that count as one
 _MOST_PARTS, _MOST_QUESTIONS, _MOST_PLACES = 5000, 600, 30  # the last two for each field
 
 
@@ -49,6 +50,7 @@ class Layout:
     witnessed: int = 0  # pages whose evidence has been weighed
     contradictions: int = 0  # of those notices: pages that could be bought, and were said to be in stock
     working_buttons: int = 0
+    overlooked_prices: list[int] = field(default_factory=list)  # a path for each of its first pages that had one
     has_prices: bool = False
     is_founded: bool = False  # whether any was for sale
 
@@ -73,9 +75,8 @@ class Layout:
 
     def rules(self) -> Rules:
         verdicts = {
-            name: {question: verdict for question, tally in tallies.items() if (verdict := verdict_of(tally, share))}
+            name: {question: verdict for question, tally in tallies.items() if (verdict := self._verdict(name, tally))}
             for name, tallies in self.tallies.items()
-            for share in [self._share_for(name)]
         }
         return Rules(
             self.name,
@@ -113,16 +114,19 @@ class Layout:
         if len(tallies) >= _MOST_QUESTIONS:  # most have been put only once
             kept = sorted(tallies, key=lambda question: -sum(sums[0] for sums in tallies[question].values()))
             tallies = self.tallies[vote.field] = {question: tallies[question] for question in kept[: len(kept) // 2]}
-        tally, share = tallies.setdefault(vote.question, {}), self._share_for(vote.field)
-        before = _answer(tally, share)
+        tally = tallies.setdefault(vote.question, {})
+        before = self._verdict(vote.field, tally)
         count(tally, vote, is_corrected=is_corrected)
-        return is_new_place or before != _answer(tally, share)
+        after = self._verdict(vote.field, tally)
+        return is_new_place or (before and before.answer) != (after and after.answer)
 
     def _weigh(self, evidence: Evidence) -> None:
         is_first = not self.witnessed
         self.witnessed += 1
         self.constant_notices = sorted(evidence.notices if is_first else evidence.notices & set(self.constant_notices))
         self.overruled_notices = sorted({*map(tuple, self.overruled_notices), *evidence.overruled})[:_MOST_PLACES]
+        if evidence.overlooked_price is not None and self.witnessed <= 2 * FIRST_PAGES:
+            self.overlooked_prices.append(evidence.overlooked_price)
         self.has_prices |= evidence.has_a_price
         self.is_founded |= evidence.is_for_sale
         self.working_buttons += evidence.can_be_bought
@@ -143,11 +147,9 @@ class Layout:
             self.needs_browser = lesson.scripts
         self.examples = {name: list(example) for name, example in lesson.examples.items()} | self.examples
 
-    def _share_for(self, name: str) -> float:
-        if name == "description":
-            return _DESCRIPTION_SHARE
-        return 0.5 if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING) else _STRICT_SHARE
-
-
-def _answer(tally: Tally, needed_share: float) -> str | None:
-    return verdict.answer if (verdict := verdict_of(tally, needed_share)) else None
+    def _verdict(self, name: str, tally: Tally) -> Verdict | None:
+        if name == "image" and YES in tally and NO in tally:  # a picture that the model only doubts is better than none
+            tally = tally | {NO: [amount / _IMAGE_DOUBTS for amount in tally[NO]]}
+        if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING):
+            return verdict_of(tally, 0.5)
+        return verdict_of(tally, _DESCRIPTION_SHARE if name == "description" else _STRICT_SHARE)

@@ -69,6 +69,12 @@ class ShopLayouts:
             frozenset(tuple(name) for name in names if name),
             frozenset(self.neighbours),
             frozenset(self.listings),
+            prices=frozenset(
+                path
+                for one in known
+                for path in one.overlooked_prices
+                if one.overlooked_prices.count(path) >= _FEWEST_PAGES
+            ),
             shows_no_prices=bool(known) and not any(layout.has_prices for layout in self.layouts.values()),
         )
 

@@ -26,6 +26,8 @@ def findings(shop: ShopLayouts) -> Iterator[str]:
         yield f"The notice {text!r} means sold out, even beside a button that works."
     for _, text in sorted(advice.idle_names):
         yield f"The text {text!r} is on every product's page, and so is no product's name."
+    if advice.prices:
+        yield "The price is the one that the cards or the markup state, which the model had overlooked."
     if advice.neighbours:
         yield "Some prices or buttons on a product's page belong to the cards of other products."
     if advice.listings:

@@ -35,12 +35,12 @@ from pagesight.reading.loader import Loaded, rendered
 from pagesight.reading.priors import prior_of, prior_of_layouts, with_prior
 from pagesight.reading.records import RecordMaker
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
-from pagesight.record.keys import Failure, Field, PageType
+from pagesight.record.keys import Failure, Field
 from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.sources import limits
-from pagesight.values.addresses import acts, is_web_page, page_key
+from pagesight.values.addresses import acts, is_web_page
 
 _log = logging.getLogger("pagesight")
 
@@ -153,7 +153,7 @@ class Reader:
         if guide := wanted.guide:
             prior += prior_of_layouts(tree, prediction, guide, alike)
             prediction = with_card(tree, prediction, guide.card)
-            prediction = guide.advice.on_prediction(tree, prediction, has_a_card=bool(guide.card))
+            prediction = guide.advice.on_prediction(tree, prediction, guide.card)
         prediction = corrections.on_prediction(self.card.fields, prediction)
         prior = prior_of(name, tree.url, prior, wanted.is_crawled, corrections)
         return Choices(tree, with_prior(prediction, prior), corrections, guide)
@@ -182,14 +182,12 @@ class Reader:
 
 
 def _refresh(tree: RenderTree, visit: Visit) -> str | None:
-    """A page that has something to read is read, wherever it would move on to."""
-    has_content = visit.result.page_type == PageType.PRODUCT or visit.result.items or visit.result.error
-    target = None if has_content else refresh_target(tree)
-    return (
-        target
-        if target and is_web_page(target) and not acts(target) and page_key(target) != page_key(tree.url or "")
-        else None
-    )
+    """A page that has an offer or a list is read, wherever it would move on to."""
+    has_content = visit.result.error or visit.result.items or visit.found.has_price or visit.result.fields.get("price")
+    if has_content or not (target := refresh_target(tree)):
+        return None
+    is_elsewhere = target.partition("#")[0] != (tree.url or "").partition("#")[0]
+    return target if is_elsewhere and is_web_page(target) and not acts(target) else None
 
 
 def _with_picture(result: Result, page: Rendered) -> Result:

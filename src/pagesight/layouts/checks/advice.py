@@ -4,6 +4,8 @@ from collections.abc import Set
 from dataclasses import dataclass, replace
 
 from pagesight.fields.product.availability import STATES, declared_states
+from pagesight.layouts.checks.overlooked_prices import with_price_at
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.models.protocol import Prediction
 from pagesight.page import Flow, RenderTree
@@ -20,6 +22,7 @@ class Advice:
     idle_names: frozenset[Spot] = frozenset()  # texts that were taken for the name of every product
     neighbours: frozenset[int] = frozenset()  # the paths of other products' cards
     listings: frozenset[int] = frozenset()  # likewise, on pages that only list them
+    prices: frozenset[int] = frozenset()  # the paths of those that the model keeps overlooking
     shows_no_prices: bool = False
 
     def on_page(self, tree: RenderTree) -> tuple[RenderTree, frozenset[int]]:
@@ -36,12 +39,15 @@ class Advice:
         heeded = replace(tree, displayed=displayed) if hidden else tree
         return heeded, frozenset(map(paths.__getitem__, notices))
 
-    def on_prediction(self, tree: RenderTree, prediction: Prediction, *, has_a_card: bool) -> Prediction:
-        """Without the prices and buttons of other products. A page that a card has led to is no listing."""
+    def on_prediction(self, tree: RenderTree, prediction: Prediction, card: Card | None) -> Prediction:
+        """With an overlooked price, and without other products' offers. A page that a card has led to is no listing."""
+        if self.prices:
+            prices = with_price_at(tree, prediction.candidates["price"], self.prices, card)
+            prediction = replace(prediction, candidates={**prediction.candidates, "price": prices})
         if not (self.neighbours or self.listings):
             return prediction
         offers = {field: ranking for field in _OF_AN_OFFER if (ranking := prediction.candidates.get(field))}
-        if not has_a_card and any(_is_in(tree, ranking[0].node, self.listings) for ranking in offers.values()):
+        if not card and any(_is_in(tree, ranking[0].node, self.listings) for ranking in offers.values()):
             return replace(prediction, probability=0, other_types={PageType.LISTING: 1})
         kept = {
             field: [candidate for candidate in ranking if not _is_in(tree, candidate.node, self.neighbours)]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pagesight.fields.product.availability import STATES, declared_states, shown_notices
 from pagesight.layouts.checks.neighbours import Neighbour, neighbours_of
+from pagesight.layouts.checks.overlooked_prices import overlooked_price
 from pagesight.layouts.checks.stock_signs import is_said_to_be_in_stock, plain_notices
 from pagesight.layouts.checks.witnesses import Card, names_agree
 from pagesight.layouts.paths import Paths, Spot, spot_of
@@ -23,6 +24,7 @@ class Evidence(NamedTuple):
     product: str  # differs between two products, even if they are given one name
     is_vouched_for: bool  # as a product's page, by a card or by its markup
     has_a_price: bool
+    overlooked_price: int | None  # its path
     is_for_sale: bool  # it has a price or a button, or its markup or its card has a price
     neighbours: tuple[Neighbour, ...]
     notices: frozenset[int]  # the paths of those that say that it cannot be bought
@@ -50,6 +52,7 @@ def evidence_of(
         product=on_card.name or f"{values.get('price')} {values.get('image')}",
         is_vouched_for=bool(card) or plain(subject.name) in map(plain, marked),
         has_a_price=subject.price is not None,
+        overlooked_price=overlooked_price(subject, card),
         is_for_sale=bool(button or on_card.price or declared(tree).prices) or subject.price is not None,
         neighbours=tuple(dict.fromkeys(neighbours_of(subject))),
         notices=hidden.union(map(Paths.of(tree).__getitem__, sold_out)),
