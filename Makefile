@@ -67,6 +67,7 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
 	PYTHONPATH=. $(BIN)/python benchmarks/matching.py $(CORPUS)/labels.jsonl build/records/default.jsonl
 	PYTHONPATH=.:tests $(BIN)/python benchmarks/history_size.py
 	tar -C $(PAGES) -xf $(SHOPS)/train.tar.zst
+	$(BIN)/python benchmarks/layouts.py $$(dirname $(PAGES)/*/site)
 	$(BIN)/python benchmarks/thirty_days.py $(PAGES)/tea
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
