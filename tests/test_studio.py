@@ -100,7 +100,10 @@ def test_the_whole_round(page, site, files, tmp_path):
         assert len(export(url)) == 5  # a guess is no label
         page.get_by_role("button", name="Scores").click()
         expect(page.locator("#scores")).to_contain_text("salary5100%")
-        press(page, "Escape", "Enter")
+        expect(page.locator("#scores")).to_be_visible()
+        press(page, "Escape")
+        expect(page.locator("#show-scores")).not_to_be_focused()  # or Enter would press it again
+        press(page, "Enter")
         expect(page.locator("#count")).to_have_text("6 of 6 pages settled")
         process.kill()
     assert site.requests.count("/ran") == 1
