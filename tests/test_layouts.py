@@ -10,11 +10,18 @@ from dataclasses import replace
 import pytest
 from shops import Shop, running
 from support import HASTY, invoke, marked, read_lines, run
+from support import shop as shop_page
 
 from examples.demo_shop import Product
 from pagesight import Extractor
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.visit import Kind
+from pagesight.layouts.checks.overlooked_prices import overlooked_price
+from pagesight.layouts.checks.witnesses import Card
+from pagesight.page.plain.parser import parse
+from pagesight.products.subject import Subject
+from pagesight.sources.documents import SavedHtml
+from pagesight.values import FieldType, read_value
 
 POLITE = replace(HASTY, robots=True, host_concurrency=2)
 CSS = {"Content-Type": "text/css"}
@@ -224,6 +231,12 @@ def test_a_price_that_the_cards_state_and_the_model_overlooks_is_chosen(crawler,
     with running(Edited(with_a_deposit)) as shop:
         assert offers(by_the_model.crawl(shop.url)) != shop.truth
         assert offers(crawler.crawl(shop.url)) == shop.truth
+
+
+def test_a_bare_number_on_a_card_and_its_page_does_not_become_the_price():
+    tree = parse(SavedHtml(shop_page(price="", extra="<p>3</p><p>$7</p>"), None, None))
+    subject = Subject(tree, {"name": read_value(tree, FieldType.TEXT, tree.find("h1")[0])})
+    assert [overlooked_price(subject, Card(price=price)) is None for price in ("3", "7")] == [True, False]
 
 
 def test_a_category_in_one_form_is_no_product(crawler, by_the_model):

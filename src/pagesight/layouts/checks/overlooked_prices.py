@@ -46,4 +46,6 @@ def _stated(tree: RenderTree, card: Card | None) -> set[Decimal]:
 
 
 def _could_be_the_price(tree: RenderTree, amount: Amount) -> bool:
-    return not (struck_through(tree)[amount.node] or in_linked_cards(tree)[amount.node])
+    """A bare number needs the markup's word, since a card's may be an age or a count of points."""
+    is_money = bool(amount.mark) or amount.value in declared(tree).prices
+    return is_money and not (struck_through(tree)[amount.node] or in_linked_cards(tree)[amount.node])
