@@ -1,6 +1,6 @@
 """The candidates of a list or a long text: first the containers that hold members, then the likely ones' members."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -53,11 +53,7 @@ class ListPool:
         return _quick_table(self.tree, self.anchors)
 
     def take(self, places: Places) -> Self:
-        outermost: list[int] = []
-        for node in possible_regions(self.tree)[places].tolist():
-            if not (outermost and self.tree.contains(outermost[-1], node)):
-                outermost.append(node)
-        return replace(self, regions=outermost)
+        return replace(self, regions=outermost(self.tree, possible_regions(self.tree)[places].tolist()))
 
     @cached_property
     def members(self) -> list[Candidate]:
@@ -253,3 +249,12 @@ def _support(holds: NDArray[np.bool_], chances: NDArray[Any]) -> Columns:
         "members before in its container": before,
         "members after in its container": sizes[best] - before - 1,
     }
+
+
+def outermost(tree: RenderTree, nodes: Iterable[int]) -> list[int]:
+    """Of nodes in the page's order, those that no other one holds."""
+    kept: list[int] = []
+    for node in nodes:
+        if not (kept and tree.contains(kept[-1], node)):
+            kept.append(node)
+    return kept

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pagesight.fields.assembly import assemble
-from pagesight.fields.lists import ListPool
+from pagesight.fields.lists import ListPool, outermost
 from pagesight.fields.mentions import ORIGINS, Mention
 from pagesight.fields.product.availability import shown_notices
 from pagesight.fields.product.declaration import product_field
@@ -130,11 +130,7 @@ def _is_hidden(tree: RenderTree, mention: Mention) -> bool:
 def _pool(tree: RenderTree, field: str, kind: FieldType, places: Mapping[str, Iterable[int]]) -> ListPool:
     """Specifications are often written into the description."""
     paths = {*places.get(field, ()), *(places.get("description", ()) if kind == FieldType.PAIR else ())}
-    outermost: list[int] = []
-    for node in Paths.of(tree).at_any(paths):
-        if not (outermost and tree.contains(outermost[-1], node)):
-            outermost.append(node)
-    return ListPool(tree, kind, (), regions=outermost)
+    return ListPool(tree, kind, (), regions=outermost(tree, Paths.of(tree).at_any(paths)))
 
 
 def _named_around(tree: RenderTree, node: int) -> Iterator[int]:
