@@ -12,7 +12,7 @@ from shops import Shop, running
 from support import HASTY, invoke, marked, read_lines, run
 from support import shop as shop_page
 
-from examples.demo_shop import Product
+from examples.demo_shop import PAGE_SIZE, Product
 from pagesight import Extractor
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.visit import Kind
@@ -332,6 +332,36 @@ def test_an_audit_that_disagrees_has_the_held_pages_read_again(auto):
     assert offers(found) == shop.truth and tutors.counts["audits disagreed"] >= 1
 
 
+@pytest.mark.browser
+def test_a_card_that_a_second_reading_lacks_has_its_page_opened(auto):
+    class Thinned(Shop):
+        """A script takes the last card off the later lists, which only an audit sees."""
+
+        def listing_page(self, category, number):
+            removal = "document.querySelector('.grid').lastElementChild.remove()" * (number > 7)
+            return super().listing_page(category, number).replace("</main>", f"</main><script>{removal}</script>")
+
+    with running(Thinned()) as shop:
+        shop.products = [Product(f"Stoneware Jug {n}", "jugs", f"OK-{n}", 20 + n) for n in range(10 * PAGE_SIZE)]
+        found = list(auto.crawl(shop.url, listings_only=True))
+    assert sorted(result.fields["name"].value for result in found) == sorted(one.name for one in shop.products)
+    assert {result.read_with for result in found} > {"card"}
+
+
+@pytest.mark.browser
+def test_a_list_that_a_script_lengthens_is_rendered_in_a_full_crawl(auto):
+    class Lengthened(Shop):
+        def listing_page(self, category, number):
+            cards = [self.card(product) for product in self.products if product.category == category]
+            page, last = super().listing_page(category, number), cards[: PAGE_SIZE * number][-1]
+            adding = f"document.querySelector('.grid').insertAdjacentHTML('beforeend', {json.dumps(last)})"
+            return page.replace(last, "").replace("</main>", f"</main><script>{adding}</script>")
+
+    with running(Lengthened()) as shop:
+        assert len(list(auto.crawl(shop.url))) == len(shop.products)
+
+
+@pytest.mark.browser
 def test_given_pages_come_in_their_order_though_some_are_held_back(auto, site):
     with running(Edited()) as shop:
         sources = [shop.url + shop.path_of(product) for product in shop.products]

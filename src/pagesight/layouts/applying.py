@@ -12,7 +12,7 @@ from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson
 from pagesight.layouts.parts import parts_of
-from pagesight.layouts.questions.cards import recall_listing
+from pagesight.layouts.questions.cards import recall_currency, recall_listing
 from pagesight.layouts.questions.details import Unsettled, recall_detail
 from pagesight.layouts.questions.elements import fields_by_element, recall_element
 from pagesight.layouts.questions.prices import PRICES, recall_price
@@ -68,6 +68,9 @@ class LayoutChoices(Choices):
 
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
         return recall_listing(self.tree, self._rules)
+
+    def currency(self, mark: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
+        return recall_currency(mark, self._rules)
 
     def check(self, result: Result, card: Card | None) -> None:
         """A witness may disagree only where it nearly always does."""

@@ -29,6 +29,7 @@ class Choices:
         self.subject: Subject | None = None  # of a product's page
         self.ranked: dict[str, Candidate | None] = {}  # by detail
         self.listed: ListingChoices | None = None
+        self.currencies: dict[str, Candidate | None] = {}  # of a listing, by the mark beside a price
 
     def detail(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
         chosen = self._choose(name, rank)
@@ -39,6 +40,11 @@ class Choices:
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
         self.listed = rank(self.tree)
         return self.listed
+
+    def currency(self, mark: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
+        if mark not in self.currencies:
+            self.currencies[mark] = rank()
+        return self.currencies[mark]
 
     def _choose(self, name: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
         self.ranked[name] = rank()

@@ -31,9 +31,7 @@ class Guide:
 
     def minds_scripts(self, page_type: PageType) -> bool:
         """Whether a browser is to check the values of such pages."""
-        return self.has_browser and (
-            page_type == PageType.PRODUCT or (page_type == PageType.LISTING and self.needs_items)
-        )
+        return self.has_browser and page_type in (PageType.PRODUCT, PageType.LISTING)
 
     def may_use(self, rules: Rules) -> bool:
         """A page that a card has led to is seldom anything but a product's, so only the model may say otherwise."""

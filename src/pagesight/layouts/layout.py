@@ -7,7 +7,7 @@ from pagesight.layouts.checks.evidence import Evidence
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.questions.cards import CARDS
 from pagesight.layouts.rules import Rules
-from pagesight.layouts.votes import NO, YES, Tally, Verdict, Vote, count, verdict_of
+from pagesight.layouts.votes import Tally, Verdict, Vote, count, verdict_of
 from pagesight.record.keys import PageType
 
 FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
@@ -19,7 +19,6 @@ _STRICT_SHARE = 0.85  # of the votes. Where the model wavers more, it decides fo
 _DESCRIPTION_SHARE = 0.75  # the model often drops a line of it, which is no reason to ask again
 # On these, the model's slips are outvoted.
 _BY_MAJORITY = ("image", "cart", "add_to_cart", "url", CARDS)
-_IMAGE_DOUBTS = 3  # votes against a picture that count as one
 _MOST_PARTS, _MOST_QUESTIONS, _MOST_PLACES = 5000, 600, 30  # the last two for each field
 
 
@@ -148,8 +147,6 @@ class Layout:
         self.examples = {name: list(example) for name, example in lesson.examples.items()} | self.examples
 
     def _verdict(self, name: str, tally: Tally) -> Verdict | None:
-        if name == "image" and YES in tally and NO in tally:  # a picture that the model only doubts is better than none
-            tally = tally | {NO: [amount / _IMAGE_DOUBTS for amount in tally[NO]]}
         if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING):
             return verdict_of(tally, 0.5)
         return verdict_of(tally, _DESCRIPTION_SHARE if name == "description" else _STRICT_SHARE)

@@ -10,7 +10,7 @@ from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.parts import parts_of
 from pagesight.layouts.paths import layout_name
-from pagesight.layouts.questions.cards import listing_votes
+from pagesight.layouts.questions.cards import currency_votes, listing_votes
 from pagesight.layouts.questions.details import detail_votes
 from pagesight.layouts.questions.elements import element_votes, fields_by_element
 from pagesight.layouts.questions.prices import PRICES, price_votes
@@ -62,6 +62,7 @@ def lesson_from(
     votes = [*_pointed_votes(tree, pointed, result, card, guide, places), *votes_on_details(choices, card, places)]
     if choices.listed:
         votes += listing_votes(tree, choices.listed, places)
+        votes += currency_votes(choices.currencies)
     descriptions = [vote.place for vote in votes if vote.field == "description" and vote.place is not None]
     return replace(
         lesson,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pagesight.fields.listing.cards import Cards
 from pagesight.fields.listing.choices import ListingChoices
 from pagesight.fields.listing.contents import CONTENTS, chosen_contents
 from pagesight.fields.listing.next_page import NEXT_PAGE, next_page_shortlist
+from pagesight.layouts.choices import Choices
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.store import default_model
 from pagesight.models.weights_file import CARDS, CARDS_AGAIN, Step
@@ -45,9 +47,10 @@ def rank_listing(tree: RenderTree, *, only_if_likely: bool = False) -> ListingCh
 
 
 class Listing:
-    def __init__(self, tree: RenderTree, details: Mapping[str, BoostedModel], choices: ListingChoices):
-        self._tree, self._details, self._choices = tree, details, choices
-        self._currencies: dict[str, Field | None] = {}  # by the mark beside a price
+    def __init__(self, choices: Choices, details: Mapping[str, BoostedModel]):
+        is_overruled = choices.prediction.probability == 0  # the model has seen no listing, and may see no cards
+        self._tree, self._details, self._choose_currency = choices.tree, details, choices.currency
+        self._choices = choices.listing(partial(rank_listing, only_if_likely=is_overruled))
 
     def items(self, *, only_lead_on: bool = False) -> tuple[Item, ...]:
         """Each address once, in the page's order. Items that only lead on have no places, currency or picture."""
@@ -111,18 +114,15 @@ class Listing:
         return bool(is_named or words.shown_concepts.between(max(start, first - 3), first)[former])
 
     def _currency(self, price: Amount) -> Field | None:
-        """Chosen as for a product's page, once for each mark."""
-        if price.mark not in self._currencies and "currency" in self._details:
-            reading = Reading(price.value, price.mark, self._tree.element_of(price.node), price.span)
-            best = one_of(
-                self._details["currency"].rank_fact("currency", Subject(self._tree, {"price": reading}))
-            ).best()
-            self._currencies[price.mark] = (
-                Field(value=best.value, confidence=min(0.999, round(best.score, 3)), origin=best.origin)
-                if best
-                else None
-            )
-        return self._currencies.get(price.mark)
+        best = self._choose_currency(price.mark, partial(self._rank_currency, price))
+        return best and Field(value=best.value, confidence=min(0.999, round(best.score, 3)), origin=best.origin)
+
+    def _rank_currency(self, price: Amount) -> Candidate | None:
+        """As for a product's page."""
+        if "currency" not in self._details:
+            return None
+        reading = Reading(price.value, price.mark, self._tree.element_of(price.node), price.span)
+        return one_of(self._details["currency"].rank_fact("currency", Subject(self._tree, {"price": reading}))).best()
 
 
 def _rank(name: str, shortlist: Shortlist) -> Ranking:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
@@ -66,10 +65,9 @@ class RecordMaker:
             return self._with_details(result, PageDetails(tree, self.card, self.details, pointed, chance, choices))
         needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
         if result.page_type == PageType.LISTING and needs_items:
-            from pagesight.reading.listing import Listing, rank_listing  # a product's page does not pay for it
+            from pagesight.reading.listing import Listing  # a product's page does not pay for it
 
-            is_overruled = choices.prediction.probability == 0  # the model has seen no listing, and may see no cards
-            listing = Listing(tree, self.details, choices.listing(partial(rank_listing, only_if_likely=is_overruled)))
+            listing = Listing(choices, self.details)
             items = listing.items(only_lead_on=bool(wanted.guide and not wanted.guide.needs_items))
             result = replace(result, items=items, next_page=listing.next_page())
         return Visit(result)

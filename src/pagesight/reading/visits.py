@@ -25,9 +25,10 @@ from pagesight.reading.recent_pages import RecentPages
 from pagesight.reading.style_sheets import StyleSheets
 from pagesight.reading.wanted import Wanted
 from pagesight.reading.workers import Workers
+from pagesight.record.keys import PageType
 from pagesight.sources.documents import LivePage, SavedHtml
 from pagesight.sources.requests import Request, as_request
-from pagesight.values.addresses import site_name
+from pagesight.values.addresses import page_key, site_name
 
 _log = logging.getLogger("pagesight")
 
@@ -131,7 +132,7 @@ class Visitor:
                 _log.warning("No browser can check whether scripts change these pages. %s", error)
             self._can_render = False
             return plain
-        scripts, rules = _scripts_in(plain, rendered), guide.layout(plain.lessons[-1].layout)
+        scripts, rules = _scripts_in(plain, rendered, guide), guide.layout(plain.lessons[-1].layout)
         lesson = replace(plain.lessons[-1], scripts=scripts)
         if not rendered.result.error and plain.doubt not in GROWING:
             self._memory.learn(host, plain, rendered.found)
@@ -188,9 +189,14 @@ def _moved(request: Request, url: str) -> Request:
     return replace(request, source=url, gets_headers=False)
 
 
-def _scripts_in(plain: Visit, rendered: Visit) -> Scripts:
+def _scripts_in(plain: Visit, rendered: Visit, guide: Guide) -> Scripts:
+    """Where a listing only leads on, all that matters is whether scripts add to its links."""
     if rendered.result.error:
         return Scripts.NOT_RENDERED
+    if plain.result.page_type == PageType.LISTING and not guide.needs_items:
+        linked = {page_key(lead.url) for lead in plain.leads}
+        adds_items = any(page_key(lead.url) not in linked for lead in rendered.leads if lead.kind <= Kind.NEXT_PAGE)
+        return Scripts.CHANGE_VALUES if adds_items else Scripts.IDLE
     if differences(plain.result, rendered.result, needs_items=True):
         return Scripts.CHANGE_VALUES
     return Scripts.ASK_THE_SHOP if rendered.asks_the_shop else Scripts.IDLE

@@ -61,6 +61,19 @@ def recall_listing(tree: RenderTree, rules: Rules) -> ListingChoices:
     return ListingChoices(cards, contents, _recall_next_page(tree, list(cards), rules))
 
 
+def currency_votes(by_mark: Mapping[str, Candidate | None]) -> Iterator[Vote]:
+    for mark, chosen in by_mark.items():
+        answer, score = (f"{chosen.value} {chosen.origin}", chosen.score) if chosen else (NO, 0)
+        yield Vote("currency", mark, answer, score)
+
+
+def recall_currency(mark: str, rules: Rules) -> Candidate | None:
+    if not (verdict := rules.verdict("currency", mark)):
+        raise Misfit("another currency")
+    code, _, origin = verdict.answer.partition(" ")
+    return None if verdict.answer == NO else Candidate(code, origin=origin, score=verdict.score)
+
+
 def _possible_cards(tree: RenderTree, places: Iterable[int]) -> list[int]:
     links = tree.sum_up(np.bincount(np.fromiter(link_addresses(tree), np.intp), minlength=len(tree)))
     return [node for node in Paths.of(tree).at_any(places) if links[node] and Flow.of(tree).text_of(node)]
