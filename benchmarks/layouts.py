@@ -34,7 +34,9 @@ def readings(engine, shop):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         scheduler = engine.scheduler(Scope.of(f"http://127.0.0.1:{server.server_port}/"))
         found = [result for result in engine.crawl(scheduler) if result.layout]
-        yield from zip(found, engine.read_again([one.url for one in found], scheduler.second_opinion), strict=True)
+        yield from zip(
+            found, engine.read_again([one.url for one in found], scheduler.named, scheduler.second_opinion), strict=True
+        )
         server.shutdown()
 
 

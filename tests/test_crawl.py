@@ -14,6 +14,7 @@ from support import COMMAND, HASTY, read_lines, run, wait_until
 
 from pagesight import Extractor, PagesightError
 from pagesight.values import addresses
+from pagesight.values.acts import acts
 
 FAST = ["--host-rate=0", "--retries=0"]
 
@@ -181,15 +182,15 @@ def test_wrong_usage_is_named(crawler, options, cause):
 
 
 @pytest.mark.parametrize(
-    ("path", "acts"),
+    ("path", "is_an_act"),
     [
         *(("/cart/add?id=1", True), ("/index.php?route=account/logout", True), ("/wishlist/index/add/product/3", True)),
         *(("/index.php?action=buy_now&products_id=3", True), ("/de/warenkorb", True), ("/jug?add_to_wishlist=4", True)),
         *(("/products/golf-cart-cover", False), ("/collections/bag", False), ("/?route=product/product&id=3", False)),
     ],
 )
-def test_addresses_that_act(path, acts):
-    assert addresses.acts(f"https://shop.example{path}") == acts
+def test_addresses_that_act(path, is_an_act):
+    assert acts(f"https://shop.example{path}") == is_an_act
 
 
 @given(st.text().map("https://shop.example/{}".format))

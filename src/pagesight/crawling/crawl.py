@@ -6,9 +6,9 @@ from contextlib import closing
 from typing import Self
 
 from pagesight.common.turns import by_turns
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.scheduler import Scheduler
 from pagesight.crawling.summary import ShopSummary
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.record.result import Result
 

@@ -1,115 +1,197 @@
 """Which of a page's links a crawl follows, and when it gives up a kind of link."""
 
 import re
-from collections import defaultdict
 from urllib.parse import urljoin
 
 from pagesight.common.addresses import origin_of
-from pagesight.crawling.frontier import Frontier, Shop, State, Task
+from pagesight.crawling.frontier import Frontier, State
+from pagesight.crawling.habits.address_parts import AddressParts
+from pagesight.crawling.habits.editions import MAIN, SWITCHED, Editions
+from pagesight.crawling.habits.link_families import LinkFamilies
 from pagesight.crawling.scope import Scope
+from pagesight.crawling.shop import Shop
+from pagesight.crawling.task import Task
+from pagesight.crawling.totals import Totals
 from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.products.identity import digest
 from pagesight.record.keys import PageType
-from pagesight.record.result import Result
-from pagesight.values.addresses import parameters, site_name, slug, stem_of
+from pagesight.values.acts import possible_cart
+from pagesight.values.addresses import all_parameters, parameters, path_of, site_name, stem_of
 
 _MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
 _PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
+_EDITION_PATIENCE = 20  # the same for pages without a new product in another edition
 _MOST_FOLLOWED = 1000  # links of menus that are remembered
+_DISTINCT_LINKS = 3  # with different labels, which show that their addresses are of different pages
 _HOME = re.compile(r"(/(home|start|main|index|default))?", re.IGNORECASE)
 
 
 class Follower:
-    def __init__(self, frontier: Frontier, scope: Scope, *, uses_robots: bool):
-        self._frontier, self._scope, self._uses_robots = frontier, scope, uses_robots
-        self._followed = defaultdict[object, set[Lead]](set)
+    """For one shop."""
 
-    def is_pointless(self, shop: Shop, task: Task) -> bool:
-        if self._scope.listings_only and task.kind >= Kind.CATEGORY and self._is_listed(shop, task.url):
+    def __init__(self, frontier: Frontier, shop: Shop, scope: Scope, *, uses_robots: bool):
+        self._frontier, self._shop, self._scope, self._uses_robots = frontier, shop, scope, uses_robots
+        self._parts, self._families = AddressParts(frontier.database, shop), LinkFamilies(frontier.database)
+        self.editions, self.totals = Editions(shop), Totals(frontier.database, shop.number)
+        self._followed: set[int] = set()
+
+    def key(self, url: str) -> str:
+        return self._parts.key(url)
+
+    def add(self, url: str, kind: Kind, since_new: int = 0, edition: int = MAIN, label: str = "") -> bool:
+        """Gives whether the address is new."""
+        return self._frontier.add(Task(self.key(url), self._shop.number, url, kind, since_new, edition, label))
+
+    def strike(self, url: str) -> None:
+        """For an address that needs no visit: a redirect has led there, or its card is enough."""
+        self.add(url, Kind.OTHER)
+        self._frontier.strike(self.key(url))
+
+    def is_pointless(self, task: Task) -> bool:
+        shop = self._shop
+        if self._scope.listings_only and task.kind >= Kind.CATEGORY and self.totals.is_listed(task.key):
             return True
-        return task.kind in _PATIENCE and shop.fruitless.get(task.kind.name, 0) >= _PATIENCE[task.kind]
+        if task.kind in _PATIENCE and shop.fruitless.get(task.kind.name, 0) >= _PATIENCE[task.kind]:
+            return True
+        if task.edition != MAIN and shop.products:
+            only_switches = task.edition == SWITCHED and all_parameters(task.url)
+            return bool(only_switches) or shop.fruitless.get(str(task.edition), 0) >= _EDITION_PATIENCE
+        return not self._families.is_worth_a_try(task) and bool(shop.products or shop.has_lists)
 
-    def begin(self, shop: Shop, task: Task, result: Result) -> None:
+    def begin(self, task: Task, visit: Visit) -> None:
         """The shop is wherever its start address leads."""
-        url = result.url or task.url
-        shop.sites = list(dict.fromkeys(map(site_name, (url, task.url))))
-        is_whole_shop = _HOME.fullmatch(stem_of(task.url)) and not (parameters(task.url) and result.items)
+        shop, result, url = self._shop, visit.result, visit.result.url or task.url
+        shop.sites, shop.home = list(dict.fromkeys(map(site_name, (url, task.url)))), self.key(url)
+        is_home = _HOME.fullmatch(stem_of(task.url))
+        is_whole_shop = is_home and not (parameters(task.url) and result.items)
         shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
+        shop.start_chooses = not is_home or bool(all_parameters(task.url))
+        self.editions.begin(url, visit.bearings)
         if not self._scope.listings_only and shop.section != "":
             if self._uses_robots:
-                self._frontier.add(shop.number, f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
+                self.add(f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
             else:
-                self._guess_sitemap(shop, url)
+                self._guess_sitemap(url)
 
-    def note_file(self, shop: Shop, task: Task, visit: Visit) -> None:
+    def note_file(self, task: Task, visit: Visit) -> None:
         """Of robots.txt or a sitemap. One that is broken still gives the addresses that could be read."""
         is_guess = task.kind == Kind.ROBOTS or task.since_new
         error = visit.result.error.code if visit.result.error and not is_guess else None
         self._frontier.mark(task.key, State.FAILED if error else State.READ, error)
         if task.kind == Kind.ROBOTS and not visit.leads:
-            self._guess_sitemap(shop, task.url)
-        for lead in visit.leads:
-            if self._is_in_scope(shop, lead):
-                self._frontier.add(shop.number, lead.url, lead.kind)
+            self._guess_sitemap(task.url)
+        leads = [lead for lead in visit.leads if self._is_in_scope(lead) or self._is_a_sitemap_elsewhere(task, lead)]
+        for lead in leads:
+            self.add(lead.url, lead.kind, edition=self.editions.number_of(lead, MAIN) if lead.kind.is_page else MAIN)
+        self.totals.note_sitemap(self.key(lead.url) for lead in leads if lead.kind.is_page)
 
-    def note_page(self, shop: Shop, task: Task, visit: Visit, *, has_new_products: bool) -> None:
-        is_fruitful = self._lists_new_items(shop, visit) or has_new_products
-        if task.kind in _PATIENCE and (is_fruitful or not task.is_repeat):
-            shop.fruitless[task.kind.name] = 0 if is_fruitful else shop.fruitless.get(task.kind.name, 0) + 1
-        self._follow(shop, task, visit, is_fruitful=is_fruitful or task.kind == Kind.START)
+    def learn_from(self, task: Task, visit: Visit) -> None:
+        """Before anything else is done with a page, since its links' keys may change."""
+        shop, result, url = self._shop, visit.result, visit.result.url or task.url
+        self._parts.note_riders(visit.bearings.riders)
+        if self.key(url) == self.key(task.url) and not task.is_repeat:
+            is_telling = result.page_type == PageType.PRODUCT or bool(result.items)
+            self._parts.note_answer(task.url, visit.bearings.content, is_telling=is_telling)
+        named = ((item.fields["name"], item.fields["url"]) for item in result.items)
+        self._parts.note_distinct((str(name.value), str(link.value)) for name, link in named if name and link)
+        self._parts.note_distinct(((lead.label, lead.url) for lead in visit.leads), _DISTINCT_LINKS)
+        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE):
+            self._parts.note_next_page(url, lead.url)
+        if self._parts.review():
+            self._frontier.rekey(shop.number, self.key)
+            self._followed.clear()
+        if task.kind >= Kind.CATEGORY:
+            self.editions.note_page(url, visit.bearings)
+        if result.items and (path := possible_cart(url)) and path not in shop.categories:
+            shop.categories.append(path)
+        shop.has_lists |= bool(result.items) and self.key(url) != shop.home
 
-    def _follow(self, shop: Shop, task: Task, visit: Visit, *, is_fruitful: bool) -> None:
-        since_new = 0 if is_fruitful else task.since_new + 1
-        # Past its last page, a list often shows that page again.
-        shown = sorted(lead.url for lead in visit.leads if lead.kind == Kind.ITEM)
-        sign = digest((re.sub(r"\d+", "", task.key), shown))
-        goes_on = shown and (self._frontier.is_new(shop.sites[0], [sign]) or task.is_repeat)
-        is_landing = task.kind == Kind.START and not visit.result.items
-        for lead in self._unless_followed(shop, visit, since_new):
-            if not self._is_in_scope(shop, lead, is_landing=is_landing):
+    def note_page(self, task: Task, visit: Visit, *, has_new_products: bool) -> None:
+        items = [self.key(lead.url) for lead in visit.leads if lead.kind == Kind.ITEM]
+        is_fruitful = has_new_products or not all(map(self.totals.is_listed, items))
+        if task.kind in _PATIENCE:
+            self._count(task, task.kind.name, is_fruitful)
+        if task.edition != MAIN:
+            self._count(task, str(task.edition), has_new_products)
+        is_fruitful |= task.kind == Kind.START
+        is_left = not self._follow_next_page(task, visit, items, is_fruitful=is_fruitful)
+        if items and visit.extent:
+            is_left |= task.edition != MAIN or task.kind == Kind.NARROWER
+            self.totals.note_listing(visit.result.url or task.url, visit.extent, items, is_left=is_left)
+        has_led_on = self._follow(task, visit, 0 if is_fruitful else task.since_new + 1)
+        is_a_card = task.kind == Kind.CARD and visit.result.page_type == PageType.PRODUCT
+        if (is_fruitful or items or has_led_on or is_a_card) and self._families.note_gift(task):
+            self._frontier.reopen_passed_over(task.shop)
+
+    def _count(self, task: Task, name: str, is_fruitful: bool) -> None:
+        if is_fruitful or not task.is_repeat:
+            self._shop.fruitless[name] = 0 if is_fruitful else self._shop.fruitless.get(name, 0) + 1
+
+    def _follow_next_page(self, task: Task, visit: Visit, items: list[str], *, is_fruitful: bool) -> bool:
+        """Gives False if the list is left on purpose."""
+        # Past its last page, a list often shows that page again, or items at random.
+        signs = (digest((re.sub(r"\d+", "", task.key), item)) for item in items)
+        goes_on = is_fruitful or task.is_repeat or self._frontier.has_any_new(self._shop.sites[0], signs)
+        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE and items and goes_on):
+            # A filter that shows nothing new on its first page is not worth its others.
+            if not self._is_in_scope(lead) or not (is_fruitful or task.kind < Kind.OTHER):
+                return False
+            self.add(lead.url, lead.kind, task.since_new, task.edition)
+        return True
+
+    def _follow(self, task: Task, visit: Visit, since_new: int) -> bool:
+        """Gives whether it links to any category or card that was not known."""
+        result, has_led_on = visit.result, False
+        is_landing = task.kind == Kind.START and not result.items
+        shows_products = bool(result.items) or result.page_type == PageType.PRODUCT
+        # A listing of known products is one more view of them, and so are most pages that only it links to.
+        is_view = since_new > (0 if result.items else 1)
+        for lead in self._unless_followed(visit, (since_new, bool(result.items), task.edition)):
+            if lead.kind == Kind.NEXT_PAGE or not self._is_in_scope(lead, is_landing=is_landing):
                 continue
-            if lead.kind == Kind.ITEM:
-                if self._scope.listings_only:
-                    self._frontier.strike(shop.number, lead.url)
-                elif self._scope.wants_product(lead.url):
-                    self._frontier.add(shop.number, lead.url, lead.kind)
-            elif lead.kind == Kind.NEXT_PAGE:
-                # A filter that shows nothing new on its first page is not worth its others.
-                if goes_on and (is_fruitful or task.kind < Kind.OTHER):
-                    self._frontier.add(shop.number, lead.url, lead.kind, task.since_new)
-            elif since_new <= _MOST_SINCE_NEW:
-                # A listing of known products is one more view of them, and so are most pages that only it links to.
-                is_view = since_new > (0 if visit.result.items else 1)
-                self._frontier.add(
-                    shop.number, lead.url, max(lead.kind, Kind.OTHER) if is_view else lead.kind, since_new
+            if lead.kind == Kind.ITEM and self._scope.listings_only:
+                self.strike(lead.url)
+            elif lead.kind == Kind.ITEM and self._scope.wants_product(lead.url):
+                self.add(lead.url, lead.kind, edition=task.edition)
+            elif lead.kind != Kind.ITEM and since_new <= _MOST_SINCE_NEW:
+                kind, edition = (
+                    max(lead.kind, Kind.OTHER) if is_view else lead.kind,
+                    self.editions.number_of(lead, task.edition),
                 )
+                is_new = self.add(lead.url, kind, since_new, edition, lead.label * shows_products)
+                has_led_on |= is_new and lead.kind <= Kind.CARD and not (lead.is_in_menu or shows_products)
+        return has_led_on
 
-    def _is_listed(self, shop: Shop, url: str) -> bool:
-        return self._frontier.has_seen(shop.sites[0], digest(("listed", slug(url))))
+    def _guess_sitemap(self, url: str) -> None:
+        self.add(urljoin(origin_of(url), "/sitemap.xml"), Kind.SITEMAP, since_new=1)
 
-    def _guess_sitemap(self, shop: Shop, url: str) -> None:
-        self._frontier.add(shop.number, urljoin(origin_of(url), "/sitemap.xml"), Kind.SITEMAP, since_new=1)
-
-    def _lists_new_items(self, shop: Shop, visit: Visit) -> bool:
-        signs = [digest(("listed", slug(lead.url))) for lead in visit.leads if lead.kind == Kind.ITEM]
-        return sum(self._frontier.is_new(shop.sites[0], [sign]) for sign in signs) > 0
-
-    def _unless_followed(self, shop: Shop, visit: Visit, since_new: int) -> list[Lead]:
+    def _unless_followed(self, visit: Visit, way: object) -> list[Lead]:
         """Menus are on every page, and following their links once more in the same way would change nothing."""
         if len(self._followed) > _MOST_FOLLOWED:
             self._followed.clear()
-        followed = self._followed[shop.number, since_new, bool(visit.result.items)]
-        leads = [lead for lead in visit.leads if lead not in followed]
-        if len(followed) < _MOST_FOLLOWED:
-            followed.update(lead for lead in leads if lead.is_in_menu and lead.kind > Kind.NEXT_PAGE)
+        leads = [lead for lead in visit.leads if hash((lead, way)) not in self._followed]
+        self._followed.update(hash((lead, way)) for lead in leads if lead.is_in_menu and lead.kind > Kind.NEXT_PAGE)
         return leads
 
-    def _is_in_scope(self, shop: Shop, lead: Lead, *, is_landing: bool = False) -> bool:
+    def _is_a_sitemap_elsewhere(self, task: Task, lead: Lead) -> bool:
+        """robots.txt may name one on any host, and an index there may name further ones beside it."""
+        is_vouched_for = task.kind == Kind.ROBOTS or site_name(lead.url) == site_name(task.url)
+        return lead.kind == Kind.SITEMAP and is_vouched_for and self._scope.may_open(lead.url)
+
+    def _is_in_scope(self, lead: Lead, *, is_landing: bool = False) -> bool:
         """A category's landing page shows no products, and its subcategories may be filed anywhere."""
-        if site_name(lead.url) not in shop.sites or not self._scope.may_open(lead.url):
+        shop = self._shop
+        if site_name(lead.url) not in shop.sites or not self._scope.may_open(lead.url) or self._may_be_the_cart(lead):
             return False
         if shop.section is None or lead.kind in (Kind.SITEMAP, Kind.ITEM, Kind.NEXT_PAGE):
             return True
         return (is_landing and not lead.is_in_menu) or (
             bool(shop.section) and stem_of(lead.url).startswith(f"{shop.section}/")
         )
+
+    def _may_be_the_cart(self, lead: Lead) -> bool:
+        """Looking at a cart does no harm, so the path itself is opened. What lies below it waits for the answer."""
+        path = possible_cart(lead.url)
+        if not path or path in self._shop.categories or lead.kind in (Kind.ITEM, Kind.IN_SITEMAP):
+            return False
+        return path != path_of(lead.url) or bool(parameters(lead.url))

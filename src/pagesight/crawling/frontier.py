@@ -3,24 +3,23 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pagesight.common.databases import open_database
+from pagesight.common.databases import Step, open_database
 from pagesight.common.errors import PagesightError
+from pagesight.crawling import totals
+from pagesight.crawling.habits import address_parts, link_families
+from pagesight.crawling.shop import Shop
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Kind
 from pagesight.layouts.checks.witnesses import Card
-from pagesight.layouts.guide import Guide
 from pagesight.layouts.store import LayoutStore
 from pagesight.output.jsonl import json_line
 from pagesight.record.product import is_newer
-from pagesight.values.addresses import page_key
-
-VERSION = 1
 
 # The column `barren` holds a task's `since_new`.
 _TABLES = """
@@ -31,7 +30,14 @@ CREATE INDEX in_turn ON pages (shop, state, kind, barren);
 CREATE TABLE seen (shop TEXT, sign BLOB, PRIMARY KEY (shop, sign)) WITHOUT ROWID;
 CREATE TABLE products (record BLOB);
 """
-_CARDS = "CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, card TEXT) WITHOUT ROWID"
+_SECOND_VERSION = f"""
+ALTER TABLE pages ADD COLUMN edition INTEGER DEFAULT 0;
+ALTER TABLE pages ADD COLUMN label TEXT DEFAULT '';
+DROP INDEX in_turn;
+CREATE INDEX in_turn ON pages (shop, state, edition, kind, barren);
+CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, card TEXT) WITHOUT ROWID;
+{address_parts.TABLES} {link_families.TABLES} {totals.TABLES}
+"""
 
 
 class State(IntEnum):
@@ -41,48 +47,37 @@ class State(IntEnum):
     NEITHER = 3  # read, and neither a product nor a listing
     FAILED = 4
     PASSED_OVER = 5
+    MERGED = 6  # another address of a page that is known
 
 
-class Task(NamedTuple):
-    key: str
-    shop: int
-    url: str
+_GIVEN_UP = (State.NEITHER, State.PASSED_OVER)
+
+
+class Unread(NamedTuple):
+    """The pages of one state, kind and error."""
+
+    state: State
     kind: Kind
-    since_new: int  # pages on the way here since the last that showed anything new
-    guide: Guide | None = None
-
-    @property
-    def is_repeat(self) -> bool:
-        return bool(self.guide and self.guide.is_repeat)
-
-
-@dataclass
-class Shop:
-    number: int
-    sites: list[str] = field(default_factory=list)  # its hosts, without "www."
-    section: str | None = None  # the path that a start at one category keeps to
-    pages: int = 0
-    products: int = 0
-    lists_cut_short: int = 0
-    fruitless: dict[str, int] = field(default_factory=dict)  # by kind of link: pages in a row without anything new
-    ways: dict[str, int] = field(default_factory=dict)  # how its pages were read, and how the audits went
+    error: str | None
+    is_of_another_edition: bool
+    pages: int
+    example: str
 
 
 def open_state(path: Path | None) -> sqlite3.Connection:
-    return open_database(path, "crawl", VERSION, _TABLES)
+    return open_database(path, "crawl", [Step(_TABLES), Step(_SECOND_VERSION)])
 
 
 class Frontier:
     def __init__(self, path: Path | None, settings: Mapping[str, Any]):
         """Without a path it is temporary. `settings` must be those that the crawl began with."""
-        self._database = open_state(path)
-        self.layouts = LayoutStore(self._database)
-        with self._database:
-            self._database.execute(_CARDS)
-            stored = self._database.execute("SELECT settings FROM settings").fetchone()
+        self.database = open_state(path)
+        self.layouts = LayoutStore(self.database)
+        with self.database:
+            stored = self.database.execute("SELECT settings FROM settings").fetchone()
             if not stored:
-                self._database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
-            self._database.execute("UPDATE pages SET state = ? WHERE state = ?", (State.WAITING, State.TAKEN))
+                self.database.execute("INSERT INTO settings VALUES (?)", [json.dumps(settings)])
+            self.database.execute("UPDATE pages SET state = ? WHERE state = ?", (State.WAITING, State.TAKEN))
         if stored and (changed := _changed(json.loads(stored[0]), settings)):
             self.close()
             raise PagesightError(f"The crawl in {path} began with other {changed[0]}. Give those, or begin anew.")
@@ -90,92 +85,131 @@ class Frontier:
 
     def step(self) -> AbstractContextManager[sqlite3.Connection]:
         """All that is done inside it is kept, or none of it."""
-        return self._database
+        return self.database
 
     def shop(self, number: int) -> Shop:
-        stored = self._database.execute("SELECT state FROM shops WHERE number = ?", [number]).fetchone()
+        stored = self.database.execute("SELECT state FROM shops WHERE number = ?", [number]).fetchone()
         return Shop(**json.loads(stored[0])) if stored else Shop(number)
 
     def save(self, shop: Shop) -> None:
-        self._database.execute("REPLACE INTO shops VALUES (?, ?)", (shop.number, json.dumps(vars(shop))))
+        self.database.execute("REPLACE INTO shops VALUES (?, ?)", (shop.number, json.dumps(vars(shop))))
 
-    def add(self, shop: int, url: str, kind: Kind, since_new: int = 0) -> None:
-        """A page that is already waiting moves up. An item that was taken for no product gets a second look."""
-        key = page_key(url)
-        known = self._database.execute("SELECT kind, barren, state FROM pages WHERE key = ?", [key]).fetchone()
+    def add(self, task: Task) -> bool:
+        """Gives whether it is new. One that is waiting moves up. An item that passed for none gets a second look."""
+        asking = "SELECT state, edition, kind, barren FROM pages WHERE key = ?"
+        known, place = self.database.execute(asking, [task.key]).fetchone(), (task.edition, task.kind, task.since_new)
+        moving = "UPDATE pages SET state = 0, edition = ?, kind = ?, barren = ? WHERE key = ?"
         if not known:
-            self._database.execute(
-                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, 0, NULL)", (key, shop, url, kind, since_new)
+            adding = "INSERT INTO pages VALUES (?, ?, ?, ?, ?, 0, NULL, ?, ?)"
+            self.database.execute(
+                adding, (task.key, task.shop, task.url, task.kind, task.since_new, task.edition, task.label)
             )
             self.waiting += 1
-        elif known[2] == State.WAITING and (kind, since_new) < known[:2]:
-            self._database.execute("UPDATE pages SET kind = ?, barren = ? WHERE key = ?", (kind, since_new, key))
-        elif (
-            kind == Kind.ITEM and known[0] not in (kind, Kind.START) and known[2] in (State.NEITHER, State.PASSED_OVER)
-        ):
-            self._database.execute("UPDATE pages SET kind = ?, state = 0 WHERE key = ?", (kind, key))
+        elif known[0] == State.WAITING and place < known[1:]:
+            self.database.execute(moving, (*place, task.key))
+        elif task.kind == Kind.ITEM and known[2] not in (Kind.ITEM, Kind.START) and known[0] in _GIVEN_UP:
+            self.database.execute(moving, (*place, task.key))
             self.waiting += 1
+        return not known
 
-    def take(self, shop: int) -> Task | None:
-        asking = "SELECT key, shop, url, kind, barren FROM pages WHERE shop = ? AND state = 0"
-        if not (row := self._database.execute(f"{asking} ORDER BY kind, barren LIMIT 1", [shop]).fetchone()):
+    def take(self, shop: int, edition: int) -> Task | None:
+        """Of this edition or an earlier one."""
+        asking = "SELECT key, shop, url, kind, barren, edition, label FROM pages WHERE shop = ? AND state = 0"
+        first = f"{asking} AND edition <= ? ORDER BY edition, kind, barren LIMIT 1"
+        if not (row := self.database.execute(first, (shop, edition)).fetchone()):
             return None
         self.mark(row[0], State.TAKEN)
         self.waiting -= 1
         return Task(*row)._replace(kind=Kind(row[3]))
 
-    def keep_card(self, url: str, card: Card) -> None:
-        self._database.execute("INSERT OR IGNORE INTO cards VALUES (?, ?)", (page_key(url), json.dumps(card)))
+    def next_edition(self, shop: int) -> int | None:
+        return self.database.execute("SELECT min(edition) FROM pages WHERE shop = ? AND state = 0", [shop]).fetchone()[
+            0
+        ]
+
+    def rekey(self, shop: int, key_of: Callable[[str], str]) -> None:
+        """Once more is known of a shop's addresses. A page that has been opened keeps its row, and gets a second."""
+        asking = "SELECT key, shop, url, kind, barren, edition, label, state FROM pages WHERE shop = ?"
+        rows = self.database.execute(f"{asking} ORDER BY state IN (0, ?), rowid", (shop, State.MERGED)).fetchall()
+        for *columns, state in rows:
+            task = Task(*columns)
+            if (key := key_of(task.url)) == task.key:
+                if state == State.MERGED:
+                    self.mark(key, State.WAITING)
+            elif task.kind > Kind.IN_SITEMAP or state != State.WAITING:  # a sitemap names each page once
+                self.add(task._replace(key=key))
+                if state in (State.WAITING, State.MERGED):
+                    self.mark(task.key, State.MERGED)
+                else:
+                    self.strike(key)
+        self.waiting = self._count(State.WAITING)
+
+    def keep_card(self, key: str, card: Card) -> None:
+        self.database.execute("INSERT OR IGNORE INTO cards VALUES (?, ?)", (key, json.dumps(card)))
 
     def card(self, key: str) -> Card | None:
-        stored = self._database.execute("SELECT card FROM cards WHERE key = ?", [key]).fetchone()
+        stored = self.database.execute("SELECT card FROM cards WHERE key = ?", [key]).fetchone()
         return stored and Card(*json.loads(stored[0]))
 
     def mark(self, key: str, state: State, error: str | None = None) -> None:
-        self._database.execute("UPDATE pages SET state = ?, error = ? WHERE key = ?", (state, error, key))
+        self.database.execute("UPDATE pages SET state = ?, error = ? WHERE key = ?", (state, error, key))
 
-    def strike(self, shop: int, url: str) -> None:
-        """For an address that needs no visit: a redirect has led there, or its card is enough."""
-        self.add(shop, url, Kind.OTHER)
-        striking = "UPDATE pages SET state = ? WHERE key = ? AND state = 0"
-        self.waiting -= self._database.execute(striking, (State.READ, page_key(url))).rowcount
+    def strike(self, key: str) -> None:
+        """For a page that needs no visit."""
+        self.waiting -= self._change("state = ? WHERE key = ? AND state = 0", State.READ, key)
 
-    def reopen(self, url: str) -> None:
-        """For an item whose card has not given its record after all."""
-        reopening = "UPDATE pages SET kind = ?, state = 0 WHERE key = ? AND state IN (?, ?)"
-        self.waiting += self._database.execute(
-            reopening, (Kind.ITEM, page_key(url), State.READ, State.PASSED_OVER)
-        ).rowcount
+    def put_off(self, key: str, edition: int) -> None:
+        self.waiting += self._change("state = 0, edition = ? WHERE key = ?", edition, key)
+
+    def reopen_item(self, key: str) -> None:
+        """For one whose card has not given its record after all."""
+        was_struck = "kind = ?, state = 0 WHERE key = ? AND state IN (?, ?)"
+        self.waiting += self._change(was_struck, Kind.ITEM, key, State.READ, State.PASSED_OVER)
+
+    def reopen_passed_over(self, shop: int) -> None:
+        """They are judged again."""
+        self.waiting += self._change(
+            "state = 0 WHERE shop = ? AND state = ? AND error IS NULL", shop, State.PASSED_OVER
+        )
+
+    def reopen_links(self, shop: int) -> None:
+        """All but the start, the sitemaps and the items."""
+        self.waiting += self._change(
+            "state = 0 WHERE shop = ? AND state > 1 AND state != ? AND kind >= ?", shop, State.MERGED, Kind.CATEGORY
+        )
 
     def retry_failed(self) -> None:
-        self.waiting += self._database.execute("UPDATE pages SET state = 0 WHERE state = ?", [State.FAILED]).rowcount
+        self.waiting += self._change("state = 0 WHERE state = ?", State.FAILED)
 
-    def is_new(self, site: str, signs: Iterable[bytes]) -> bool:
-        """Whether none of these has been seen. From now on they all have."""
-        rows = [(site, sign) for sign in set(signs)]
-        return self._database.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows).rowcount == len(rows)
+    def has_any_new(self, site: str, signs: Iterable[bytes]) -> bool:
+        """From now on they have all been seen."""
+        rows = ((site, sign) for sign in signs)
+        return self.database.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows).rowcount > 0
 
     def has_seen(self, site: str, sign: bytes) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM seen WHERE shop = ? AND sign = ?", (site, sign)).fetchone())
+        return bool(self.database.execute("SELECT 1 FROM seen WHERE shop = ? AND sign = ?", (site, sign)).fetchone())
 
     def keep(self, record: Mapping[str, Any]) -> None:
-        self._database.execute("INSERT INTO products VALUES (?)", [zlib.compress(json_line(record), 1)])
+        self.database.execute("INSERT INTO products VALUES (?)", [zlib.compress(json_line(record), 1)])
 
     def records(self) -> Iterator[dict[str, Any]]:
-        stored = self._database.execute("SELECT record FROM products ORDER BY rowid")
+        stored = self.database.execute("SELECT record FROM products ORDER BY rowid")
         return (json.loads(zlib.decompress(record)) for (record,) in stored)
 
-    def unread(self, shop: int) -> list[tuple[State, Kind, str | None, int, str]]:
-        """For each state, kind and error of the pages that were not read: how many there are, and one address."""
-        counting = "SELECT state, kind, error, count(*), min(url) FROM pages WHERE shop = ? AND state NOT IN (?, ?)"
-        rows = self._database.execute(f"{counting} GROUP BY 1, 2, 3", (shop, State.READ, State.NEITHER))
-        return [(State(state), Kind(kind), error, count, url) for state, kind, error, count, url in rows]
+    def unread(self, shop: int) -> list[Unread]:
+        counting = "SELECT state, kind, error, edition > 0, count(*), min(url) FROM pages WHERE shop = ?"
+        grouped = f"{counting} AND state NOT IN (?, ?, ?) GROUP BY 1, 2, 3, 4"
+        rows = self.database.execute(grouped, (shop, State.READ, State.NEITHER, State.MERGED))
+        return [Unread(State(state), Kind(kind), *rest) for state, kind, *rest in rows]
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
+
+    def _change(self, how: str, *values: object) -> int:
+        return self.database.execute(f"UPDATE pages SET {how}", values).rowcount
 
     def _count(self, state: State) -> int:
-        return self._database.execute("SELECT count(*) FROM pages WHERE state = ?", [state]).fetchone()[0]
+        return self.database.execute("SELECT count(*) FROM pages WHERE state = ?", [state]).fetchone()[0]
 
 
 def _changed(stored: Mapping[str, Any], settings: Mapping[str, Any]) -> list[str]:

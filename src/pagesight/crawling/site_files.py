@@ -6,12 +6,13 @@ from urllib.parse import urljoin
 
 from pagesight.common.addresses import host_of
 from pagesight.common.errors import ErrorCode, PagesightError
-from pagesight.crawling.frontier import Task
-from pagesight.crawling.leads import is_harmless
+from pagesight.crawling.clues.leads import is_harmless
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.record.keys import Failure
 from pagesight.record.result import Result
 from pagesight.sources.sitemaps import sitemap_entries
+from pagesight.values.addresses import route_of
 
 _SITEMAP_LINE = re.compile(r"^\W*sitemap\s*:\s*(https?://[^\s\[]+|/\S+)", re.IGNORECASE | re.MULTILINE)
 
@@ -25,7 +26,8 @@ def read_site_file(task: Task, content: bytes) -> Visit:
     else:
         try:
             for is_sitemap, address in sitemap_entries(task.url, content):
-                leads.append(Lead(address, Kind.SITEMAP if is_sitemap else Kind.IN_SITEMAP))
+                page = address if route_of(address) else address.partition("#")[0]
+                leads.append(Lead(page, Kind.SITEMAP if is_sitemap else Kind.IN_SITEMAP))
         except PagesightError as error:
             result = replace(result, error=Failure(ErrorCode.UNREADABLE, str(error)))
     safe = (lead for lead in leads if (is_harmless(lead) if lead.kind.is_page else host_of(lead.url)))

@@ -1,14 +1,21 @@
 """Whether a shop's crawl is complete, and if not, why."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
-from pagesight.crawling.frontier import Shop, State
+from pagesight.crawling.frontier import State, Unread
+from pagesight.crawling.scope import Scope
+from pagesight.crawling.shop import Shop
+from pagesight.crawling.totals import Shortfall
 from pagesight.crawling.visit import Kind
 from pagesight.layouts.audits import told
+
+VERSION = 1  # of --summary
+
+_MOST_SHORTFALLS = 5  # that are told one by one
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,9 @@ class ShopSummary:
     def is_complete(self) -> bool:
         return not self.gaps
 
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"is_complete": self.is_complete}
+
     def __str__(self) -> str:
         verdict = "complete" if self.is_complete else "incomplete"
         headline = f"{self.start}: {_count(self.products, 'product')} from {_count(self.pages, 'page')}, {verdict}"
@@ -33,52 +43,69 @@ class ShopSummary:
 
 
 def summarise(
-    start: str, shop: Shop, unread: Iterable[tuple[State, Kind, str | None, int, str]], max_pages: int | None
+    start: str, shop: Shop, unread: Sequence[Unread], shortfalls: Iterable[Shortfall], scope: Scope
 ) -> ShopSummary:
-    errors: Counter[str] = Counter()
-    examples, notes, waiting, disallowed, left = {}, [], 0, 0, 0
-    for state, kind, error, count, example in unread:
-        if state == State.FAILED and not kind.is_page:
-            notes.append(f"{_count(count, 'sitemap')} could not be read whole ({error}), such as {example}")
-        elif state == State.FAILED:
-            errors[str(error)] += count
-            examples[str(error)] = example
-        elif state != State.PASSED_OVER:
-            waiting += count
-        elif error == ErrorCode.DISALLOWED and kind in (Kind.IN_SITEMAP, Kind.ITEM, Kind.NEXT_PAGE):
-            disallowed += count
-        elif not error and kind > Kind.CATEGORY:
-            left += count
-
+    waiting = sum(group.pages for group in unread if group.state in (State.WAITING, State.TAKEN))
+    # Another edition has the same products, so what fails there is missed only if nothing else was found.
+    counted = [group for group in unread if not (group.is_of_another_edition and shop.products)]
+    failed = [group for group in counted if group.state == State.FAILED and group.kind.is_page]
+    errors = Counter[str]()
+    for group in (group for group in failed if group.error):
+        errors[str(group.error)] += group.pages
+    short = [] if waiting else list(shortfalls)
     gaps = [
-        f"{_count(count, 'page')} failed with {code}, such as {examples[code]}" for code, count in errors.most_common()
+        *_failures(failed, errors),
+        *([f"it stopped {_cause(shop, scope, bool(errors))}, with {waiting:,} waiting"] if waiting else []),
+        *_limits(shop, counted),
+        *_some_of([shortfall.told for shortfall in short if shortfall.is_a_gap]),
     ]
-    if waiting:
-        is_at_limit = max_pages and shop.pages >= max_pages
-        cause = (
-            f"at the limit of {_count(shop.pages, 'page')}"
-            if is_at_limit
-            else "as the shop refused"
-            if errors
-            else "early"
+    if not (shop.products or gaps):
+        gaps.append(
+            "it found no product" + " that --include and --exclude allow" * bool(scope.include or scope.exclude)
         )
-        gaps.append(f"it stopped {cause}, with {waiting:,} waiting")
-    if disallowed:
-        gaps.append(f"robots.txt forbids {_count(disallowed, 'listed page')}")
+    excused = [f"{one.told}; the others are most likely among those found" for one in short if not one.is_a_gap]
+    notes = (*_notes(unread), *_some_of(excused))
+    has_ended = bool(shop.sites) and not waiting
+    return ShopSummary(start, shop.pages, shop.products, dict(errors), tuple(gaps), notes, has_ended, dict(shop.ways))
+
+
+def _failures(failed: Sequence[Unread], errors: Counter[str]) -> Iterator[str]:
+    examples = {group.error: group.example for group in failed}
+    for code, count in errors.most_common():
+        yield f"{_count(count, 'page')} failed with {code}, such as {examples[code]}"
+    if blank := sum(group.pages for group in failed if not group.error):
+        yield f"{_count(blank, 'card')} led to a page without a product, such as {examples[None]}"
+
+
+def _cause(shop: Shop, scope: Scope, has_errors: bool) -> str:
+    if scope.max_pages and shop.pages >= scope.max_pages:
+        return f"at the limit of {_count(shop.pages, 'page')}"
+    return "as the shop refused" if has_errors else "early"
+
+
+def _limits(shop: Shop, unread: Sequence[Unread]) -> Iterator[str]:
+    listed = (group for group in unread if group.kind in (Kind.IN_SITEMAP, Kind.ITEM, Kind.NEXT_PAGE))
+    if disallowed := sum(group.pages for group in listed if group.error == ErrorCode.DISALLOWED):
+        yield f"robots.txt forbids {_count(disallowed, 'listed page')}"
     if shop.lists_cut_short:
-        gaps.append(f"{_count(shop.lists_cut_short, 'list')} still grew at the limit of presses or time")
-    if left:
-        notes.append(f"{_count(left, 'link')} not followed, since others like them led to nothing new")
-    return ShopSummary(
-        without_credentials(start),
-        shop.pages,
-        shop.products,
-        dict(errors),
-        tuple(gaps),
-        tuple(notes),
-        bool(shop.sites) and not waiting,
-        dict(shop.ways),
-    )
+        yield f"{_count(shop.lists_cut_short, 'list')} still grew at the limit of steps or time"
+
+
+def _notes(unread: Sequence[Unread]) -> Iterator[str]:
+    for group in (group for group in unread if group.state == State.FAILED and not group.kind.is_page):
+        yield f"{_count(group.pages, 'sitemap')} could not be read whole ({group.error}), such as {group.example}"
+    left = [group for group in unread if group.state == State.PASSED_OVER and not group.error]
+    if fruitless := sum(
+        group.pages for group in left if group.kind > Kind.CATEGORY and not group.is_of_another_edition
+    ):
+        yield f"{_count(fruitless, 'link')} not followed, since others like them led to nothing new"
+    if repeated := sum(group.pages for group in left if group.is_of_another_edition):
+        yield f"{_count(repeated, 'link')} to other languages, currencies or branches not followed"
+
+
+def _some_of(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_SHORTFALLS
+    return lines if more <= 1 else [*lines[:_MOST_SHORTFALLS], f"and likewise {_count(more, 'further list')}"]
 
 
 def _count(number: int, thing: str) -> str:

@@ -1,7 +1,8 @@
 """A page's record, with all else that a crawl or the choice of a browser needs of the page."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from pagesight.layouts.lesson import Lesson
@@ -31,6 +32,35 @@ class Lead(NamedTuple):
     url: str
     kind: Kind
     is_in_menu: bool = False
+    label: str = ""  # its letters
+    is_a_switch: bool = False  # it seems to choose a language, a currency or a branch
+
+
+class Bearings(NamedTuple):
+    content: bytes = b""  # the same for two addresses of one page
+    language: str = ""
+    translations: Mapping[str, str] = {}  # its addresses, by language
+    riders: Mapping[str, str] = {}  # the parts that nearly all of its links have
+
+
+class Hindrance(StrEnum):
+    """Why a list was not followed to its end."""
+
+    NO_BROWSER = "its further pages need a browser"
+    DOUBT = "its pager was left alone, since it may do more than turn the page"
+
+
+class Extent(NamedTuple):
+    """What a listing says of its whole list. A number that it does not state is 0."""
+
+    name: str
+    size: int  # the items on one page
+    total: int = 0
+    last_page: int = 0
+    shows_the_last: bool = False
+    pages: int = 1  # that were read at this address
+    leads_on: bool = False  # it has a next page, or a control for more
+    hindrance: Hindrance | None = None
 
 
 class Found(NamedTuple):
@@ -47,6 +77,11 @@ class Visit:
     result: Result
     leads: tuple[Lead, ...] = ()
     identities: tuple[bytes, ...] = ()  # two pages that share one show the same product
+    likeness: bytes | None = None  # what its product has in every language and branch
+    bearings: Bearings = Bearings()  # noqa: RUF009 (it is immutable)
+    extent: Extent | None = None
+    has_scripts: bool = False
+    is_short: bool = False  # it has hardly any text outside its menus
     found: Found = Found()  # noqa: RUF009 (it is immutable)
     doubt: str | None = None  # what a script may yet fill in
     is_cut_short: bool = False  # a list that grows was still growing at the limit

@@ -14,10 +14,10 @@ import truststore
 
 from pagesight.common.addresses import host_of, is_url, origin_of, without_credentials
 from pagesight.common.errors import ErrorCode, PageError
-from pagesight.fetching.logins import State, state_for
+from pagesight.fetching.logins import State, may_name_a_session, state_for
 from pagesight.fetching.options import Fetching
 from pagesight.sources import limits
-from pagesight.sources.documents import LivePage
+from pagesight.sources.documents import LivePage, Session
 
 Check = Callable[[str], Awaitable[object]]
 
@@ -65,7 +65,7 @@ class Client:
         await self._http.aclose()
 
     async def _follow(self, page: LivePage, check: Check | None) -> Response:
-        url, jar, size = page.url, self._jar(host_of(page.url)), 0
+        url, jar, size = page.url, self._jar_for(page), 0
         origin, site_headers = self._options.headers_for(url, with_given=page.gets_headers)
         for redirects in range(_REDIRECTS):
             url = without_credentials(url)
@@ -98,9 +98,19 @@ class Client:
                 raise _connection_error(error, url) from None
         raise PageError(ErrorCode.CONNECTION_FAILED, "the redirects never end")
 
+    def _jar_for(self, page: LivePage) -> httpx2.Cookies:
+        jar = self._jar(host_of(page.url))
+        if page.session == Session.JOINS:
+            return jar
+        copy = _empty_jar()
+        for cookie in jar.jar:
+            if page.session == Session.BORROWS or not may_name_a_session(self._state, cookie.name, cookie.value or ""):
+                copy.jar.set_cookie(cookie)
+        return copy
+
     def _jar(self, host: str) -> httpx2.Cookies:
         if host not in self._jars:
-            self._jars[host] = jar = httpx2.Cookies()
+            self._jars[host] = jar = _empty_jar()
             for saved in state_for(self._state, host)["cookies"]:
                 # Python files the cookies of a name without a dot, such as localhost, under ".local".
                 domain = saved["domain"] + ("" if "." in saved["domain"] else ".local")
@@ -108,11 +118,17 @@ class Client:
                 alone.set(saved["name"], saved["value"], domain, saved["path"])
                 (cookie,) = alone.jar
                 cookie.secure, cookie.expires = saved["secure"], int(saved["expires"]) if saved["expires"] > 0 else None
+                cookie.domain_specified = domain.startswith(".")
                 jar.jar.set_cookie(cookie)
             if len(self._jars) > _SITES:
                 self._jars.popitem(last=False)
         self._jars.move_to_end(host)
         return self._jars[host]
+
+
+def _empty_jar() -> httpx2.Cookies:
+    """By default, Python would send a cookie without a domain to its host's subdomains too."""
+    return httpx2.Cookies(CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)))
 
 
 async def _read(response: httpx2.Response) -> bytes:

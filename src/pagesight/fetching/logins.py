@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from pagesight.common.errors import PagesightError
 from pagesight.sources.encoding import decode
 
 State = dict[str, list[dict[str, Any]]]  # as Playwright saves it: `cookies` and `origins`
+
+_LATEST_SECOND = 253_402_300_799  # the end of the year 9999. A larger expiry is in milliseconds
+_OPAQUE = re.compile(r"[^\s]{16,}")
 
 
 def read_state(path: str | os.PathLike[str] | None) -> State:
@@ -46,6 +50,11 @@ def state_for(state: State, host: str) -> State:
     }
 
 
+def may_name_a_session(state: State, name: str, value: str) -> bool:
+    """A choice, such as a currency, has a short value. The user's saved cookies are always sent."""
+    return bool(_OPAQUE.fullmatch(value)) and all(saved["name"] != name for saved in state["cookies"])
+
+
 def _netscape(text: str) -> list[dict[str, Any]]:
     cookies = []
     for line in text.splitlines():
@@ -61,10 +70,12 @@ def _cookie(cookie: dict[str, Any]) -> dict[str, Any]:
     """Browser extensions spell some keys their own way."""
     spelling = str(cookie.get("sameSite") or "").lower()
     same_site = {"strict": "Strict", "none": "None", "no_restriction": "None"}.get(spelling)
+    domain, expires = str(cookie["domain"]), float(cookie.get("expires") or cookie.get("expirationDate") or 0)
     return {
-        **{key: str(cookie[key]) for key in ("name", "value", "domain")},
+        **{key: str(cookie[key]) for key in ("name", "value")},
+        "domain": "." * (not cookie["hostOnly"]) + domain.lstrip(".") if "hostOnly" in cookie else domain,
         "path": cookie.get("path") or "/",
-        "expires": float(cookie.get("expires") or cookie.get("expirationDate") or 0) or -1,
+        "expires": expires / 1000 if expires > _LATEST_SECOND else expires or -1,
         "httpOnly": bool(cookie.get("httpOnly")),
         "secure": bool(cookie.get("secure")),
         "sameSite": same_site or "Lax",

@@ -2,19 +2,18 @@
 
 import asyncio
 import random
-import time
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pagesight.common.addresses import host_of, origin_of, without_credentials
+from pagesight.common.addresses import host_of, origin_of
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.guard import Guard
 from pagesight.fetching.hosts import LONGEST_WAIT, Gate, Hosts
 from pagesight.fetching.logins import read_state
 from pagesight.fetching.options import Fetching
 from pagesight.fetching.responses import status_error
+from pagesight.fetching.robots import Robots
 from pagesight.sources.documents import LivePage
 
 if TYPE_CHECKING:
@@ -22,13 +21,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-AGENT = "pagesight"  # in robots.txt
-
 _FIRST_BACK_OFF = 1.0  # seconds, doubling with each try
 _ROBOTS_SECONDS = 10
-_ROBOTS_BYTES = 512 * 1024  # as RFC 9309 asks for at least
-_ROBOTS_AGE, _FAILED_ROBOTS_AGE = 3600, 60
-_ROBOTS_KEPT = 2000
 
 
 class Network:
@@ -39,7 +33,7 @@ class Network:
         self._timeout = timeout
         self._guard = Guard(options.allow_addresses) if options.guard else None
         self._client: Any = None
-        self._robots: OrderedDict[str, asyncio.Task[tuple[Any, float]]] = OrderedDict()
+        self._robots = Robots(self._fetch_robots, options.retries)
 
     async def proxy(self) -> str | None:
         return await self._guard.address() if self._guard else self.options.proxy
@@ -64,7 +58,7 @@ class Network:
     async def check_redirect(self, page: LivePage, target: str) -> None:
         """Raises if robots.txt forbids where a page leads."""
         if self.options.robots:
-            await self._check_robots(LivePage(target, page.gets_headers and origin_of(target) == origin_of(page.url)))
+            await self._robots.check(LivePage(target, page.gets_headers and origin_of(target) == origin_of(page.url)))
 
     async def politely(self, page: LivePage, load: Callable[[], Awaitable[T]]) -> T:
         """Runs `load` when robots.txt and the host's limits allow, and again after a failure that may pass."""
@@ -72,7 +66,7 @@ class Network:
             raise PageError(
                 ErrorCode.BAD_URL, "this is not a valid web address" + "; percent-encode its password" * ("@" in url)
             )
-        delay = await self._check_robots(page) if self.options.robots else 0
+        delay = await self._robots.check(page) if self.options.robots else 0
         failure = PageError(
             ErrorCode.HOST_UNAVAILABLE, f"{host} was not asked: it has failed repeatedly, or has asked for a long pause"
         )
@@ -100,47 +94,13 @@ class Network:
         if self._guard:
             self._guard.close()
 
-    async def _check_robots(self, page: LivePage) -> float:
-        """Gives the crawl delay."""
-        origin = origin_of(page.url)
-        known = self._robots.get(origin)
-        if not known or (known.done() and known.result()[1] < time.monotonic()):
-            file = LivePage(f"{origin}/robots.txt", page.gets_headers)
-            known = self._robots[origin] = asyncio.ensure_future(self._read_robots(file))
-            if len(self._robots) > _ROBOTS_KEPT:
-                self._robots.popitem(last=False)
-        rules, _ = await asyncio.shield(known)
-        if isinstance(rules, PageError):
-            raise PageError(rules.code, str(rules))
-        if rules and not rules.can_fetch(without_credentials(page.url), AGENT):
-            raise PageError(ErrorCode.DISALLOWED, "the site's robots.txt forbids this page")
-        return (rules and rules.crawl_delay(AGENT)) or 0
-
-    async def _read_robots(self, file: LivePage) -> tuple[Any, float]:
-        """The rules, None for none, or the error that forbids all pages (RFC 9309); and until when that holds."""
-        for attempt in range(self.options.retries + 1):
-            await asyncio.sleep(_FIRST_BACK_OFF * attempt)
-            try:
-                return await self._fetch_robots(file), time.monotonic() + _ROBOTS_AGE
-            except PageError as error:
-                failure = error
-            if failure.retry_after is None:
-                break
-        return failure, time.monotonic() + _FAILED_ROBOTS_AGE
-
-    async def _fetch_robots(self, file: LivePage) -> Any:
-        from protego import Protego
-
+    async def _fetch_robots(self, file: LivePage) -> tuple[int, bytes]:
         try:
             response = await self.get(file, min(self._timeout, _ROBOTS_SECONDS))
         except PageError as error:
             if error.code not in (ErrorCode.CONNECTION_FAILED, ErrorCode.TIMEOUT) or "redirects" in str(error):
-                return None  # the server has answered, with something that is no robots.txt
+                return 404, b""  # the server has answered, with something that is no robots.txt
             cause = self._guard.explain(error, file.url) if self._guard else error
             message = f"{cause}. That was for robots.txt, without which no page is asked for"
             raise PageError(cause.code, message, retry_after=cause.retry_after) from None
-        if response.status >= 500:
-            message = f"robots.txt gives HTTP {response.status}, which forbids all pages for now"
-            raise PageError(ErrorCode.DISALLOWED, message, retry_after=0)
-        text = response.content[:_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")
-        return Protego.parse(text) if response.status < 300 else None
+        return response.status, response.content

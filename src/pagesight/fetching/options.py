@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pagesight.common.addresses import basic_authorization, origin_of
+from pagesight.common.addresses import basic_authorization, host_of, is_url, origin_of
 from pagesight.common.errors import PagesightError
 
 VIEWPORT = (1366, 900)
@@ -25,7 +25,8 @@ class Fetching:
         proxy: An http, https or socks5 address, with `user:password@` if it needs them.
         proxy_ca: A PEM file with a further authority to trust, for a proxy that opens TLS.
         cdp_url: A running Chromium's DevTools address, to use in place of starting one.
-        headers: Sent to each page's own origin, and to no other.
+        headers: Sent to the origins of the pages that you name, and to no other.
+        header_hosts: If any are given, only these hosts get the headers, such as `shop.example`.
         cookies: A cookies.txt file, a JSON list of cookies, or Playwright's saved storage state.
         user_agent: In place of the browser's own.
         locale: Such as `de-CH`.
@@ -44,6 +45,7 @@ class Fetching:
     proxy_ca: str | os.PathLike[str] | None = None
     cdp_url: str | None = field(default=None, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    header_hosts: Sequence[str] = ()
     cookies: str | os.PathLike[str] | None = None
     user_agent: str | None = None
     locale: str | None = None
@@ -63,6 +65,8 @@ class Fetching:
         for name, value in {**self.headers, "User-Agent": self.user_agent or ""}.items():
             if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or not re.fullmatch(r"[\t -~]*", value):
                 raise PagesightError("A header must be `Name: value`, in ASCII and on one line.")
+        if isinstance(self.header_hosts, str) or not all(map(_host_in, self.header_hosts)):
+            raise PagesightError("Each host for the headers must be like shop.example or shop.example:8443.")
         if self.proxy:
             _check_proxy(self.proxy)
         if self.proxy_ca and b"-----BEGIN CERTIFICATE-----" not in _content(self.proxy_ca):
@@ -77,7 +81,12 @@ class Fetching:
 
     def headers_for(self, page: str, *, with_given: bool) -> tuple[str, dict[str, str]]:
         """A page's origin, and the headers that are for it alone."""
+        with_given &= not self.header_hosts or host_of(page) in map(_host_in, self.header_hosts)
         return origin_of(page), {**basic_authorization(page), **(self.headers if with_given else {})}
+
+
+def _host_in(typed: str) -> str:
+    return host_of(typed.strip() if is_url(typed.strip()) else f"https://{typed.strip()}")
 
 
 def _check_proxy(proxy: str) -> None:

@@ -4,10 +4,11 @@ import asyncio
 import json
 import logging
 import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import astuple
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,13 @@ from typing import Any
 import pyarrow as pa
 import ray
 import ray.data
+from ray.exceptions import ObjectLostError, RayActorError
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PagesightError
 from pagesight.crawling.crawl import Crawl
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.scheduler import Scheduler
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
@@ -36,6 +38,8 @@ from pagesight.sources.requests import Request, as_request
 BATCH = 16  # pages of one task, which is run again if its worker dies
 
 _AT_ONCE = 50_000  # pages of the command's that are in the cluster at a time
+_DEATHS = (RayActorError, ObjectLostError)  # of an actor, or of its node
+_TRIES = 5  # further ones of a crawl's page, after such a death
 
 
 class _SharedGate:
@@ -131,29 +135,69 @@ class _CrawlWorker:
         self._engine = Extractor(**options).engine
         self._engine.loader.network.gate = _SharedGate(limits)
 
+    def is_ready(self) -> None:
+        pass
+
     async def visit(self, task: Task) -> Visit:
         return await asyncio.wrap_future(self._engine.crawl_visit(task))
 
 
+class _CrawlWorkers:
+    """Each page goes to the least busy actor, and to another if that one dies.
+
+    Ray would restart an actor itself, but its pages would wait for ever where no node has room for it.
+    """
+
+    def __init__(self, options: Mapping[str, Any]):
+        self.jobs, self.count = options.get("jobs") or 1, _actors(options)
+        self._arguments = host_limits(options["fetching"], options["timeout"]), {**options, "jobs": self.jobs}
+        self._busy: dict[Any, int] = {}
+        self._starting: dict[Any, Future[None]] = {}
+        self._lock = threading.RLock()
+        for _ in range(self.count):
+            self._start_one()
+
+    def visit(self, task: Task) -> Future[Visit]:
+        visited = Future[Visit]()
+        self._send(task, visited, _TRIES)
+        return visited
+
+    def _start_one(self) -> None:
+        actor = ray.remote(num_cpus=0.9 * self.jobs)(_CrawlWorker).remote(*self._arguments)
+        self._busy[actor], self._starting[actor] = 0, actor.is_ready.remote().future()
+
+    def _send(self, task: Task, visited: Future[Visit], tries: int) -> None:
+        with self._lock:
+            actor = min(self._busy, key=lambda actor: (not self._starting[actor].done(), self._busy[actor]))
+            self._busy[actor] += 1
+        actor.visit.remote(task).future().add_done_callback(partial(self._receive, actor, task, visited, tries))
+
+    def _receive(self, actor: Any, task: Task, visited: Future[Visit], tries: int, answer: Future[Visit]) -> None:
+        has_died = isinstance(error := answer.exception(), _DEATHS)
+        with self._lock:
+            if actor in self._busy:
+                self._busy[actor] -= 1
+                if has_died:
+                    del self._busy[actor], self._starting[actor]
+                    ray.kill(actor)  # one that was only out of reach would keep its processor
+                    self._start_one()
+        with suppress(InvalidStateError):  # the crawl has been stopped
+            if has_died and tries and not visited.cancelled():
+                self._send(task, visited, tries - 1)
+            elif has_died:
+                visited.set_exception(PagesightError(f"Ray's workers keep dying. Go on with --resume. {error}"))
+            elif error:
+                visited.set_exception(error)
+            else:
+                visited.set_result(answer.result())
+
+
 @contextmanager
 def crawl_on_cluster(scheduler: Scheduler, address: str | None, options: Mapping[str, Any]) -> Iterator[Crawl]:
-    """The frontier stays here. Each page goes to the least busy actor, and again if that one dies."""
+    """The frontier stays here."""
     with _connected(address):
-        jobs, fetching = options.get("jobs") or 1, options["fetching"]
-        limits = host_limits(fetching, options["timeout"])
-        worker = ray.remote(num_cpus=0.9 * jobs, max_restarts=-1, max_task_retries=-1)(_CrawlWorker)
-        busy: dict[Any, set[Future[Visit]]] = {
-            worker.remote(limits, {**options, "jobs": jobs}): set() for _ in range(_actors(options))
-        }
-
-        def visit(task: Task) -> Future[Visit]:
-            actor = min(busy, key=lambda actor: len(busy[actor]))
-            future = actor.visit.remote(task).future()
-            busy[actor].add(future)
-            future.add_done_callback(busy[actor].discard)
-            return future
-
-        yield Crawl(scheduler, visit, at_once=BATCH * jobs * len(busy), a_shop=fetching.host_concurrency + 2)
+        workers, a_shop = _CrawlWorkers(options), options["fetching"].host_concurrency + 2
+        yield Crawl(scheduler, workers.visit, at_once=BATCH * workers.jobs * workers.count, a_shop=a_shop)
 
 
 @contextmanager
@@ -196,4 +240,5 @@ def _travelling(request: Request) -> str:
     if not isinstance(request.source, str) or request.source == "-":
         raise PagesightError("--ray cannot read standard input. Give files or URLs.")
     is_path = not is_url(request.source) and os.path.exists(request.source.partition("#")[0])  # noqa: PTH110
-    return json.dumps([str(Path(request.source).absolute()) if is_path else request.source, *astuple(request)[1:]])
+    source = str(Path(request.source).absolute()) if is_path else request.source
+    return json.dumps([source, request.name, request.columns, request.gets_headers, request.fault])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import PageError, PagesightError
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.site_files import read_site_file
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.fetching.responses import now, status_error
 from pagesight.reading.extractor import Extractor
@@ -92,7 +92,9 @@ class Pagesight:
         from scrapy import Request as ScrapyRequest
 
         assert self._crawler.engine
-        download = self._crawler.engine.download_async(ScrapyRequest(sheet.url, meta={"dont_retry": True}))
+        download = self._crawler.engine.download_async(
+            ScrapyRequest(sheet.url, meta={"dont_retry": True, "dont_obey_robotstxt": True})
+        )
         try:
             response = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(download, loop))
         except Exception:  # Scrapy's failures have no common class

@@ -5,13 +5,18 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import scrapy
-from scrapy.exceptions import IgnoreRequest
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.exceptions import CloseSpider
 
+from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode, PageError
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.scope import Scope
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
+from pagesight.frontends.scrapy_manners import Manners, Refused
 from pagesight.frontends.scrapy_reader import Pagesight
+from pagesight.sources.documents import Session
 
 _A_SHOP = 8  # requests that Scrapy holds at once. The others wait in the frontier, where their order can still change
 
@@ -40,10 +45,17 @@ class ShopSpider(scrapy.Spider):
         self._under_way: Counter[int] = Counter()
 
     @classmethod
+    def update_settings(cls, settings: Any) -> None:
+        super().update_settings(settings)
+        settings["DOWNLOADER_MIDDLEWARES"].update({RobotsTxtMiddleware: None, Manners: 100}, priority="spider")
+
+    @classmethod
     def from_crawler(cls, crawler: Any, *arguments: Any, **options: Any) -> "ShopSpider":
         spider = super().from_crawler(crawler, *arguments, **options)
         spider.pagesight = Pagesight(crawler)
         spider._scheduler = spider.pagesight._engine.scheduler(spider._scope, is_fetched=True)
+        spider.named = spider._scheduler.named
+        crawler.signals.connect(spider._end, scrapy.signals.spider_idle)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -60,22 +72,28 @@ class ShopSpider(scrapy.Spider):
             (self.logger.info if summary.is_complete else self.logger.warning)("%s", summary)
         self._scheduler.close()
 
+    def _end(self) -> None:
+        if not all(summary.is_complete for summary in self._scheduler.summaries()):
+            raise CloseSpider("incomplete")
+
     def _failed(self, failure: Any) -> Iterator[Any]:
         task = failure.request.cb_kwargs["task"]
-        code = ErrorCode.DISALLOWED if failure.check(IgnoreRequest) else ErrorCode.CONNECTION_FAILED
-        return self._note(
-            task, Visit(self.pagesight._engine.failed(task.url, PageError(code, failure.getErrorMessage())))
-        )
+        error = PageError(ErrorCode.CONNECTION_FAILED, failure.getErrorMessage())
+        error = failure.value.error if failure.check(Refused) else error
+        return self._note(task, Visit(self.pagesight._engine.failed(task.url, error)))
 
     def _note(self, task: Task, visit: Visit) -> Iterator[Any]:
         self._under_way[task.shop] -= 1
+        if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
+            cookies.jars.pop(task.key, None)
         yield from map(self.pagesight.item, self._scheduler.note(task, visit))
         yield from self._requests(task.shop)
 
     def _requests(self, shop: int) -> Iterator[Any]:
         while self._under_way[shop] < _A_SHOP and (task := self._scheduler.next_task(shop)):
             self._under_way[shop] += 1
-            statuses = {"handle_httpstatus_list": range(400, 600)}
-            yield scrapy.Request(
-                task.url, errback=self._failed, cb_kwargs={"task": task}, meta=statuses, dont_filter=True
-            )
+            meta: dict[str, Any] = {"handle_httpstatus_list": range(400, 600)}
+            if task.session == Session.APART:
+                meta["cookiejar"] = task.key
+            task = task._replace(url=without_credentials(task.url))
+            yield scrapy.Request(task.url, errback=self._failed, cb_kwargs={"task": task}, meta=meta, dont_filter=True)

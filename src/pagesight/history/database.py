@@ -4,10 +4,9 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from pagesight.common.databases import open_database
+from pagesight.common.databases import Step, open_database
 from pagesight.common.errors import PagesightError
-
-VERSION = 1
+from pagesight.history.sightings import address_key
 
 _TABLES = """
 CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT NOT NULL, finished_at TEXT);
@@ -46,15 +45,23 @@ CREATE TABLE salt (salt BLOB NOT NULL);
 INSERT INTO salt VALUES (randomblob(16));
 CREATE TABLE sightings (source TEXT PRIMARY KEY, sighting TEXT NOT NULL, product INTEGER);
 """
+_SECOND_VERSION = "CREATE INDEX products_by_start ON products (found_from);"
 
 
 def open_history(path: Path, *, create: bool = False) -> sqlite3.Connection:
     if not create and not (path.is_file() and path.stat().st_size):
         raise PagesightError(f"There is no history {path}. `crawl` and `extract` make one with --history.")
-    return open_database(path, "history", VERSION, _TABLES)
+    return open_database(path, "history", [Step(_TABLES), Step(_SECOND_VERSION, _key_addresses_anew)])
 
 
 def one(database: sqlite3.Connection, query: str, *values: object) -> Any:
     """The first column of the first row, or None."""
     row = database.execute(query, values).fetchone()
     return row and row[0]
+
+
+def _key_addresses_anew(database: sqlite3.Connection) -> None:
+    """The first version's keys lack `ref` and routes, which tell the products of some shops apart."""
+    products = database.execute("SELECT url, id FROM products").fetchall()
+    keyed = ((address_key(url), product) for url, product in products)
+    database.executemany("INSERT OR IGNORE INTO addresses VALUES (?, ?)", keyed)

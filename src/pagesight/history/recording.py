@@ -52,19 +52,20 @@ class Recording:
             for seen in sightings:
                 self._keep(seen)
 
-    def revisit(self, start: str, is_wanted: Callable[[str], bool], read: Read) -> None:
-        """Opens the products that earlier crawls from this start found, and that this one did not meet."""
+    def revisit(self, starts: Iterable[str], is_wanted: Callable[[str], bool], read: Read) -> None:
+        """Opens the products that earlier crawls from these starts found, and that this one did not meet."""
         self._identify()
         unmet = (
             "SELECT id, url FROM products WHERE found_from = ? AND NOT is_gone AND id NOT IN (SELECT product FROM met)"
         )
-        last = 0
-        while rows := self._database.execute(
-            f"{unmet} AND id > ? ORDER BY id LIMIT {_AT_ONCE}", (start, last)
-        ).fetchall():
-            for result in read([url for _, url in rows if is_wanted(url)]):
-                self.add(result)
-            last = rows[-1][0]
+        for start in starts:
+            last = 0
+            while rows := self._database.execute(
+                f"{unmet} AND id > ? ORDER BY id LIMIT ?", (start, last, _AT_ONCE)
+            ).fetchall():
+                for result in read([url for _, url in rows if is_wanted(url)]):
+                    self.add(result)
+                last = rows[-1][0]
 
     def finish(self, read_again: Read | None) -> Counter[str]:
         """Gives the number of changes of each kind. Without `read_again`, a value of low confidence is passed over."""

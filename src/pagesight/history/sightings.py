@@ -9,13 +9,14 @@ from urllib.parse import parse_qsl
 from pagesight.common.addresses import is_url
 from pagesight.record.keys import MIN_PROBABILITY, PageType
 from pagesight.record.result import Result
-from pagesight.values.addresses import acts, page_key, path_of, site_name
+from pagesight.values.acts import acts
+from pagesight.values.addresses import page_key, path_of, route_of, site_name
 
 DESCRIPTION = ("name", "sku", "gtin", "brand", "mpn", "image")
 NEEDED = ("name", "price", "currency", "availability", "sku", "gtin", "image", "variants")  # fields, for any history
 
 _SURE = 0.8
-_SELECTS = re.compile(r"variant|variation_id|attribute_\w+")
+_SELECTS = re.compile(r"ref_?|variant|variation_id|attribute_\w+")
 # A redirect to one of these keeps a visitor out, and says nothing of the product.
 _GATE = re.compile(
     r"password|maintenance|captcha|challenge|queue|waiting|blocked|denied|consent|cookie|verif|geo|countr|region|locale"
@@ -76,13 +77,13 @@ class Sighting:
 
 
 def address_key(url: str) -> str:
-    """Unlike a crawl, a watch list may name each variant by an address of its own."""
+    """With all that may select a product or a variant. A watch list may name each by an address of its own."""
     if not site_name(url):
         return url
     selection = sorted(
         pair for pair in parse_qsl(url.partition("?")[2].partition("#")[0]) if _SELECTS.fullmatch(pair[0])
     )
-    return " ".join([page_key(url), *map("=".join, selection)])
+    return " ".join([page_key(url), *map("=".join, selection), *filter(None, [route_of(url)])])
 
 
 def sighting_of(result: Result, now: str) -> Sighting:

@@ -1,10 +1,14 @@
 """What both ways of making a tree are asked for, and what they give."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
 
 from pagesight.page import RenderTree
 from pagesight.sources.documents import Fetched
+
+_LIST_TIME = 10
 
 
 class Picture(IntEnum):
@@ -15,20 +19,51 @@ class Picture(IntEnum):
     UNCOVERED = 2  # without cookie walls and their like
 
 
+class Intent(Enum):
+    """What a press is meant to do."""
+
+    LOOK = auto()  # open a menu or a card
+    PAGE = auto()  # show more of a list
+
+
+class UnlinkedCard(NamedTuple):
+    selector: str
+    text: str  # as in the source, without white space
+    parts: tuple[str, ...]  # selectors of what may be pressed to open it
+
+
+@dataclass(frozen=True)
+class Exploring:
+    """What may be pressed on a page. The browser knows nothing of shops, so a crawl decides that."""
+
+    pagers: Callable[[RenderTree, int], list[str]]  # selectors, the likeliest first, after so many presses
+    unlinked_cards: Callable[[RenderTree], list[UnlinkedCard]]
+    forbids: Callable[[Intent, str, str, str, str], bool]  # from the page's address, a request's method, address, body
+    risky_words: str  # a pattern for the menus' controls that are left alone
+    opens_menus: bool = False  # in place of walking a list
+
+
 @dataclass(frozen=True)
 class Handling:
     """What to do with a page in the browser, besides reading it."""
 
     picture: Picture = Picture.NONE
-    grows: bool = False  # scroll its list, and press its button, until no more comes
-    button: str | None = None  # its label
+    exploring: Exploring | None = None
     watches_scripts: bool = False  # for whether they ask the shop for prices or stock
+
+    def time_limit(self, usual: float) -> float:
+        """A long list stands for many pages."""
+        return usual * (_LIST_TIME if self.exploring and not self.exploring.opens_menus else 1)
 
 
 @dataclass(frozen=True)
-class Growth:
-    links: tuple[str, ...] = ()  # all that the page had on the way
+class Finds:
+    """What exploring a page has shown, besides its last state."""
+
+    links: tuple[str, ...] = ()  # all that it had on the way
+    earlier: tuple[RenderTree, ...] = ()  # its states with rows that have since gone
     is_cut_short: bool = False
+    was_stopped: bool = False  # the last press sent a request that was not let through
 
 
 @dataclass(frozen=True)
@@ -36,7 +71,7 @@ class Rendered:
     tree: RenderTree
     screenshot: bytes | None = None
     transferred: int | None = None  # bytes, of a page that was fetched
-    growth: Growth = Growth()
+    finds: Finds = Finds()
     seconds: float = 0  # that rendering it took
     asks_the_shop: bool = False
 

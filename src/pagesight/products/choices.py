@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pagesight.page import CHECKED, SEAM, Flow, RenderTree
+from pagesight.page.tree import per_tree
 from pagesight.products.stock_words import SOLD_OUT
 from pagesight.values.controls import CHOICE_STATES, is_chosen, radio_labels
 from pagesight.values.currency_marks import MARK
@@ -105,8 +106,13 @@ def _label(tree: RenderTree, node: int) -> str:
     attributes = tree.attributes[node]
     if tree.tag[node] == "option":
         return tree.raw_text(node) if attributes.get("value") != "" or CHECKED not in attributes else ""
-    label = next((label for label, radio in radio_labels(tree).items() if radio == node), node)
+    label = _labels_of_radios(tree).get(node, node)
     return Flow.of(tree).text_of(label) or attributes.get("aria-label") or attributes.get("value", "")
+
+
+@per_tree
+def _labels_of_radios(tree: RenderTree) -> dict[int, int]:
+    return {radio: label for label, radio in radio_labels(tree).items()}
 
 
 def _name(tree: RenderTree, control: int) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from pagesight.record.keys import Field, Variant
 from pagesight.values import plain
-from pagesight.values.addresses import is_home, slug
+from pagesight.values.addresses import is_home, page_key, slug
 from pagesight.values.pictures import picture_key
 
 
@@ -68,6 +68,7 @@ def page_identities(url: str, field: Callable[[str], Field | None], variants: Se
         signs.append((name, code, picture))
     elif picture and not canonical:
         signs.append((*shown, value("description")))
+    signs.append((name, *(() if variants else shown), page_key(url), slug(url)))  # a parameter may only select one
     if len(codes := sorted(variant.sku for variant in variants if variant.sku)) > 1:
         signs.append((name, slug(url).partition(" ")[0], *codes))
     return tuple(map(digest, signs)) if name else ()
@@ -81,6 +82,14 @@ def card_identities(url: str, fields: Mapping[str, Field | None]) -> tuple[bytes
     if "image" in values:
         signs.append((name, values.get("price"), picture_key(values["image"])))
     return tuple(map(digest, signs))
+
+
+def likeness_across_editions(field: Callable[[str], Field | None]) -> bytes | None:
+    """Another language changes a product's name, and another branch its price. Its code and its picture stay."""
+    code, picture = field("sku") or field("gtin"), field("image")
+    if code:
+        return digest(("code", code.value))
+    return digest(("picture", picture_key(str(picture.value)))) if picture else None
 
 
 def digest(sign: object) -> bytes:

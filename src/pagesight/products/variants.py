@@ -42,7 +42,8 @@ def read_variants(tree: RenderTree, readings: Mapping[str, Reading]) -> Variants
         "price" in readings and (amount := amount_in(tree, readings["price"].span)) and range_from(tree, amount)
     )
     selected = _selected(tree, listed, [choice.label for choice in chosen], None if is_a_range else shown)
-    variants = tuple(replace(_with_options(entry.variant, controls), selected=entry is selected) for entry in listed)
+    wordings = _wordings(controls)
+    variants = tuple(replace(_with_options(entry.variant, wordings), selected=entry is selected) for entry in listed)
 
     costs = [choice.price for choice in chosen] + [selected and selected.variant.price]
     label = (selected and selected.variant.name) or " / ".join(choice.label for choice in chosen) or None
@@ -65,16 +66,20 @@ def _combined(choices: tuple[Choice, ...]) -> Variant:
     return Variant(name=" / ".join(choice.label for choice in choices), price=price, availability=state)
 
 
-def _with_options(variant: Variant, controls: list[Control]) -> Variant:
+def _with_options(variant: Variant, wordings: Mapping[str, Mapping[str, str]]) -> Variant:
     """As the controls word them, if they offer all that the data names: data often has only slugs, or no names."""
-    parts = _parts(variant) - {""}
-    options = {
-        control.name: choice.label
-        for control in controls
-        for choice in control.choices
-        if control.name and {plain(choice.label), plain(choice.key)} & parts
-    }
+    parts = sorted(_parts(variant) - {""}, key=len)
+    options = {name: labels[part] for name, labels in wordings.items() for part in parts if part in labels}
     return replace(variant, options=options if len(options) >= len(variant.options) else variant.options)
+
+
+def _wordings(controls: list[Control]) -> dict[str, dict[str, str]]:
+    """By each control's name: the label that a plain label or key stands for."""
+    return {
+        control.name: {plain(said): choice.label for choice in control.choices for said in (choice.key, choice.label)}
+        for control in controls
+        if control.name
+    }
 
 
 def _parts(variant: Variant) -> set[str]:
@@ -88,10 +93,11 @@ def _selected(tree: RenderTree, listed: list[Listed], chosen: list[str], shown: 
     inputs = (tree.attributes[node] for tag in ("input", "option") for node in tree.find(tag))
     keys = {given.get("value") for given in inputs if CHECKED in given or given.get("type") == "hidden"}
     in_address = {value for _, value in parse_qsl((tree.url or "").partition("?")[2])}
+    labels = set(map(plain, chosen))
     signs: list[Callable[[Listed], object]] = [
         lambda entry: shown and entry.variant.price == shown,
         lambda entry: entry.key and entry.key in keys,
-        lambda entry: chosen and set(map(plain, chosen)) <= _parts(entry.variant),
+        lambda entry: chosen and labels <= _parts(entry.variant),
         lambda entry: in_address & {entry.key, entry.variant.sku} - {""},
     ]
     for fits in signs:

@@ -13,9 +13,9 @@ from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import PageError, PagesightError
 from pagesight.common.turns import by_turns
 from pagesight.crawling.crawl import Crawl
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.scheduler import Scheduler
 from pagesight.crawling.scope import Scope
+from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.store import LayoutStore
@@ -33,7 +33,8 @@ from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.sources.backlog import Backlog
 from pagesight.sources.documents import check_base_url
-from pagesight.sources.requests import Request, Source, as_request, requests_for
+from pagesight.sources.named_sites import NamedSites
+from pagesight.sources.requests import Request, Source, requests_for
 
 _log = logging.getLogger("pagesight")
 
@@ -113,15 +114,21 @@ class Engine:
             yield from run.results(reading for _, reading in turns)
 
     def read_again(
-        self, sources: list[str], guide: Callable[[str], Guide | None] | None = None, *, as_crawled: bool = False
+        self,
+        sources: list[str],
+        named: NamedSites,
+        guide: Callable[[str], Guide | None] | None = None,
+        *,
+        as_crawled: bool = False,
     ) -> Iterator[Result]:
         """Unless `as_crawled`, with the browser wherever one is allowed."""
         browser = self._crawl_browser if as_crawled or self._browser == Browser.NEVER else Browser.ALWAYS
 
         def start(source: str) -> Future[Visit]:
-            return self._submit_visit(None, as_request(source), guide and guide(source), browser)
+            return self._submit_visit(None, named.request(source), guide and guide(source), browser)
 
-        return (reading.result().result for _, reading in in_order(start, sources, self._a_host))
+        at_once = _UNORDERED * self.loader.jobs
+        return (reading.result().result for _, reading in in_order(start, sources, at_once))
 
     def scheduler(
         self, scope: Scope, state: Path | None = None, stores: Sequence[LayoutStore] = (), *, is_fetched: bool = False

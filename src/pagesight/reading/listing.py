@@ -115,7 +115,9 @@ class Listing:
 
     def _currency(self, price: Amount) -> Field | None:
         best = self._choose_currency(price.mark, partial(self._rank_currency, price))
-        return best and Field(value=best.value, confidence=min(0.999, round(best.score, 3)), origin=best.origin)
+        return (
+            Field(value=best.value, confidence=min(0.999, round(best.score, 3)), origin=best.origin) if best else None
+        )
 
     def _rank_currency(self, price: Amount) -> Candidate | None:
         """As for a product's page."""

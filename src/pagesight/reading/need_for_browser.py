@@ -3,19 +3,23 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
+from pagesight.crawling.clues.pagers import Pager, pagers
+from pagesight.crawling.clues.unlinked_cards import unlinked_cards
 from pagesight.crawling.visit import Found, Visit
 from pagesight.page import RenderTree
 from pagesight.page.blocking import length_outside_menus
-from pagesight.page.scripts import has_scripts
+from pagesight.page.cards import in_linked_cards
 from pagesight.record.keys import Field, Item, PageType
+from pagesight.values.amounts import amounts
 from pagesight.values.links import link_addresses
 
-EMPTY, PRICE, PRICES, BUTTON, SCROLL = "empty", "price", "prices", "button", "scroll"  # kinds of doubt
-GROWING = (BUTTON, SCROLL)
+# Kinds of doubt. The last three are about a list: it has a pager, may scroll on, or has cards without links.
+EMPTY, PRICE, PRICES, BUTTON, SCROLL, CARDS = "empty", "price", "prices", "button", "scroll", "cards"
+GROWING = (BUTTON, SCROLL, CARDS)
 
 _LITTLE_TEXT = 400  # characters outside menus and links
-_FULL_PAGE = 6  # items; a shorter list has no more to load
-_TRIES = 3  # without a gain, after which a doubt is dropped for a host
+_FULL_PAGE = 3  # items; a shorter list has no more to load
+_TRIES, _TRIES_OF_A_BUTTON = 3, 20  # without a gain, after which a doubt is dropped for a host
 _HOSTS = 10_000
 
 
@@ -24,19 +28,36 @@ def count_found(tree: RenderTree, price: Field | None, items: Sequence[Item]) ->
     return Found(price is not None, len(items), priced, len(set(link_addresses(tree).values())))
 
 
-def doubt_about(tree: RenderTree, page_type: PageType | None, found: Found, next_page: Field | None) -> str | None:
-    """A page without scripts is all there."""
-    if not has_scripts(tree):
-        return None
+def is_short(tree: RenderTree) -> bool:
+    return length_outside_menus(tree) < _LITTLE_TEXT
+
+
+def doubt_about(tree: RenderTree, visit: Visit) -> str | None:
+    """A page without scripts is all there, unless a form leads on."""
+    page_type, found, onward = visit.result.page_type, visit.found, visit.result.next_page
     if page_type == PageType.PRODUCT:
-        return None if found.has_price else PRICE
-    if not found.items:
-        return EMPTY if page_type == PageType.LISTING or length_outside_menus(tree) < _LITTLE_TEXT else None
-    if next_page and not next_page.value:
+        return PRICE if visit.has_scripts and not found.has_price else None
+    has_a_next_link, extent = bool(onward and onward.value), visit.extent
+    may_go_on = not (has_a_next_link or (extent and (extent.shows_the_last or 0 < extent.total <= found.items)))
+    if (visit.has_scripts or tree.having("onclick")) and len(unlinked_cards(tree)) > found.items:
+        return CARDS
+    if found.items and may_go_on and any(pager.is_safe for pager in pagers_of(tree, onward)):
         return BUTTON
-    if not next_page and found.items >= _FULL_PAGE:
+    if not visit.has_scripts:
+        return None
+    if not found.items and not (tree.has_layout and has_a_priced_card(tree)):
+        return EMPTY if page_type == PageType.LISTING or visit.is_short else None
+    if may_go_on and (found.items >= _FULL_PAGE or tree.has_layout):
         return SCROLL
     return None if found.priced_items else PRICES
+
+
+def pagers_of(tree: RenderTree, onward: Field | None) -> list[Pager]:
+    return pagers(tree, 0, (onward and onward.text) or "")
+
+
+def has_a_priced_card(tree: RenderTree) -> bool:
+    return any(amount.mark and in_linked_cards(tree)[amount.node] for amount in amounts(tree))
 
 
 class HostMemory:
@@ -52,7 +73,8 @@ class HostMemory:
         """A shop's lists load in pages of one size, so only a list at least as long shows that this one cannot grow."""
         tries = [items for doubt, items in self._tries.get(host, ()) if doubt == visit.doubt]
         in_vain = sum(items >= visit.found.items or visit.doubt != SCROLL for items in tries)
-        return bool(visit.doubt) and (visit.doubt in self._gains.get(host, ()) or in_vain < _TRIES)
+        most = _TRIES_OF_A_BUTTON if visit.doubt == BUTTON else _TRIES
+        return bool(visit.doubt) and (visit.doubt in self._gains.get(host, ()) or in_vain < most)
 
     def learn(self, host: str, first: Visit, rendered: Found) -> None:
         if not host or not first.doubt:

@@ -40,7 +40,8 @@ from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 from pagesight.sources import limits
-from pagesight.values.addresses import acts, is_web_page
+from pagesight.values.acts import acts
+from pagesight.values.addresses import is_web_page
 
 _log = logging.getLogger("pagesight")
 

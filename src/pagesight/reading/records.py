@@ -1,25 +1,33 @@
 """From what was chosen on a page, by the model or by a layout, to its record."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
-from pagesight.crawling.leads import find_leads
-from pagesight.crawling.visit import Visit
+from pagesight.crawling.clues.bearings import bearings_of
+from pagesight.crawling.clues.extents import extent_of
+from pagesight.crawling.clues.leads import find_leads
+from pagesight.crawling.visit import Extent, Hindrance, Visit
+from pagesight.fields.page_type import says_not_found
 from pagesight.layouts.choices import Choices
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import ModelCard, Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
 from pagesight.page.blocking import refusal
+from pagesight.page.outages import outage
 from pagesight.page.rendering import Rendered
-from pagesight.products.identity import page_identities
+from pagesight.page.scripts import has_scripts
+from pagesight.products.identity import likeness_across_editions, page_identities
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
 from pagesight.reading.details import PageDetails
-from pagesight.reading.need_for_browser import count_found, doubt_about
+from pagesight.reading.need_for_browser import count_found, doubt_about, has_a_priced_card, is_short, pagers_of
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
 from pagesight.record.keys import MIN_PROBABILITY, Failure, PageType
 from pagesight.record.result import Result
+
+_EXCLAMATION = re.compile(r"w?h?oops", re.IGNORECASE)  # both an error and "not found" begin with it
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class RecordMaker:
 
     def visit(self, choices: Choices) -> tuple[Visit, Answer]:
         pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result()
-        if failure := _block_page(self.page.tree, choices.prediction, pointed):
+        if failure := _failure(self.page.tree, choices.prediction, pointed):
             return Visit(replace(result, error=failure)), pointed
         result = self._with_pointed_fields(result, choices.prediction, pointed)
         return _with_links(self._with_content(result, choices, pointed), self.page, pointed, self.wanted), pointed
@@ -83,23 +91,48 @@ class RecordMaker:
         if not wanted.is_crawled:
             return Visit(result)
         return Visit(
-            result, identities=page_identities(result.url or "", details.field, details.subject.variants.listed)
+            result,
+            identities=page_identities(result.url or "", details.field, details.subject.variants.listed),
+            likeness=likeness_across_editions(details.field),
+            bearings=bearings_of(self.page.tree, result, details.field),
         )
 
 
-def _block_page(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:
-    has_offer = (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True)
-    sign = None if has_offer else refusal(tree)
-    return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}") if sign else None
+def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:
+    """For a page that stands in for the one that was asked for."""
+    if (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True):
+        return None
+    if sign := refusal(tree):
+        return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}")
+    words = outage(tree)
+    if not words or says_not_found(_EXCLAMATION.sub("", Flow.of(tree).text)) or has_a_priced_card(tree):
+        return None
+    return Failure(ErrorCode.OUTAGE, f"the shop is under maintenance, or has failed: it says {words!r}")
 
 
 def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -> Visit:
     """Whether a browser might show more, and for a crawl, where the page leads."""
     tree, result = page.tree, visit.result
+    if wanted.is_crawled:
+        cart = pointed.readings.get("cart")
+        visit = replace(
+            visit,
+            leads=find_leads(tree, result.items, result.next_page, cart.node if cart else None, page.finds.links),
+            bearings=visit.bearings if visit.identities else bearings_of(tree, result, result.fields.get),
+            extent=_extent(page, result) if result.items else None,
+            is_cut_short=page.finds.is_cut_short,
+        )
     if wanted.checks_need_for_browser or wanted.is_crawled:
         found = count_found(tree, pointed.fields.get("price"), result.items)
-        visit = replace(visit, found=found, doubt=doubt_about(tree, result.page_type, found, result.next_page))
-    if wanted.is_crawled:
-        leads = find_leads(tree, result.items, result.next_page, page.growth.links)
-        visit = replace(visit, leads=leads, is_cut_short=page.growth.is_cut_short)
+        has_little = result.page_type != PageType.PRODUCT and not result.items and is_short(tree)
+        visit = replace(visit, found=found, has_scripts=has_scripts(tree), is_short=has_little)
+        visit = replace(visit, doubt=doubt_about(tree, visit))
     return visit
+
+
+def _extent(page: Rendered, result: Result) -> Extent:
+    onward = result.next_page
+    controls = [] if onward and onward.value else pagers_of(page.tree, onward)
+    is_doubtful = page.finds.was_stopped or (controls and not any(pager.is_safe for pager in controls))
+    extent = extent_of(page.tree, result.items)
+    return extent._replace(leads_on=bool(controls or onward), hindrance=Hindrance.DOUBT if is_doubtful else None)

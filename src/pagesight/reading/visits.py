@@ -10,15 +10,16 @@ from typing import Any
 
 from pagesight.common.addresses import host_of, is_url, origin_of, with_credentials_of
 from pagesight.common.errors import ClosedError, PagesightError
-from pagesight.crawling.frontier import Task
 from pagesight.crawling.site_files import read_site_file
-from pagesight.crawling.visit import Kind, Visit
+from pagesight.crawling.task import Task
+from pagesight.crawling.visit import Hindrance, Kind, Visit
 from pagesight.layouts.audits import differences
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Scripts
-from pagesight.page.rendering import Handling
+from pagesight.page.rendering import Handling, Rendered
+from pagesight.reading.exploring import hindered, joined, plan_for
 from pagesight.reading.loader import Loader, Unparsed
-from pagesight.reading.need_for_browser import GROWING, HostMemory
+from pagesight.reading.need_for_browser import BUTTON, GROWING, HostMemory
 from pagesight.reading.priors import ITEM_PRIOR
 from pagesight.reading.reader import Reader
 from pagesight.reading.recent_pages import RecentPages
@@ -26,9 +27,9 @@ from pagesight.reading.style_sheets import StyleSheets
 from pagesight.reading.wanted import Wanted
 from pagesight.reading.workers import Workers
 from pagesight.record.keys import PageType
-from pagesight.sources.documents import LivePage, SavedHtml
-from pagesight.sources.requests import Request, as_request
-from pagesight.values.addresses import page_key, site_name
+from pagesight.sources.documents import LivePage, SavedHtml, Session
+from pagesight.sources.requests import Request
+from pagesight.values.addresses import page_key, route_of, site_name
 
 _log = logging.getLogger("pagesight")
 
@@ -84,10 +85,14 @@ class Visitor:
         """`fetched` is the page, where a front end has got it."""
         if task.kind.is_page:
             wanted = Wanted(fields, is_crawled=True, prior=ITEM_PRIOR * (task.kind == Kind.ITEM), guide=task.guide)
-            request = fetched or as_request(task.url)
-            return await self.visit(request, None, wanted, browser, handling, keeps_to_its_site=task.kind != Kind.START)
+            request = fetched or task.request
+            visit = await self.visit(
+                request, None, wanted, browser, handling, keeps_to_its_site=task.kind != Kind.START
+            )
+            has_menus = task.kind == Kind.START and visit.has_scripts and not (fetched or task.is_repeat)
+            return await self._with_menus(request, visit, wanted) if has_menus and browser != Browser.NEVER else visit
         try:
-            content = await self._loader.network.download(LivePage(task.url))
+            content = await self._loader.network.download(LivePage(task.url, task.gets_headers, task.session))
             return await asyncio.to_thread(read_site_file, task, content)
         except Exception as error:
             return Visit(self._reader.failed(task.url, error, fields))
@@ -96,7 +101,8 @@ class Visitor:
         self, request: Request, base_url: str | None, wanted: Wanted, browser: Browser, handling: Handling
     ) -> Visit:
         host, guide = host_of(request.source) if isinstance(request.source, str) else "", wanted.guide
-        is_known_to_need_it = self._memory.needs_browser(host) or (guide and guide.starts_in_browser)
+        is_a_route = host and (route_of(request.name) or (wanted.is_crawled and "#" in request.name))
+        is_known_to_need_it = is_a_route or self._memory.needs_browser(host) or (guide and guide.starts_in_browser)
         if browser == Browser.AUTO and (handling.picture or is_known_to_need_it):
             browser = Browser.ALWAYS
         read = partial(self._read, request, base_url, wanted._replace(checks_need_for_browser=browser == Browser.AUTO))
@@ -107,11 +113,34 @@ class Visitor:
             visit = await self._check_scripts(host, visit, read, handling, guide)
         elif browser == Browser.AUTO and visit.doubt not in GROWING and request.source != "-":
             visit = await self._read_again(host, visit, read, handling)
-        if browser != Browser.NEVER and wanted.is_crawled and visit.doubt in GROWING:
-            button = visit.result.next_page
-            growing = replace(handling, grows=True, button=button.text if button else None)
-            visit = await self._read_again(host, visit, read, growing)
-        return visit
+        if not (wanted.is_crawled and visit.doubt in GROWING):
+            return visit
+        if browser == Browser.NEVER or not (host and self._can_render):
+            return hindered(visit, Hindrance.NO_BROWSER) if visit.doubt == BUTTON else visit
+        return await self._read_again(host, visit, read, replace(handling, exploring=plan_for(visit)))
+
+    async def _with_menus(self, request: Request, start: Visit, wanted: Wanted) -> Visit:
+        """A shop's menus may get their links only when they are opened. One of them may also switch the currency."""
+        request = replace(_moved(request, start.result.url or request.name), session=Session.APART)
+        read = partial(self._read, request, None, wanted._replace(guide=None))
+        opened = await self._if_there_is_a_browser(read(Handling(exploring=plan_for(start, opens_menus=True))))
+        known = {lead.url for lead in start.leads}
+        return (
+            replace(start, leads=(*start.leads, *(lead for lead in opened.leads if lead.url not in known)))
+            if opened
+            else start
+        )
+
+    async def _if_there_is_a_browser(self, reading: Awaitable[Visit]) -> Visit | None:
+        try:
+            return await reading
+        except ClosedError:
+            raise
+        except PagesightError as error:
+            if self._can_render:
+                _log.warning("No browser can check whether scripts change these pages. %s", error)
+            self._can_render = False
+            return None
 
     def _is_due_in_browser(self, visit: Visit, guide: Guide) -> bool:
         """A layout's first pages and its audits are, and all its pages once it is known to need one."""
@@ -123,14 +152,7 @@ class Visitor:
 
     async def _check_scripts(self, host: str, plain: Visit, read: Read, handling: Handling, guide: Guide) -> Visit:
         """The plain reading stands unless scripts matter."""
-        try:
-            rendered = await read(replace(handling, watches_scripts=True))
-        except ClosedError:
-            raise
-        except PagesightError as error:
-            if self._can_render:
-                _log.warning("No browser can check whether scripts change these pages. %s", error)
-            self._can_render = False
+        if not (rendered := await self._if_there_is_a_browser(read(replace(handling, watches_scripts=True)))):
             return plain
         scripts, rules = _scripts_in(plain, rendered, guide), guide.layout(plain.lessons[-1].layout)
         lesson = replace(plain.lessons[-1], scripts=scripts)
@@ -146,8 +168,12 @@ class Visitor:
             return first
         second = await read(handling)
         if second.result.error:
-            return replace(first, is_cut_short=handling.grows) if first.found.items or first.found.links else second
-        second = _joined(first, second) if handling.grows else second
+            return (
+                replace(first, is_cut_short=bool(handling.exploring))
+                if first.found.items or first.found.links
+                else second
+            )
+        second = joined([first, second]) if handling.exploring else second
         self._memory.learn(host, first, second.found)
         return replace(second, lessons=second.lessons and (*first.lessons, *second.lessons))
 
@@ -159,11 +185,19 @@ class Visitor:
             if is_guided and isinstance(loaded, Unparsed):
                 self._recent.keep(request, loaded)
                 return await self._read_with_sheets(request, loaded, wanted)
+            if isinstance(loaded, Rendered) and loaded.finds.earlier:
+                return await self._read_states(request, loaded, wanted)
             return await self._workers.read(request.name, loaded, wanted)
         except PagesightError:
             raise
         except Exception as error:
             return Visit(self._reader.failed(request.name, error, wanted.fields))
+
+    async def _read_states(self, request: Request, page: Rendered, wanted: Wanted) -> Visit:
+        """Of a list whose rows came and went."""
+        last = replace(page, finds=replace(page.finds, earlier=()))
+        states = [*(Rendered(replace(tree, fetched_at=page.tree.fetched_at)) for tree in page.finds.earlier), last]
+        return joined([await self._workers.read(request.name, state, wanted) for state in states])
 
     async def _read_with_sheets(self, request: Request, page: Unparsed, wanted: Wanted) -> Visit:
         """Only the worker parses the page, so it is the worker that tells which sheets are still missing."""
@@ -200,10 +234,3 @@ def _scripts_in(plain: Visit, rendered: Visit, guide: Guide) -> Scripts:
     if differences(plain.result, rendered.result, needs_items=True):
         return Scripts.CHANGE_VALUES
     return Scripts.ASK_THE_SHOP if rendered.asks_the_shop else Scripts.IDLE
-
-
-def _joined(first: Visit, grown: Visit) -> Visit:
-    """A button may have turned the page and not lengthened it."""
-    items = {link.value: item for item in (*first.result.items, *grown.result.items) if (link := item.fields["url"])}
-    result, found = replace(grown.result, items=tuple(items.values())), grown.found._replace(items=len(items))
-    return replace(grown, result=result, leads=first.leads + grown.leads, found=found)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from pagesight.common.addresses import host_of
@@ -13,10 +14,19 @@ TREE_SUFFIX, TREE_FORMAT = ".tree.json.gz", "pagesight-tree"
 SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".html.gz", ".htm.gz", ".mhtml.gz", ".mht.gz", TREE_SUFFIX)
 
 
+class Session(Enum):
+    """A page's part in its host's session. A link may switch the branch, the currency or the language for all."""
+
+    JOINS = auto()  # later pages get the cookies that it sets
+    BORROWS = auto()  # it gets the session's cookies, and over plain HTTP leaves none behind
+    APART = auto()  # it leaves nothing behind, not even on the server, since it goes without the session's id
+
+
 @dataclass(frozen=True)
 class LivePage:
     url: str
     gets_headers: bool = True  # not if another site has named it, as a sitemap may
+    session: Session = Session.JOINS
 
 
 @dataclass(frozen=True)

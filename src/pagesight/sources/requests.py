@@ -9,7 +9,7 @@ from pathlib import Path
 from pagesight.common.addresses import is_url, without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.sources import documents
-from pagesight.sources.documents import LivePage
+from pagesight.sources.documents import LivePage, Session
 from pagesight.sources.opening import as_typed, expand
 
 _LIST = re.compile(r"\.(txt|csv|tsv|list|urls|xlsx?|ods)$", re.IGNORECASE)
@@ -28,12 +28,14 @@ class Request:
     columns: Mapping[str, str] = field(default_factory=dict)  # of its row in a list
     gets_headers: bool = True
     fault: tuple[str, str] | None = None  # the code and message of an error that is already known
+    session: Session = Session.JOINS
 
     def opened(self) -> documents.Source:
         """What to load."""
         if self.fault:
             raise PageError(ErrorCode(self.fault[0]), self.fault[1])
-        return self.source if self.gets_headers else LivePage(str(self.source), gets_headers=False)
+        is_usual = self.gets_headers and self.session == Session.JOINS
+        return self.source if is_usual else LivePage(str(self.source), self.gets_headers, self.session)
 
 
 Source = str | os.PathLike | bytes | Request  # what `Extractor` takes

@@ -1,7 +1,9 @@
-"""Sitemaps and their indexes: XML or plain text, gzipped or not."""
+"""Sitemaps and their indexes: XML, RSS, Atom or plain text, gzipped or not."""
 
 import gzip
+import html.entities
 import io
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,6 +16,9 @@ from pagesight.sources.documents import LivePage
 from pagesight.sources.encoding import decode
 
 _DEEPEST = 3  # indexes within indexes
+_STRAY = re.compile(
+    r"(?P<kept><!\[CDATA\[.*?(?:]]>|\Z)|&#x?[\da-fA-F]+;)|(?P<entity>&(?:\w+;)?)|[\0-\b\v\f\x0e-\x1f]", re.DOTALL
+)
 
 
 def read_sitemap(
@@ -70,15 +75,27 @@ def sitemap_entries(place: str, content: bytes) -> Iterator[tuple[bool, str]]:
 
 
 def _xml_entries(text: str) -> Iterator[tuple[bool, str]]:
-    events = ElementTree.iterparse(io.StringIO(text), ("start", "end"))
+    events = ElementTree.iterparse(io.StringIO(_STRAY.sub(_as_xml, text)), ("start", "end"))
     _, root = next(events)
-    if _name(root) not in ("urlset", "sitemapindex"):
-        raise ValueError(f"its root is <{_name(root)}>, not <urlset> or <sitemapindex>")
+    if _name(root) not in ("urlset", "sitemapindex", "rss", "feed", "RDF"):
+        raise ValueError(f"its root is <{_name(root)}>, not that of a sitemap or a feed")
     for event, element in events:
-        if event == "end" and _name(element) in ("url", "sitemap"):
-            address = next(((child.text or "").strip() for child in element if _name(child) == "loc"), "")
-            yield _name(element) == "sitemap", address
+        if event == "end" and _name(element) in ("url", "sitemap", "item", "entry"):
+            yield _name(element) == "sitemap", next(filter(None, map(_address_in, element)), "")
+            element.clear()
             root.clear()
+
+
+def _as_xml(found: re.Match[str]) -> str:
+    """Shops write addresses and titles as they would in HTML. Only a whole entity is one: `&copy=1` is a parameter."""
+    if not found["entity"]:
+        return found["kept"] or ""
+    return html.escape(html.entities.html5.get(found["entity"][1:], found["entity"]))
+
+
+def _address_in(part: ElementTree.Element) -> str:
+    is_the_address = _name(part) == "loc" or (_name(part) == "link" and part.get("rel", "alternate") == "alternate")
+    return (part.text or "").strip() or part.get("href", "") if is_the_address and "hreflang" not in part.attrib else ""
 
 
 def _name(element: ElementTree.Element) -> str:

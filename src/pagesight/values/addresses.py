@@ -1,4 +1,4 @@
-"""What an address alone says: which others mean the same page, and whether it is safe and worth while to visit."""
+"""What an address alone says: which others mean the same page, and whether it is worth a visit."""
 
 import re
 from functools import lru_cache
@@ -7,31 +7,19 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pagesight.common.addresses import host_of, is_url
 
 _LONGEST = 2000
-# Parameters that say how a visitor came, or which variant to select, and not which page to show.
-_IDLE = re.compile(
-    r"utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|ref_?|_(pos|sid|ss|psq|fid|v|ga|gl)|pr_\w+|(php|j)sess(ion)?id"
-    r"|oscsid|zenid|variant|variation_id|attribute_\w+",
-    re.IGNORECASE,
+_TRACKING = (
+    r"utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|_(pos|sid|ss|psq|fid|v|ga|gl)|pr_(prod_strat|re[cf]_\w+|seq)"
+    r"|(php|j)sess(ion)?id|oscsid|zenid"
 )
+_SURELY_IDLE = re.compile(_TRACKING, re.IGNORECASE)
+# These mostly say how a visitor came, or which variant to select. A crawl finds out for each shop.
+_MOSTLY_IDLE = re.compile(rf"{_TRACKING}|ref_?|pr_\w+|variant|variation_id|attribute_\w+", re.IGNORECASE)
 _VIEWS = re.compile(
     r"(product_list_)?(sort|order)([_-]?(by|dir|order|field))?|(product_list_)?(dir|limit|mode)|srule|per[_-]?(page|row)"
     r"|page_?size|filters?([_.\[].*)?|query_type_.*|facets?|pref[nv]\d|(min|max)[_-]?price|price([_-].*)?|rating_filter"
     r"|shop_view|layout|currency|replytocom|print|share|redirect(_to)?|return_?url|month|year|date|week|day|ical",
     re.IGNORECASE,
 )
-_ACTS = (
-    r"(add|remove|delete|move|save)[_-]?(to|from|for)?[_-]?(my)?[_-]?(cart|basket|bag|wish\w*|compare|fav\w+|item|product)"
-    r"|(shopping|view|my)?[_-]?(cart|basket|bag)([_-]?(add|remove|update))?|check-?out|buy[_-]?now|(my)?[_-]?wish[_-]?lists?"
-    r"|(product[_-]?)?compare|favou?rites?|(log|sign)[_-]?(in|on|out|off|up)|register|(my|customer)?[_-]?account"
-    r"|(un)?subscribe|wp-(admin|login)|cdn-cgi|warenkorb|kasse|merkzettel|abmelden|anmelden|panier|d[ée]connexion"
-    r"|connexion|carrito|carrinho|carrello|winkelwagen|varukorg|koszyk|sepet"
-)
-_ACTING_STEP = re.compile(rf"(?:{_ACTS})(\.\w+)?", re.IGNORECASE)
-_ACTING_KEY = re.compile(rf"{_ACTS}|add|remove|delete|buy|_wpnonce|form_key|\w*csrf\w*|(my)?logout", re.IGNORECASE)
-_COMMAND_KEY = re.compile(r"action|act|do|task|cmd|route|controller|main_page|dispatch|fnc|op", re.IGNORECASE)
-_COMMAND = re.compile(rf"(^|[/._-])({_ACTS}|add|remove|delete|buy|notify)([/._-]|$)|add(to|2)", re.IGNORECASE)
-# Below these, "basket" and "bag" are things for sale.
-_GOODS = re.compile(r"products?|produ[kc]te?|p|items?|collections?|(product-)?categor(y|ies)|c|tags?", re.IGNORECASE)
 _FILE = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|svg|ico|pdf|zip|gz|rar|exe|dmg|docx?|xlsx?|pptx?|csv|txt|mp[34]|webm|mov|css|js|json"
     r"|xml|rss|atom|oembed|ics|woff2?)$|/feed/?$",
@@ -56,21 +44,42 @@ def path_of(url: str) -> str:
     return _INDEX.sub("", unquote(urlsplit(url).path).partition(";")[0]).rstrip("/")
 
 
+def all_parameters(url: str) -> list[tuple[str, str]]:
+    """Those that might choose a page, sorted."""
+    pairs = parse_qsl(urlsplit(url).query, keep_blank_values=True) if "?" in url else ()
+    return sorted({(key, value) for key, value in pairs if not _SURELY_IDLE.fullmatch(key)})
+
+
 def parameters(url: str) -> list[tuple[str, str]]:
-    """Those that choose a page, sorted."""
-    if "?" not in url:
-        return []
-    pairs = parse_qsl(urlsplit(url).query, keep_blank_values=True)
-    return sorted({(key, value) for key, value in pairs if not _IDLE.fullmatch(key)} - {("page", "1")})
+    """Those that choose a page in most shops."""
+    return [pair for pair in all_parameters(url) if not _MOSTLY_IDLE.fullmatch(pair[0]) and pair != ("page", "1")]
+
+
+def looks_like_a_route(fragment: str) -> bool:
+    """
+    >>> list(map(looks_like_a_route, ["/product/7", "!jugs", "p/7", "item=7", "reviews", "/", ":~:text=jug"]))
+    [True, True, True, True, False, False, False]
+    """
+    return bool(re.match(r"!?/[^/]|![^/]|[\w?-]+[/=].", fragment))
+
+
+def route_of(url: str) -> str:
+    """The fragment by which a script chooses the page, if any. On a home page, one with a number counts too."""
+    page, _, fragment = url.partition("#")
+    is_numbered = bool(re.search(r"\d", fragment)) and not path_of(page)
+    return fragment if looks_like_a_route(fragment) or is_numbered else ""
 
 
 def is_home(url: str) -> bool:
-    return is_url(url) and not (path_of(url) or parameters(url))
+    """A `ref` with a number may be a product's key."""
+    if not is_url(url) or path_of(url) or parameters(url) or route_of(url):
+        return False
+    return not any(key != "page" and re.search(r"\d", value) for key, value in all_parameters(url))
 
 
 @_remembered
 def page_key(url: str) -> str:
-    """The same for all spellings of one page's address.
+    """The same for all spellings of one page's address, in most shops.
 
     >>> page_key("http://www.shop.example/jug/?utm_source=mail&id=3#top")
     'shop.example/jug?id=3'
@@ -91,29 +100,42 @@ def slug(url: str) -> str:
     >>> slug("https://shop.example/sale/products/jug.html?id=3")
     'jug id=3'
     """
-    return " ".join([stem_of(url).rpartition("/")[2], *map("=".join, parameters(url))])
+    return " ".join([stem_of(url).rpartition("/")[2], *map("=".join, parameters(url)), *filter(None, [route_of(url)])])
+
+
+def page_name(key: str) -> str:
+    """What is left of a page's key in whichever category it is filed.
+
+    >>> page_name("shop.example/sale/12/jug.html?ref=3"), page_name("shop.example#/jug/7")
+    ('12/jug?ref=3', '#/jug/7')
+    """
+    path, rest = re.match(r"[^/?#]*([^?#]*)(.*)", key, re.DOTALL).groups()  # type: ignore[union-attr]
+    *folders, last = _EXTENSION.sub("", path).split("/")
+    return "/".join([*filter(str.isdecimal, folders), last]) + rest
+
+
+def first_step(url: str) -> str:
+    return path_of(url)[1:].partition("/")[0]
+
+
+def shape_of(url: str) -> str:
+    """What the addresses of one kind of page have in common. Empty where that is nothing.
+
+    >>> shape_of("https://shop.example/product/jug/print"), shape_of("https://shop.example/?route=review&id=7")
+    ('product/*/*', '?id&route=review')
+    """
+    steps, pairs = path_of(url).split("/")[1:], all_parameters(url)
+    query = "&".join(
+        f"{key}={value}" if re.fullmatch(r"[a-z_/.]+", value) and len(pairs) > 1 else key for key, value in pairs
+    )
+    if len(steps) < 2 and not query:
+        return ""
+    return re.sub(r"\d+", "", "".join(steps[:1])) + "/*" * len(steps[1:]) + "?" * bool(query) + query
 
 
 @_remembered
 def is_web_page(url: str) -> bool:
     return is_url(url) and len(url) <= _LONGEST and bool(host_of(url)) and not _FILE.search(urlsplit(url).path)
-
-
-@_remembered
-def acts(url: str) -> bool:
-    """Whether a visit could change a cart, a wish list or a login.
-
-    >>> acts("https://shop.example/?add-to-cart=7"), acts("https://shop.example/products/basket")
-    (True, False)
-    """
-    steps = path_of(url).split("/")
-    for before, step in zip(["", *steps], steps, strict=False):
-        if _ACTING_STEP.fullmatch(step) and not (_GOODS.fullmatch(before) and not re.match("add|remove|compare", step)):
-            return True
-    return any(
-        _ACTING_KEY.fullmatch(key) or (_COMMAND_KEY.fullmatch(key) and _COMMAND.search(value))
-        for key, value in parameters(url)
-    )
 
 
 @_remembered

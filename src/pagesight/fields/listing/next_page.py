@@ -40,7 +40,7 @@ _MEANINGS = {
     "filtering": r"filter|facet|refine|sidebar|sort|limit|per-?page",
     "current": r"current|active|selected",
 }
-_PATTERNS = {meaning: re.compile(pattern, re.IGNORECASE) for meaning, pattern in _MEANINGS.items()}
+PAGER_WORDS = {meaning: re.compile(pattern, re.IGNORECASE) for meaning, pattern in _MEANINGS.items()}
 _PAGE_NUMBER = re.compile(
     r"(?:\b|_)(?:p|pg|pn|pgn|page[a-z_]{0,7}|pagina|seite|side|sida|strona|sayfa|currentpage"
     r"|pagen_\d)[=/_-]?(\d{1,4})(?![\w-])",
@@ -69,8 +69,8 @@ def onward_controls(tree: RenderTree, cards: NDArray[np.intp]) -> list[int]:
 
 def steps_ahead(tree: RenderTree, controls: list[int]) -> list[int | None]:
     """For each control with a number in its label or address: how many pages after this one that is."""
-    flow, addresses, current = Flow.of(tree), link_addresses(tree), _current_page(tree, controls)
-    numbers = (_number(flow.text_of(node)) or page_number(addresses.get(node, "")) for node in controls)
+    flow, addresses, current = Flow.of(tree), link_addresses(tree), current_page(tree, controls)
+    numbers = (number_in(flow.text_of(node)) or page_number(addresses.get(node, "")) for node in controls)
     return [number - current if number else None for number in numbers]
 
 
@@ -79,22 +79,22 @@ def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
     nodes = onward_controls(tree, cards)
     targets = [addresses.get(node) for node in nodes]
     labels = [label(tree, node)[:_LONGEST_LABEL] for node in nodes]
-    shown_numbers = [_number(flow.text_of(node)) for node in nodes]
+    shown_numbers = [number_in(flow.text_of(node)) for node in nodes]
     target_numbers = [page_number(target or "") or 0 for target in targets]
-    current = _current_page(tree, nodes)
+    current = current_page(tree, nodes)
     list_end = flow.stop[cards[-1]] if len(cards) else -_FAR
     declared = related_address(tree, "next")
 
     views = {
         "says": labels,
-        "is named": [_names(tree, range(node, min(tree.end[node], node + 6))) for node in nodes],
-        "has a parent named": [_names(tree, [tree.parents[node]]) for node in nodes],
-        "is in": [_names(tree, islice(tree.ancestors(node), 5)) for node in nodes],
+        "is named": [pager_names(tree, range(node, min(tree.end[node], node + 6))) for node in nodes],
+        "has a parent named": [pager_names(tree, [tree.parents[node]]) for node in nodes],
+        "is in": [pager_names(tree, islice(tree.ancestors(node), 5)) for node in nodes],
     }
     columns = {
         f"{view} {meaning}": each(lambda text, pattern=pattern: bool(pattern.search(text)), texts)  # type: ignore[misc]
         for view, texts in views.items()
-        for meaning, pattern in _PATTERNS.items()
+        for meaning, pattern in PAGER_WORDS.items()
     }
     says_next = columns["says next"] + columns["is named next"] + columns["has a parent named next"] > 0
     next_targets = {target for target, says in zip(targets, says_next, strict=True) if says and target}
@@ -133,31 +133,31 @@ def _is_short(flow: Flow, node: int) -> bool:
 
 def _could_lead_on(tree: RenderTree, node: int) -> bool:
     text, href = Flow.of(tree).text_of(node), tree.attributes[node].get("href", "")
-    return bool(page_number(href)) or _hints_at_more(text, _names(tree, [node, tree.parents[node]]))
+    return bool(page_number(href)) or _hints_at_more(text, pager_names(tree, [node, tree.parents[node]]))
 
 
 @lru_cache(maxsize=8192)
 def _hints_at_more(text: str, names: str) -> bool:
     hints = ("next", "more", "paging") if len(text) > 3 else ("next", "more", "paging", "an arrow")
-    return bool(_number(text) or any(_PATTERNS[hint].search(f"{text} {names}") for hint in hints))
+    return bool(number_in(text) or any(PAGER_WORDS[hint].search(f"{text} {names}") for hint in hints))
 
 
-def _names(tree: RenderTree, nodes: Iterable[int]) -> str:
+def pager_names(tree: RenderTree, nodes: Iterable[int]) -> str:
     """An address counts only where it names an icon."""
     named = ((node, *pair) for node in nodes for pair in naming_attributes(tree, node, Naming.PAGER).items())
     return " ".join(value[:200] for node, name, value in named if value and (tree.tag[node], name) != ("a", "href"))
 
 
-def _number(text: str) -> int:
+def number_in(text: str) -> int:
     """
-    >>> _number("Page 2"), _number("2 litres")
+    >>> number_in("Page 2"), number_in("2 litres")
     (2, 0)
     """
     found = re.fullmatch(r"(?:(?:page|seite|página|pagina) ?)?\[?(\d{1,4})\]?", text, re.IGNORECASE)
     return int(found[1]) if found else 0
 
 
-def _row_around(tree: RenderTree, node: int) -> list[int]:
+def row_around(tree: RenderTree, node: int) -> list[int]:
     """The pieces of text in the largest short element around a control, which for a pager are its numbers."""
     flow = Flow.of(tree)
     for outer in islice(tree.ancestors(node), 4):
@@ -168,18 +168,18 @@ def _row_around(tree: RenderTree, node: int) -> list[int]:
 
 
 def _numbers_beside(tree: RenderTree, node: int) -> int:
-    return sum(bool(_number(Flow.of(tree).text_of(piece))) for piece in _row_around(tree, node))
+    return sum(bool(number_in(Flow.of(tree).text_of(piece))) for piece in row_around(tree, node))
 
 
-def _current_page(tree: RenderTree, controls: list[int]) -> int:
+def current_page(tree: RenderTree, controls: list[int]) -> int:
     """The number in a pager that is marked or is no link; or else the one in the page's address; or else 1."""
     flow = Flow.of(tree)
-    for control in (control for control in controls if _number(flow.text_of(control))):
-        numbers = {piece: _number(flow.text_of(piece)) for piece in _row_around(tree, control)}
+    for control in (control for control in controls if number_in(flow.text_of(control))):
+        numbers = {piece: number_in(flow.text_of(piece)) for piece in row_around(tree, control)}
         for piece, number in numbers.items():
             around = list(islice(tree.ancestors(piece), 3))
             is_marked = any(tree.attributes[node].get("aria-current", "false") != "false" for node in around)
-            is_marked |= bool(_PATTERNS["current"].search(_names(tree, around[:2])))
+            is_marked |= bool(PAGER_WORDS["current"].search(pager_names(tree, around[:2])))
             is_control = any(tree.tag[node] in ("a", "button") for node in around)
             if number and (is_marked or not is_control) and {number - 1, number + 1} & (set(numbers.values()) - {0}):
                 return number
@@ -187,5 +187,5 @@ def _current_page(tree: RenderTree, controls: list[int]) -> int:
 
 
 def is_usable(tree: RenderTree, control: int) -> bool:
-    is_named_disabled = re.search("disabled(?!:)|inactive", _names(tree, [control, tree.parents[control]]))
+    is_named_disabled = re.search("disabled(?!:)|inactive", pager_names(tree, [control, tree.parents[control]]))
     return is_enabled(tree, control) and not is_named_disabled

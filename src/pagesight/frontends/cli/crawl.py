@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -9,13 +9,16 @@ import typer
 
 from pagesight.common.databases import remove_database
 from pagesight.common.errors import PagesightError
+from pagesight.common.files import write_atomically
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, learning, loading, reading, takes
 from pagesight.frontends.cli.watching import watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
+from pagesight.output.jsonl import json_line
 
 if TYPE_CHECKING:
     from pagesight.crawling.scheduler import Scheduler
+    from pagesight.crawling.summary import ShopSummary
 
 Shops = Annotated[
     list[str],
@@ -38,6 +41,9 @@ def crawl(
         list[str] | None, typer.Option(metavar="REGEX", help="Never open an address that has this; may be repeated.")
     ] = None,
     url_column: Annotated[str | None, typer.Option(metavar="NAME", help="A CSV's column of shops.")] = None,
+    summary_file: Annotated[
+        Path | None, typer.Option("--summary", metavar="FILE", help="Write each shop's summary to this JSON file.")
+    ] = None,
 ) -> None:
     """Find all of a shop's products from its home page, and write a record for each.
 
@@ -52,6 +58,8 @@ def crawl(
     destination: Destination = options.pop("destination").beside(options["watch"])
     starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
     scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only)
+    if summary_file:
+        _check_summary_file(summary_file, [destination.path, options["watch"] and options["watch"].history, *shops])
     if watch := options.pop("watch"):
         options["fields"] = watch.fields(options["fields"])
     with ExitStack() as stack:
@@ -77,15 +85,20 @@ def crawl(
                     recording.add(product, found_from=scheduler.start_of(product))
                 if destination.takes_records:
                     file.write(product.to_dict())
-        file.finish()
+        if any(summary.products for summary in products.summaries) or not destination.has_content:
+            file.finish()
+        else:
+            shared.warn(f"No product was found, so {destination.path} is left as it was.")
         shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
+        if summary_file:
+            _write_summaries(summary_file, products.summaries)
         if recording:
-            read_again = partial(engine.read_again, guide=scheduler.second_opinion)
-            for summary in (summary for summary in products.summaries if summary.has_ended):
-                recording.revisit(summary.start, scope.wants_product, partial(read_again, as_crawled=True))
+            read_again = partial(engine.read_again, named=scheduler.named, guide=scheduler.second_opinion)
+            ended = [summary.start for summary in products.summaries if summary.has_ended]
+            recording.revisit(ended, scope.wants_product, partial(read_again, as_crawled=True))
             watch.finish(recording, read_again)
     if not all(summary.is_complete for summary in products.summaries):
-        if destination.is_file:
+        if destination.is_file and any(summary.errors or not summary.has_ended for summary in products.summaries):
             further = " with a higher --max-pages" * bool(max_pages)
             shared.messages.print(
                 f"--resume{further} goes on from here, and --retry-failed also tries failed pages again."
@@ -102,6 +115,21 @@ def _listed(shop: str, url_column: str | None, output: Path | None) -> list[str]
     if output and output.exists() and output.samefile(shop):
         raise PagesightError(f"{output} is one of the sources. Give another file for the output.")
     return [address for address, _ in read_list(Path(shop), url_column)]
+
+
+def _check_summary_file(path: Path, others: Iterable[Path | str | None]) -> None:
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise PagesightError(f"The summary cannot be written to {path}. Give a file in a folder that exists.")
+    if path.resolve() in (Path(other).resolve() for other in others if other):
+        raise PagesightError(
+            f"{path} is the output, the history or a list of shops. Give another file for the summary."
+        )
+
+
+def _write_summaries(path: Path, summaries: "Iterable[ShopSummary]") -> None:
+    from pagesight.crawling.summary import VERSION
+
+    write_atomically(path, json_line({"version": VERSION, "shops": [summary.to_dict() for summary in summaries]}))
 
 
 def _state_file(destination: Destination) -> Path | None:

@@ -42,6 +42,7 @@ def extract(
     from pagesight.record.result import item_result
     from pagesight.sources.backlog import Backlog
     from pagesight.sources.documents import check_base_url
+    from pagesight.sources.named_sites import NamedSites
 
     check_base_url(base_url)
     destination: Destination = options.pop("destination").beside(options["watch"])
@@ -58,7 +59,9 @@ def extract(
         backlog = stack.enter_context(closing(Backlog(requests)))
         file, pages = destination.open(stack, engine.schema, backlog.columns), len(backlog)
         recording = watch and watch.begin(stack, engine, backlog, resume=destination.resume)
-        failed_earlier = 0
+        named, failed_earlier = NamedSites(), 0
+        for request in backlog if recording else ():
+            named.note_page(request)
         if destination.resume:
             failed_earlier = file.resume(backlog, retry_failed=destination.retry_failed, has_items=items)
         if file.has_fewer_columns:
@@ -85,7 +88,9 @@ def extract(
                 file.write(*(found.to_dict() for found in written))
         file.finish()
         if recording:
-            watch.finish(recording, partial(engine.read_again, guide=tutors.second_opinion if tutors else None))
+            watch.finish(
+                recording, partial(engine.read_again, named=named, guide=tutors.second_opinion if tutors else None)
+            )
     if pages > 1 or destination.resume or summary.has_failures:
         shared.messages.print(*map(shared.inert, summary.lines()), sep="\n")
     if pages > 1 and tutors and tutors.counts:

@@ -86,7 +86,10 @@ def fetching(
         str | None, _value("URL", "Use the Chromium at this DevTools address.", envvar="PAGESIGHT_CDP_URL")
     ] = None,
     header: Annotated[
-        list[str] | None, _value("'NAME: VALUE'", "Send this to each page's own origin; may be repeated.")
+        list[str] | None, _value("'NAME: VALUE'", "Send this to the origins that you name; may be repeated.")
+    ] = None,
+    header_host: Annotated[
+        list[str] | None, _value("HOST", "Send the headers only to this host; may be repeated.")
     ] = None,
     cookies: Annotated[Path | None, _value("FILE", "A cookies.txt file, or Playwright's saved login state.")] = None,
     user_agent: Annotated[str | None, _value("TEXT", "In place of the browser's own.")] = None,
@@ -108,6 +111,7 @@ def fetching(
         proxy_ca=proxy_ca and proxy_ca.absolute(),
         cdp_url=cdp_url,
         headers={name.strip(): value.strip() for name, _, value in (line.partition(":") for line in header or [])},
+        header_hosts=header_host or (),
         cookies=cookies and cookies.absolute(),
         user_agent=user_agent,
         locale=locale,

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from pagesight.common.errors import PagesightError
 from pagesight.common.extras import require
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, loading, reading, takes
@@ -63,4 +64,6 @@ def mcp(options: Options, allow_address: AllowAddress = None, allow_private: All
 
 
 def _guarded(options: Options, allowed: list[str] | None, allow_private: bool) -> Options:
+    if options["fetching"].headers and not options["fetching"].header_hosts:
+        raise PagesightError("A caller could have --header sent to any site. Name its hosts with --header-host.")
     return options | {"fetching": replace(options["fetching"], guard=not allow_private, allow_addresses=allowed or ())}

@@ -61,6 +61,10 @@ class Destination:
         return bool(self.path and (self.path.is_file() or not self.path.exists()))
 
     @property
+    def has_content(self) -> bool:
+        return bool(self.path and self.path.is_file() and self.path.stat().st_size)
+
+    @property
     def ray_address(self) -> str | None:
         return None if self.ray == LOCAL_RAY else self.ray
 

@@ -8,6 +8,7 @@ from pagesight.layouts.paths import Paths
 from pagesight.page import Flow, has_tag
 from pagesight.products.subject import Subject
 from pagesight.values import addresses, plain
+from pagesight.values.acts import acts
 from pagesight.values.links import link_addresses
 
 _LONGEST_CARD = 400  # characters
@@ -36,7 +37,7 @@ def neighbours_of(subject: Subject) -> Iterator[Neighbour]:
     for role in (role for role in ("price", "add_to_cart") if role in subject.readings):
         card = next((outer for outer in tree.ancestors(subject.readings[role].node) if pictures[outer]), 0)
         inside = (url for node, url in links.items() if tree.contains(card, node) and addresses.is_web_page(url))
-        targets = list(dict.fromkeys(addresses.page_key(url) for url in inside if not addresses.acts(url)))
+        targets = list(dict.fromkeys(addresses.page_key(url) for url in inside if not acts(url)))
         is_small = flow.stop[card] - flow.start[card] <= _LONGEST_CARD and len(targets) <= _MOST_LINKS
         holds_the_name = tree.contains(card, subject.readings["name"].node)
         # A form with other products' rows in it is the whole offer of a page without a price.

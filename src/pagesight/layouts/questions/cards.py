@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import cast
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import NO, UNKNOWN, YES, Misfit, Vote
 from pagesight.page import Flow, RenderTree
 from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import Origin
 from pagesight.values import FieldType
 from pagesight.values.links import link_addresses
 from pagesight.values.reading import label
@@ -71,7 +73,7 @@ def recall_currency(mark: str, rules: Rules) -> Candidate | None:
     if not (verdict := rules.verdict("currency", mark)):
         raise Misfit("another currency")
     code, _, origin = verdict.answer.partition(" ")
-    return None if verdict.answer == NO else Candidate(code, origin=origin, score=verdict.score)
+    return None if verdict.answer == NO else Candidate(code, origin=cast(Origin, origin), score=verdict.score)
 
 
 def _possible_cards(tree: RenderTree, places: Iterable[int]) -> list[int]:

@@ -15,12 +15,12 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pla
 
 from pagesight.common.addresses import host_of, without_credentials
 from pagesight.common.errors import PagesightError
-from pagesight.fetching.logins import state_for
+from pagesight.fetching.logins import may_name_a_session, state_for
 from pagesight.fetching.network import Network
 from pagesight.page.browser import chromium, trust
 from pagesight.page.browser.memory import MemoryWatch
 from pagesight.page.browser.tab import Tab
-from pagesight.sources.documents import Archive, Document, LivePage
+from pagesight.sources.documents import Archive, Document, LivePage, Session
 
 _OFFLINE, _SAVED_ONLINE = "", "saved pages"  # in place of a host
 _SITES = 16  # whose contexts are kept, with their cookies and HTTP cache
@@ -82,7 +82,10 @@ class Instance:
             name = host_of(document.url)
         else:
             name = _SAVED_ONLINE if self._allow_network and not isinstance(document, Archive) else _OFFLINE
-        site = await self._site(name, worn=_CONTEXT_PAGES if isinstance(document, LivePage) else float("inf"))
+        if isinstance(document, LivePage) and document.session == Session.APART:
+            site = await self._site_apart(name)
+        else:
+            site = await self._site(name, worn=_CONTEXT_PAGES if isinstance(document, LivePage) else float("inf"))
         try:
             tab = await Tab.open(site.context, name != _OFFLINE, self._network)
         except BaseException:
@@ -143,6 +146,17 @@ class Instance:
             if len(self._sites) > _SITES:
                 await self._close_if_unused(self._sites.popitem(last=False)[1])
             return site
+
+    async def _site_apart(self, name: str) -> _Site:
+        """For one tab, with a copy of what the site's context has been told to remember."""
+        state, saved = state_for(self._network.state, name), self._network.state
+        async with self._opening:
+            if shared := self._sites.get(name):
+                cookies = await shared.context.cookies()
+                state["cookies"] = [
+                    dict(one) for one in cookies if not may_name_a_session(saved, one["name"], one["value"])
+                ]
+        return _Site(await self._new_context(name, state), open_tabs=1)
 
     async def _new_context(self, name: str, state: Any) -> BrowserContext:
         options = self._network.options

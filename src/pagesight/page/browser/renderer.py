@@ -93,10 +93,10 @@ class Renderer:
             await browser.close()
             raise _crashed("or hung while it opened a tab") from None
         reading = asyncio.ensure_future(self._read_in(tab, document, base_url, handling))
-        reusable = False
+        reusable, limit = False, handling.time_limit(self._timeout)
         try:
             with browser.memory or nullcontext():
-                await asyncio.wait((reading, tab.crashed), timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait((reading, tab.crashed), timeout=limit, return_when=asyncio.FIRST_COMPLETED)
             has_died = tab.crashed.done() or (reading.done() and isinstance(reading.exception(), Error))
             if has_died and browser.memory and browser.memory.has_just_killed:
                 raise limits.out_of_memory()
@@ -107,9 +107,7 @@ class Renderer:
             if tab.crashed.done():
                 raise _crashed("while it read this page")
             causes = "the server does not answer, or a script never ends"
-            raise PageError(
-                ErrorCode.TIMEOUT, f"the page was not ready within the time limit of {self._timeout:g} s: {causes}"
-            )
+            raise PageError(ErrorCode.TIMEOUT, f"the page was not ready within the time limit of {limit:g} s: {causes}")
         finally:
             reading.cancel()
             with suppress(Exception):
@@ -117,11 +115,11 @@ class Renderer:
 
     async def _read_in(self, tab: Tab, document: Document, base_url: str | None, handling: Handling) -> Rendered:
         began = time.monotonic()
-        tree = await tab.read(document, base_url, self._timeout, handling)
+        tree = await tab.read(document, base_url, handling.time_limit(self._timeout), handling)
         if handling.picture == Picture.UNCOVERED:
             await tab.hide([xpath(tree, node) for node in overlays(tree)])
         picture = await tab.screenshot() if handling.picture else None
-        return Rendered(tree, picture, tab.transferred, tab.growth, time.monotonic() - began, tab.asks_the_shop)
+        return Rendered(tree, picture, tab.transferred, tab.finds, time.monotonic() - began, tab.asks_the_shop)
 
     async def _close_if_unused(self, browser: Instance) -> None:
         if browser is not self._current and not browser.users:

@@ -29,5 +29,7 @@
     if (refresh && /[;,]/.test(refresh) && parseFloat(refresh) * 1000 < remaining) return false;
     return document.readyState === "complete" && now - lastChange >= quiet;
   };
+  // After a press, only the timers that it has set are worth waiting for.
+  Object.defineProperty(window, Symbol.for("pagesight.forgetTimers"), { value: () => timers.clear() });
   Object.defineProperty(window, Symbol.for("pagesight.isSettled"), { value: isSettled });
 })();

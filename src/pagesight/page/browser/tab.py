@@ -15,7 +15,7 @@ from typing import Any, Self
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from playwright.async_api import TimeoutError as WaitedInVain
 
-from pagesight.common.addresses import is_url, origin_of, without_credentials
+from pagesight.common.addresses import host_of, is_url, origin_of, without_credentials
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
 from pagesight.fetching.responses import now
@@ -24,11 +24,11 @@ from pagesight.page.blocking import refusal
 from pagesight.page.browser import waste
 from pagesight.page.browser.asking import Asking
 from pagesight.page.browser.capture import Snapshots
+from pagesight.page.browser.exploring import Explorer
 from pagesight.page.browser.folder import FolderServer
-from pagesight.page.browser.growing import grow_list
 from pagesight.page.browser.snapshot import build_tree
 from pagesight.page.browser.traffic import Traffic, connection_error
-from pagesight.page.rendering import Growth, Handling, as_fetched
+from pagesight.page.rendering import Exploring, Finds, Handling, Intent, as_fetched
 from pagesight.sources import limits, mhtml
 from pagesight.sources.documents import Archive, Document, LivePage, SavedHtml
 from pagesight.sources.encoding import reread_as_utf8
@@ -42,6 +42,7 @@ _MAX_USES = 50  # a tab's memory grows with each page
 _CLOSE_ATTEMPTS = 8
 _POLL_SECONDS = 0.05
 _SOON_SECONDS = 1  # a timer that is due later was hardly set by a press
+_ACTING = ("Document", "XHR", "Fetch")  # the kinds of request that a press can send
 _END = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _SETTLE_SCRIPT = files("pagesight.page.browser").joinpath("settle.js").read_text(encoding="utf-8")
 _PROBE = f"""(settle => ({{
@@ -68,7 +69,10 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, frame_id: str, online: bool, network: Network):
         self.page = page
         self.reusable = True
-        self.growth, self.asks_the_shop = Growth(), False
+        self.finds, self.asks_the_shop = Finds(), False
+        self.intent: Intent | None = None
+        self.stopped_requests = 0  # to the page's host
+        self._exploring: Exploring | None = None
         self.crashed = asyncio.get_running_loop().create_future()
         self._session = session
         self._frame_id = frame_id
@@ -122,6 +126,20 @@ class Tab:
             return await self._read_saved(document, base_url, deadline)
         return await self._read_live(document, deadline, handling)
 
+    async def snapshot(self) -> RenderTree:
+        """Of a live page, as it is now."""
+        return await self._snapshot(charset_known=self._traffic.names_charset)
+
+    async def comes_to_rest(self, deadline: float, *, only_if_busy: bool = False) -> None:
+        """After a press or a scroll."""
+        if only_if_busy and await self._is_at_rest(0):
+            return
+        cap = min(deadline, time.monotonic() + SETTLE_CAP_SECONDS)
+        while time.monotonic() < cap:
+            await asyncio.sleep(QUIET_SECONDS)
+            if await self._is_at_rest(QUIET_SECONDS):
+                return
+
     async def hide(self, xpaths: list[str]) -> None:
         hiding = "path => document.evaluate(path, document).iterateNext()?.style.setProperty('opacity', 0, 'important')"
         await self._session.send("Runtime.evaluate", {"expression": f"{json.dumps(xpaths)}.forEach({hiding})"})
@@ -168,6 +186,7 @@ class Tab:
         self.reusable, self._live = False, page
         origin, headers = self._site_headers = self._options.headers_for(page.url, with_given=page.gets_headers)
         patterns = waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers)
+        patterns += [{"resourceType": kind} for kind in _ACTING if handling.exploring]
         if patterns := patterns + [{"resourceType": "Document"}] * self._options.robots:
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
@@ -179,9 +198,10 @@ class Tab:
                 error.body = await self._traffic.document_body()
             raise
         is_missing = self._options.wait_for and not await self._shows(self._options.wait_for, deadline)
-        if handling.grows:
-            self.growth = await grow_list(self.page, handling.button, deadline, self._comes_to_rest)
-        tree = await self._snapshot(charset_known=self._traffic.names_charset)
+        if handling.exploring:
+            self._exploring, rate = handling.exploring, self._options.host_rate
+            self.finds = await Explorer(self, handling.exploring, deadline, rate and 1 / rate).explore()
+        tree = await self.snapshot()
         self._traffic.check()
         if len(tree) <= 3:
             raise PageError(
@@ -267,14 +287,9 @@ class Tab:
         await self._probe()
         return True
 
-    async def _comes_to_rest(self, deadline: float) -> None:
-        """After a press or a scroll."""
-        cap = min(deadline, time.monotonic() + SETTLE_CAP_SECONDS)
-        while time.monotonic() < cap:
-            await asyncio.sleep(QUIET_SECONDS)
-            state = await self._probe([1000 * QUIET_SECONDS, 1000 * _SOON_SECONDS])
-            if state.get("settled") and self._traffic.is_quiet(QUIET_SECONDS):
-                return
+    async def _is_at_rest(self, quiet: float) -> bool:
+        state = await self._probe([1000 * quiet, 1000 * _SOON_SECONDS])
+        return bool(state.get("settled")) and self._traffic.is_quiet(max(quiet, _POLL_SECONDS))
 
     async def _probe(self, settle: list[float] | None = None) -> dict[str, Any]:
         """How far the page has come. Raises as soon as it is past a limit; empty while it is between documents."""
@@ -312,7 +327,7 @@ class Tab:
                 await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
-            elif is_page and not await self._may_go_to(request["url"]):
+            elif self._is_stopped(event) or (is_page and not await self._may_go_to(request["url"])):
                 await self._session.send("Fetch.failRequest", reply | {"errorReason": "Aborted"})
             else:
                 origin, added = self._site_headers
@@ -320,6 +335,16 @@ class Tab:
                     headers = {name.lower(): value for name, value in (*request["headers"].items(), *added.items())}
                     reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
                 await self._session.send("Fetch.continueRequest", reply)
+
+    def _is_stopped(self, event: dict[str, Any]) -> bool:
+        """A control may do something other than it seemed to."""
+        request = event["request"]
+        if not (self._live and self._exploring and self.intent and event["resourceType"] in _ACTING):
+            return False
+        asked = request["method"], request["url"], request.get("postData", "")
+        is_forbidden = self._exploring.forbids(self.intent, self.page.url, *asked)
+        self.stopped_requests += is_forbidden and host_of(request["url"]) == host_of(self.page.url)
+        return is_forbidden
 
     async def _may_go_to(self, url: str) -> bool:
         """A redirect, by the server or by a script, is held to robots.txt too."""

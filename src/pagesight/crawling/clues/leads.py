@@ -7,14 +7,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from pagesight.crawling.clues.bearings import translations
 from pagesight.crawling.visit import Kind, Lead
-from pagesight.page import RenderTree, has_tag
+from pagesight.page import Flow, RenderTree, has_tag
 from pagesight.page.cards import in_linked_cards
 from pagesight.page.naming import Naming, is_named, naming_attributes
 from pagesight.record.keys import Field, Item
-from pagesight.values import addresses
-from pagesight.values.image import absolute
-from pagesight.values.links import link_addresses
+from pagesight.values import addresses, plain
+from pagesight.values.acts import possible_cart, surely_acts
+from pagesight.values.currency_marks import CODES
+from pagesight.values.links import link_addresses, whole_address
 from pagesight.values.reading import label
 
 _ACTING_LABEL = re.compile(
@@ -30,40 +32,52 @@ _REFINING = re.compile(r"(?<![a-z])(filter|facet|layered|refine|sort(er|ing|by)?
 _MENU = re.compile(r"menu|nav|categor|breadcrumb|department", re.IGNORECASE)
 _CATEGORY = re.compile(r"/(collections?|[\w-]*[ck]at[eé]gor\w+|catalog\w*|shop|store|products|c|brands?)(/|\.|$)", re.I)
 _EDITORIAL = re.compile(r"/(blogs?|news|articles?|polic\w+|pages|tags?|author|search|20\d\d)(/|\.|$)", re.IGNORECASE)
+_SWITCHING = re.compile(
+    r"currenc|language|locale|branches|(?<![a-z])lang(?![a-z])|(store|branch|country|region|market)[_-]?(switch|select|pick"
+    r"|choos)|währung|waehrung|sprach|filial|devise|langue|moneda|idioma|valuta",
+    re.IGNORECASE,
+)
+_LONGEST_SWITCH, _LONGEST_LABEL = 400, 60  # characters
 _NEAR = 4  # ancestors whose names say what a link is for
 
 
 def find_leads(
-    tree: RenderTree, items: Iterable[Item], next_page: Field | None, passed: Iterable[str] = ()
+    tree: RenderTree, items: Iterable[Item], next_page: Field | None, cart: int | None, passed: Iterable[str] = ()
 ) -> tuple[Lead, ...]:
-    """Each address once, under its best kind. `passed` were linked while a list grew, and may since have gone."""
+    """Each address once, under its best kind. `passed` were linked while it was explored, and may since have gone."""
     listed = [Lead(str(link.value), Kind.ITEM) for item in items if (link := item.fields["url"])]
     listed += [Lead(str(next_page.value), Kind.NEXT_PAGE)] if next_page and next_page.value else []
-    linked = set(link_addresses(tree).values())
-    others = [*_links(tree, is_listing=bool(listed)), *(Lead(url, Kind.CARD) for url in passed if url not in linked)]
+    gone = dict.fromkeys(whole_address(tree, url) for url in passed).keys() - link_addresses(tree).values()
+    others = [
+        *_links(tree, cart, is_listing=bool(listed)),
+        *(Lead(url, Kind.CARD) for url in sorted(filter(None, gone))),
+    ]
     best: dict[str, Lead] = {}
-    for lead in sorted([*listed, *others], key=lambda lead: (lead.kind, lead.is_in_menu)):
+    for lead in sorted([*listed, *others], key=lambda lead: (lead.kind, lead.is_a_switch, lead.is_in_menu)):
         best.setdefault(lead.url, lead)
     return tuple(lead for lead in best.values() if is_harmless(lead))
 
 
 def is_harmless(lead: Lead) -> bool:
     """A list that was sorted or filtered by whoever started the crawl keeps that in its items and next pages."""
-    if not addresses.is_web_page(lead.url) or addresses.acts(lead.url):
+    if not addresses.is_web_page(lead.url) or surely_acts(lead.url):
         return False
     return lead.kind in (Kind.ITEM, Kind.NEXT_PAGE) or not addresses.is_a_view(lead.url)
 
 
-def _links(tree: RenderTree, *, is_listing: bool) -> Iterator[Lead]:
+def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[Lead]:
     in_menu = ((tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)).data
     in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data
     is_refining = _is_near_a_name(tree, _REFINING) if is_listing else None
-    links = link_addresses(tree)
-    unwanted = _translations(tree) | {url for node, url in links.items() if _acts(tree, node)}
-    for node, url in links.items():
-        if url in unwanted or not addresses.is_web_page(url):
+    in_switch = (tree.sum_down(is_named(tree, _SWITCHING) & (Flow.of(tree).lengths <= _LONGEST_SWITCH)) > 0).data
+    links, here = link_addresses(tree), tree.url or ""
+    translated = {url for language, url in translations(tree).items() if language[:2] != tree.language[:2].lower()}
+    labels = {node: label(tree, node) for node, url in links.items() if addresses.is_web_page(url)}
+    unwanted = {links[node] for node in labels if _acts(tree, node, labels[node]) or _is_the_cart(tree, node, cart)}
+    for node, said in labels.items():
+        if (url := links[node]) in unwanted:
             continue
-        if is_refining is not None and (is_refining[node] or _narrows(url, tree.url or "")):
+        if (is_refining is not None and is_refining[node]) or ("?" in url and _narrows(url, here, is_listing)):
             kind = Kind.NARROWER
         elif (by_path := _kind_by_path(url)) == Kind.OTHER:
             kind = Kind.OTHER
@@ -71,7 +85,32 @@ def _links(tree: RenderTree, *, is_listing: bool) -> Iterator[Lead]:
             kind = Kind.CARD
         else:
             kind = Kind.CATEGORY if by_path or (in_menu[node] and not in_footer[node]) else Kind.OTHER
-        yield Lead(url, kind, bool(in_menu[node] or in_footer[node]))
+        is_a_switch = bool(in_switch[node]) or url in translated or _names_a_currency(said)
+        yield Lead(url, kind, bool(in_menu[node] or in_footer[node]), _letters(said), is_a_switch)
+
+
+def _is_the_cart(tree: RenderTree, link: int, cart: int | None) -> bool:
+    """Of the links that are named like one. The others may be categories of baskets or bags."""
+    links = link_addresses(tree)
+    if not (path := possible_cart(links[link])):
+        return False
+    if cart is not None and (found := next((node for node in links if _are_related(tree, node, cart)), None)):
+        return possible_cart(links[found]) == path
+    said = plain(Flow.of(tree).text_of(link))
+    return not said.isalpha() or said.endswith(addresses.slug(f"https://shop{path}"))
+
+
+def _are_related(tree: RenderTree, first: int, second: int) -> bool:
+    return tree.contains(first, second) or tree.contains(second, first)
+
+
+@lru_cache(maxsize=8192)
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text[:_LONGEST_LABEL])).casefold()
+
+
+def _names_a_currency(text: str) -> bool:
+    return len(text) <= 6 and text.strip("$€£¥ ()") in CODES
 
 
 def _is_near_a_name(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
@@ -82,9 +121,9 @@ def _is_near_a_name(tree: RenderTree, pattern: re.Pattern[str]) -> NDArray[np.bo
     return found
 
 
-def _acts(tree: RenderTree, link: int) -> bool:
+def _acts(tree: RenderTree, link: int, said: str) -> bool:
     given = tree.attributes[link]
-    if "data-method" in given or _is_an_act(label(tree, link)):
+    if "data-method" in given or _is_an_act(said):
         return True
     return _names_an_act(" ".join(naming_attributes(tree, link, Naming.STYLE).values()))
 
@@ -106,16 +145,7 @@ def _kind_by_path(url: str) -> Kind | None:
     return Kind.OTHER if _EDITORIAL.search(path) else Kind.CATEGORY if _CATEGORY.search(path) else None
 
 
-def _translations(tree: RenderTree) -> set[str | None]:
-    """The same page in other languages, which would give each product once more."""
-    marked = (tree.attributes[node] for tag in ("link", "a") for node in tree.find(tag))
-    return {
-        absolute(tree, given["href"])
-        for given in marked
-        if "hreflang" in given and "href" in given and (given["hreflang"][:2].lower() != tree.language[:2].lower())
-    }
-
-
-def _narrows(url: str, here: str) -> bool:
-    is_same_list = addresses.path_of(url) == addresses.path_of(here)
-    return is_same_list and set(addresses.parameters(url)) > set(addresses.parameters(here))
+def _narrows(url: str, here: str, is_listing: bool) -> bool:
+    """A home page may link to its categories in this way."""
+    is_same_page = addresses.path_of(url) == addresses.path_of(here) and (is_listing or not addresses.is_home(here))
+    return is_same_page and set(addresses.parameters(url)) > set(addresses.parameters(here))

@@ -1,0 +1,206 @@
+"""One shop in a crawl: what to visit next, and what follows from each visit."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from pagesight.common.addresses import without_credentials
+from pagesight.common.errors import ErrorCode
+from pagesight.crawling.catalogue import Catalogue
+from pagesight.crawling.following import Follower
+from pagesight.crawling.frontier import Frontier, State
+from pagesight.crawling.habits.editions import MAIN, SWITCHED, TRANSLATED
+from pagesight.crawling.scope import Scope
+from pagesight.crawling.summary import ShopSummary, summarise
+from pagesight.crawling.task import Task
+from pagesight.crawling.visit import Kind, Visit
+from pagesight.layouts.checks.witnesses import Card
+from pagesight.layouts.tutor import Schooling, Tutor
+from pagesight.record.keys import Item, PageType
+from pagesight.record.result import Result
+from pagesight.sources.documents import Session
+from pagesight.values.addresses import site_name
+
+_REFUSALS = 10  # in a row, after which a shop is left alone
+_REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE, ErrorCode.OUTAGE)
+_NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
+
+
+class _Visited(NamedTuple):
+    task: Task
+    visit: Visit
+
+
+class ShopScheduler:
+    def __init__(
+        self, frontier: Frontier, scope: Scope, number: int, schooling: Schooling | None, *, uses_robots: bool
+    ):
+        """With `schooling`, its layouts are learnt, and a page is settled only once its tutor releases it."""
+        self._frontier, self._scope = frontier, scope
+        self.start, self.shop = without_credentials(scope.starts[number]), frontier.shop(number)
+        self.tutor = Tutor[_Visited](site_name(self.start), schooling) if schooling else None
+        self._follower = Follower(frontier, self.shop, scope, uses_robots=uses_robots)
+        self._catalogue = Catalogue(frontier, self.shop, scope, self._follower)
+        self._refusals = self._under_way = 0
+        self._held: set[str] = set()  # the pages that have been begun, and are not settled
+        self._listed = defaultdict[str, set[str]](set)  # by held listing, the items of all its readings
+        self._next: Task | None = None
+        if not self.shop.sites:
+            self._follower.add(self.start, Kind.START)
+
+    def next_task(self) -> Task | None:
+        if repeat := self.tutor and self.tutor.next_repeat():
+            self._under_way += 1
+            return repeat[0].task._replace(guide=repeat[1])
+        if not (task := self._upcoming()):
+            return None
+        self._next, self._under_way = None, self._under_way + 1
+        task = task._replace(session=self._session_for(task))
+        if task.kind.is_page:
+            self._held.add(task.key)
+        if self.tutor and task.kind.is_page:
+            is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP, Kind.CARD)
+            guide = self.tutor.guide(task.key, self._frontier.card(task.key), is_likely_a_product=is_likely_a_product)
+            task = task._replace(guide=guide)
+        return task
+
+    def note(self, task: Task, visit: Visit) -> list[Result]:
+        error = visit.result.error
+        self._under_way -= 1
+        self._refusals = self._refusals + 1 if error and error.code in _REFUSED else 0
+        with self._frontier.step():
+            (self._explore if task.kind.is_page else self._follower.note_file)(task, visit)
+            self._frontier.save(self.shop)
+        released = self._released(task, visit)
+        with self._frontier.step():
+            products = [product for page in released for product in self._settle(*page)]
+            self._frontier.save(self.shop)
+        return products
+
+    def summary(self) -> ShopSummary:
+        shortfalls = self._follower.totals.shortfalls(knows_variants=not self._scope.listings_only)
+        return summarise(self.start, self.shop, self._frontier.unread(self.shop.number), shortfalls, self._scope)
+
+    def _upcoming(self) -> Task | None:
+        """None for now, if nothing is waiting or a limit has been reached."""
+        shop, limit = self.shop, self._scope.max_pages
+        if self._refusals >= _REFUSALS or (limit and shop.pages + len(self._held) >= limit):
+            return None
+        while not self._next:
+            if task := self._frontier.take(shop.number, shop.edition):
+                if self._follower.is_pointless(task):
+                    self._frontier.mark(task.key, State.PASSED_OVER)
+                else:
+                    self._next = task
+            elif self._under_way or self._held or not self._begins_another_round():
+                break
+        return self._next
+
+    def _begins_another_round(self) -> bool:
+        """With the next edition, or once more with a session if the shop lets no one in without."""
+        shop = self.shop
+        if shop.bounces and not (shop.has_lists or shop.needs_a_session):
+            shop.needs_a_session = True
+            self._frontier.reopen_links(shop.number)
+            return True
+        edition = self._frontier.next_edition(shop.number)
+        shop.edition = shop.edition if edition is None else edition
+        return edition is not None
+
+    def _session_for(self, task: Task) -> Session:
+        """Any link but an item or a next page may switch something."""
+        if task.kind == Kind.START or self.shop.needs_a_session:
+            return Session.JOINS
+        is_trusted = task.kind <= Kind.NEXT_PAGE or self.shop.start_chooses
+        return Session.BORROWS if is_trusted and task.edition == MAIN else Session.APART
+
+    def _released(self, task: Task, visit: Visit) -> list[_Visited]:
+        """The pages that are final, now that this one has been read."""
+        page = _Visited(task._replace(guide=None), replace(visit, leads=(), lessons=()))
+        if not self.tutor:
+            return [page] if task.kind.is_page else []
+        released = self.tutor.note(task.key, visit.result, visit.lessons, page) if task.kind.is_page else []
+        if not self._under_way and not self._upcoming():
+            released += self.tutor.finish()
+        self.shop.ways = dict(Counter(self.shop.ways) + self.tutor.counts)
+        self.tutor.counts.clear()
+        return released
+
+    def _explore(self, task: Task, visit: Visit) -> None:
+        """Follows a page's links at once, although its record may yet change."""
+        result, url, follower = visit.result, visit.result.url or task.url, self._follower
+        self.shop.bounces += self._has_bounced(task, result)
+        if result.error:
+            return
+        if task.kind == Kind.START:
+            follower.begin(task, visit)
+        elif site_name(url) not in self.shop.sites:
+            return
+        if original := self._original_of(task, visit):
+            follower.add(original, task.kind, task.since_new)
+            return
+        follower.learn_from(task, visit)
+        if follower.key(url) != task.key:
+            follower.strike(url)
+        if self._scope.listings_only:
+            self._listed[task.key] |= self._items_by_key(result).keys()
+        else:
+            for key, item in self._items_by_key(result).items():
+                self._frontier.keep_card(key, Card.of(item))
+        follower.note_page(task, visit, has_new_products=self._catalogue.foresee(task, visit))
+
+    def _settle(self, task: Task, visit: Visit) -> list[Result]:
+        """Gives a final page's new products."""
+        result, url = visit.result, visit.result.url or task.url
+        self.shop.pages += 1
+        self._held.remove(task.key)
+        self._catalogue.forget(task)
+        for key in self._listed.pop(task.key, set()) - self._items_by_key(result).keys():
+            self._frontier.reopen_item(key)
+        if result.error:
+            self._frontier.mark(task.key, _state_after_an_error(task, result), result.error.code)
+            return []
+        if self._original_of(task, visit):
+            self._frontier.put_off(task.key, TRANSLATED)
+            return []
+        self._frontier.mark(task.key, State.NEITHER if result.page_type == PageType.OTHER else State.READ)
+        if site_name(url) not in self.shop.sites:
+            return []
+        if self._follower.key(url) == self._follower.key(task.url):
+            self._check_what_was_promised(task, visit)
+        self.shop.lists_cut_short += visit.is_cut_short
+        return self._catalogue.add(task, visit)
+
+    def _check_what_was_promised(self, task: Task, visit: Visit) -> None:
+        """For a page that has answered at its address. A card or a sitemap may have promised a product there."""
+        kind, card = visit.result.page_type, self._frontier.card(task.key)
+        if task.kind == Kind.IN_SITEMAP and kind in (PageType.PRODUCT, PageType.OTHER):
+            self._follower.totals.note_sitemap_page(task.url, is_a_product=kind == PageType.PRODUCT)
+        if kind == PageType.OTHER and card and task.kind != Kind.ITEM:
+            self._follower.add(without_credentials(task.url), Kind.ITEM)  # a card has named it meanwhile
+        elif kind == PageType.OTHER and card and card.price and visit.is_short:
+            self._frontier.mark(task.key, State.FAILED)
+
+    def _original_of(self, task: Task, visit: Visit) -> str | None:
+        """The page in the start's language, where nothing in this one's address had said that it is a translation."""
+        original = self._follower.editions.original_of(visit.bearings) if task.edition == MAIN else None
+        here = self._follower.key(visit.result.url or task.url)
+        is_another = original and site_name(original) in self.shop.sites and self._follower.key(original) != here
+        return original if is_another else None
+
+    def _has_bounced(self, task: Task, result: Result) -> bool:
+        if task.session != Session.APART or (task.edition == SWITCHED and self.shop.products):
+            return False
+        if result.error:
+            return result.error.code == ErrorCode.BLOCKED
+        return self._follower.key(result.url or task.url) == self.shop.home != self._follower.key(task.url)
+
+    def _items_by_key(self, listing: Result) -> dict[str, Item]:
+        return {self._follower.key(str(link.value)): item for item in listing.items if (link := item.fields["url"])}
+
+
+def _state_after_an_error(task: Task, result: Result) -> State:
+    assert result.error
+    is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
+    is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
+    return State.PASSED_OVER if (is_no_page or is_barred) and task.kind != Kind.START else State.FAILED

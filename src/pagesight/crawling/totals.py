@@ -1,0 +1,147 @@
+"""What the shop says that it has, beside what the crawl has found."""
+
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pagesight.crawling.visit import Extent, Hindrance
+from pagesight.products.identity import digest
+from pagesight.values.addresses import page_name, shape_of
+
+# A member is a page, in a list, in the sitemaps or among the products. Its `name` is the same in every category.
+TABLES = """
+CREATE TABLE lists (
+    shop INTEGER, list BLOB, url TEXT, size INTEGER, total INTEGER, last_page INTEGER, pages INTEGER,
+    has_ended INTEGER, leads_on INTEGER, hindrance TEXT, PRIMARY KEY (shop, list)
+) WITHOUT ROWID;
+CREATE TABLE members (
+    shop INTEGER, list BLOB, page BLOB, name BLOB, variants INTEGER, PRIMARY KEY (shop, list, page)
+) WITHOUT ROWID;
+CREATE INDEX members_by_name ON members (shop, name);
+CREATE TABLE sitemap_shapes (
+    shop INTEGER, shape TEXT, products INTEGER, others INTEGER, example TEXT, PRIMARY KEY (shop, shape)
+) WITHOUT ROWID;
+"""
+
+_SITEMAPS, _PRODUCTS = b"s", b"p"  # in place of a list
+_IN_A_LIST = f"list NOT IN (x'{_SITEMAPS.hex()}', x'{_PRODUCTS.hex()}')"
+_LEEWAY = 0.1  # of a list that ends by itself. Its total may count what the shop hides
+_FEWEST_UNREAD, _MOST_UNREAD = 3, 0.2  # of a sitemap's products
+
+
+class _List(NamedTuple):
+    list: bytes
+    url: str
+    size: int  # the most items on one of its pages
+    total: int
+    last_page: int
+    pages: int  # that had any item for the first time
+    has_ended: bool  # a page has shown its last items, or the crawl has left it on purpose
+    leads_on: bool  # a page has offered more
+    hindrance: str | None
+
+
+class Shortfall(NamedTuple):
+    told: str
+    is_a_gap: bool  # or else its products have most likely been found elsewhere
+
+
+class Totals:
+    def __init__(self, database: sqlite3.Connection, shop: int):
+        self._database, self._shop = database, shop
+
+    def is_listed(self, key: str) -> bool:
+        asking = f"SELECT 1 FROM members WHERE shop = ? AND name = ? AND {_IN_A_LIST}"
+        return bool(self._database.execute(asking, (self._shop, _name(key))).fetchone())
+
+    def note_listing(self, url: str, extent: Extent, keys: Sequence[str], *, is_left: bool) -> None:
+        """`is_left` says that the crawl will not open its next page."""
+        name = digest((extent.name, extent.total))
+        pages = extent.pages * bool(self._add(name, keys))
+        self._database.execute(
+            """INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
+                size = max(size, ?4), last_page = max(last_page, ?6), pages = pages + ?7,
+                has_ended = has_ended OR ?8, leads_on = leads_on OR ?9, hindrance = coalesce(?10, hindrance)""",
+            (
+                *(self._shop, name, url, extent.size, extent.total, extent.last_page, pages),
+                *(extent.shows_the_last or is_left, extent.leads_on, extent.hindrance),
+            ),
+        )
+
+    def note_sitemap(self, keys: Iterable[str]) -> None:
+        self._add(_SITEMAPS, keys)
+
+    def note_product(self, key: str, variants: int) -> None:
+        self._add(_PRODUCTS, [key], variants)
+
+    def note_sitemap_page(self, url: str, *, is_a_product: bool) -> None:
+        """For one that has answered at its address, and is neither a listing nor "not found"."""
+        self._database.execute(
+            """INSERT INTO sitemap_shapes VALUES (?1, ?2, ?3, NOT ?3, ?4) ON CONFLICT DO UPDATE SET
+                products = products + ?3, others = others + NOT ?3, example = iif(?3, example, ?4)""",
+            (self._shop, shape_of(url), is_a_product, url),
+        )
+
+    def shortfalls(self, *, knows_variants: bool) -> Iterator[Shortfall]:
+        asking = f"SELECT {', '.join(_List._fields)} FROM lists WHERE shop = ? AND NOT has_ended ORDER BY url"
+        for one in map(_List._make, self._database.execute(asking, [self._shop]).fetchall()):
+            seen = self._count("list = :list", one)
+            if (found := _missing_from(one, seen)) and not self._counts_variants(one, seen, knows_variants):
+                yield Shortfall(found[1], self._has_lost(one, seen, found[0]))
+        yield from self._unread_in_sitemaps()
+
+    def _counts_variants(self, one: _List, seen: int, knows_variants: bool) -> bool:
+        """Where a list has no way on, a total above its cards is easily that of their variants."""
+        if one.hindrance or one.last_page > _pages_read(one, seen):
+            return False
+        of_its_products = "list = :products AND name IN (SELECT name FROM members WHERE shop = :shop AND list = :list)"
+        further = self._count(of_its_products, one, "total(max(variants - 1, 0))")
+        return seen + further >= one.total or (not one.leads_on and (further > 0 or not knows_variants))
+
+    def _has_lost(self, one: _List, seen: int, missing: int) -> bool:
+        """The items that it did not show are as likely to be in other lists and the sitemaps as those that it did."""
+        others = "SELECT 1 FROM members WHERE shop = :shop AND name = member.name"
+        elsewhere = self._count(f"list = :list AND EXISTS ({others} AND list NOT IN (:list, :products))", one)
+        unlisted = self._count(f"list = :products AND NOT EXISTS ({others} AND {_IN_A_LIST})", one)
+        in_the_shop = self._count("list != :sitemaps", one, "count(DISTINCT name)")
+        return missing * (1 - elsewhere / seen) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
+
+    def _unread_in_sitemaps(self) -> Iterator[Shortfall]:
+        asking = "SELECT products, others, example FROM sitemap_shapes WHERE shop = ? AND shape LIKE '%prod%'"
+        for products, others, example in self._database.execute(asking, [self._shop]).fetchall():
+            if others >= _FEWEST_UNREAD:
+                told = f"{others:,} of the sitemap's {products + others:,} products showed none, such as {example}"
+                yield Shortfall(told, others > _MOST_UNREAD * (products + others))
+
+    def _count(self, condition: str, one: _List, counting: str = "count(*)") -> int:
+        named = {"shop": self._shop, "list": one.list, "products": _PRODUCTS, "sitemaps": _SITEMAPS}
+        asking = f"SELECT {counting} FROM members AS member WHERE shop = :shop AND {condition}"
+        return int(self._database.execute(asking, named).fetchone()[0])
+
+    def _add(self, name: bytes, keys: Iterable[str], variants: int = 0) -> int:
+        """Gives how many were new to it."""
+        rows = ((self._shop, name, digest(key), _name(key), variants) for key in keys)
+        return self._database.executemany("INSERT OR IGNORE INTO members VALUES (?, ?, ?, ?, ?)", rows).rowcount
+
+
+def _missing_from(one: _List, seen: int) -> tuple[int, str] | None:
+    """How many items a list has not shown, and that in words."""
+    pages, why = _pages_read(one, seen), f": {Hindrance(one.hindrance)}" if one.hindrance else ""
+    is_read_through = one.last_page and pages >= one.last_page and not one.hindrance
+    is_within_leeway = seen >= (1 - _LEEWAY) * one.total and not (one.hindrance or one.last_page)
+    if one.total:
+        told = f"{one.url} says {one.total:,} products, and showed {seen:,}{why}"
+        return None if seen >= one.total or is_read_through or is_within_leeway else (one.total - seen, told)
+    if pages < one.last_page:
+        told = f"{one.url} has {one.last_page:,} pages, of which {pages:,} could be read{why}"
+        return (one.last_page - pages - 1) * one.size + math.ceil(one.size / 2), told
+    return (one.size, f"{one.url} showed {seen:,} products, and offers more{why}") if one.hindrance else None
+
+
+def _pages_read(one: _List, seen: int) -> int:
+    return max(one.pages, math.ceil(seen / max(1, one.size)))
+
+
+def _name(key: str) -> bytes:
+    return digest(page_name(key))
