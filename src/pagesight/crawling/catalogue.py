@@ -14,6 +14,8 @@ from pagesight.record.keys import PageType
 from pagesight.record.result import Result, item_result
 from pagesight.values.addresses import site_name
 
+_SURE = 0.9  # the chance that a page without a price shows a product
+
 
 class _Product(NamedTuple):
     result: Result
@@ -31,7 +33,8 @@ class Catalogue:
     def foresee(self, task: Task, visit: Visit) -> bool:
         """Whether a page has new products, although its record may yet change."""
         products = self._products(task, visit)
-        has_any = any(self._pending_signs.keys().isdisjoint(one.signs) and self._is_new(one) for one in products)
+        plain = (one for one in products if one.result.fields.get("price") or (one.result.probability or 1) >= _SURE)
+        has_any = any(self._pending_signs.keys().isdisjoint(one.signs) and self._is_new(one) for one in plain)
         self.forget(task)
         self._pending[task.key] = [sign for product in products for sign in product.signs]
         self._pending_signs.update(self._pending[task.key])

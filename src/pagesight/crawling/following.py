@@ -16,7 +16,7 @@ from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.products.identity import digest
 from pagesight.record.keys import PageType
 from pagesight.values.acts import possible_cart
-from pagesight.values.addresses import all_parameters, parameters, path_of, site_name, stem_of
+from pagesight.values.addresses import all_parameters, is_a_search, parameters, path_of, site_name, stem_of
 
 _MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
 _PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
@@ -66,7 +66,7 @@ class Follower:
         is_whole_shop = is_home and not (parameters(task.url) and result.items)
         shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
         shop.start_chooses = not is_home or bool(all_parameters(task.url))
-        self.editions.begin(url, visit.bearings)
+        self.editions.begin(url, visit)
         if not self._scope.listings_only and shop.section != "":
             if self._uses_robots:
                 self.add(f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
@@ -115,9 +115,10 @@ class Follower:
             self._count(task, str(task.edition), has_new_products)
         is_fruitful |= task.kind == Kind.START
         is_left = not self._follow_next_page(task, visit, items, is_fruitful=is_fruitful)
-        if items and visit.extent:
-            is_left |= task.edition != MAIN or task.kind == Kind.NARROWER
-            self.totals.note_listing(visit.result.url or task.url, visit.extent, items, is_left=is_left)
+        if (extent := visit.extent) and (items or extent.total or extent.last_page or extent.hindrance):
+            is_left |= task.edition != MAIN or task.kind == Kind.NARROWER or is_a_search(task.url)
+            cards = list(map(self.key, extent.cards))
+            self.totals.note_listing(visit.result.url or task.url, extent, items, cards, is_left=is_left)
         has_led_on = self._follow(task, visit, 0 if is_fruitful else task.since_new + 1)
         is_a_card = task.kind == Kind.CARD and visit.result.page_type == PageType.PRODUCT
         if (is_fruitful or items or has_led_on or is_a_card) and self._families.note_gift(task):
@@ -129,15 +130,20 @@ class Follower:
 
     def _follow_next_page(self, task: Task, visit: Visit, items: list[str], *, is_fruitful: bool) -> bool:
         """Gives False if the list is left on purpose."""
-        # Past its last page, a list often shows that page again, or items at random.
-        signs = (digest((re.sub(r"\d+", "", task.key), item)) for item in items)
-        goes_on = is_fruitful or task.is_repeat or self._frontier.has_any_new(self._shop.sites[0], signs)
+        goes_on = self._is_new_to_its_list(task, items) or is_fruitful
         for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE and items and goes_on):
             # A filter that shows nothing new on its first page is not worth its others.
             if not self._is_in_scope(lead) or not (is_fruitful or task.kind < Kind.OTHER):
                 return False
             self.add(lead.url, lead.kind, task.since_new, task.edition)
         return True
+
+    def _is_new_to_its_list(self, task: Task, items: list[str]) -> bool:
+        """Past its last page, a list often shows that page again, or items at random."""
+        site, was_new = self._shop.sites[0], digest(("was new", task.key))
+        if self._frontier.has_any_new(site, (digest((re.sub(r"\d+", "", task.key), item)) for item in items)):
+            self._frontier.has_any_new(site, [was_new])
+        return bool(items) and self._frontier.has_seen(site, was_new)
 
     def _follow(self, task: Task, visit: Visit, since_new: int) -> bool:
         """Gives whether it links to any category or card that was not known."""

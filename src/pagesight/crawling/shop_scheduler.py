@@ -178,7 +178,7 @@ class ShopScheduler:
             self._follower.totals.note_sitemap_page(task.url, is_a_product=kind == PageType.PRODUCT)
         if kind == PageType.OTHER and card and task.kind != Kind.ITEM:
             self._follower.add(without_credentials(task.url), Kind.ITEM)  # a card has named it meanwhile
-        elif kind == PageType.OTHER and card and card.price and visit.is_short:
+        elif kind == PageType.OTHER and card and card.price and visit.is_only_a_notice:
             self._frontier.mark(task.key, State.FAILED)
 
     def _original_of(self, task: Task, visit: Visit) -> str | None:

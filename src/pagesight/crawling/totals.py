@@ -13,10 +13,10 @@ from pagesight.values.addresses import page_name, shape_of
 TABLES = """
 CREATE TABLE lists (
     shop INTEGER, list BLOB, url TEXT, size INTEGER, total INTEGER, last_page INTEGER, pages INTEGER,
-    has_ended INTEGER, leads_on INTEGER, hindrance TEXT, PRIMARY KEY (shop, list)
+    has_ended INTEGER, runs_out INTEGER, hindrance TEXT, PRIMARY KEY (shop, list)
 ) WITHOUT ROWID;
 CREATE TABLE members (
-    shop INTEGER, list BLOB, page BLOB, name BLOB, variants INTEGER, PRIMARY KEY (shop, list, page)
+    shop INTEGER, list BLOB, page BLOB, name BLOB, variants INTEGER, is_an_item INTEGER, PRIMARY KEY (shop, list, page)
 ) WITHOUT ROWID;
 CREATE INDEX members_by_name ON members (shop, name);
 CREATE TABLE sitemap_shapes (
@@ -38,7 +38,7 @@ class _List(NamedTuple):
     last_page: int
     pages: int  # that had any item for the first time
     has_ended: bool  # a page has shown its last items, or the crawl has left it on purpose
-    leads_on: bool  # a page has offered more
+    runs_out: bool  # a page has offered no more
     hindrance: str | None
 
 
@@ -52,20 +52,22 @@ class Totals:
         self._database, self._shop = database, shop
 
     def is_listed(self, key: str) -> bool:
-        asking = f"SELECT 1 FROM members WHERE shop = ? AND name = ? AND {_IN_A_LIST}"
+        asking = "SELECT 1 FROM members WHERE shop = ? AND name = ? AND is_an_item"
         return bool(self._database.execute(asking, (self._shop, _name(key))).fetchone())
 
-    def note_listing(self, url: str, extent: Extent, keys: Sequence[str], *, is_left: bool) -> None:
+    def note_listing(
+        self, url: str, extent: Extent, items: Sequence[str], cards: Sequence[str], *, is_left: bool
+    ) -> None:
         """`is_left` says that the crawl will not open its next page."""
         name = digest((extent.name, extent.total))
-        pages = extent.pages * bool(self._add(name, keys))
+        pages = extent.pages * bool(self._add(name, items, are_items=True) + self._add(name, cards))
         self._database.execute(
             """INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
                 size = max(size, ?4), last_page = max(last_page, ?6), pages = pages + ?7,
-                has_ended = has_ended OR ?8, leads_on = leads_on OR ?9, hindrance = coalesce(?10, hindrance)""",
+                has_ended = has_ended OR ?8, runs_out = runs_out OR ?9, hindrance = coalesce(?10, hindrance)""",
             (
                 *(self._shop, name, url, extent.size, extent.total, extent.last_page, pages),
-                *(extent.shows_the_last or is_left, extent.leads_on, extent.hindrance),
+                *(extent.shows_the_last or is_left, not extent.leads_on, extent.hindrance),
             ),
         )
 
@@ -92,12 +94,12 @@ class Totals:
         yield from self._unread_in_sitemaps()
 
     def _counts_variants(self, one: _List, seen: int, knows_variants: bool) -> bool:
-        """Where a list has no way on, a total above its cards is easily that of their variants."""
+        """Where a list comes to an end by itself, a total above its cards is easily that of their variants."""
         if one.hindrance or one.last_page > _pages_read(one, seen):
             return False
         of_its_products = "list = :products AND name IN (SELECT name FROM members WHERE shop = :shop AND list = :list)"
         further = self._count(of_its_products, one, "total(max(variants - 1, 0))")
-        return seen + further >= one.total or (not one.leads_on and (further > 0 or not knows_variants))
+        return seen + further >= one.total or (one.runs_out and (one.pages > 1 or further > 0 or not knows_variants))
 
     def _has_lost(self, one: _List, seen: int, missing: int) -> bool:
         """The items that it did not show are as likely to be in other lists and the sitemaps as those that it did."""
@@ -119,10 +121,10 @@ class Totals:
         asking = f"SELECT {counting} FROM members AS member WHERE shop = :shop AND {condition}"
         return int(self._database.execute(asking, named).fetchone()[0])
 
-    def _add(self, name: bytes, keys: Iterable[str], variants: int = 0) -> int:
+    def _add(self, name: bytes, keys: Iterable[str], variants: int = 0, *, are_items: bool = False) -> int:
         """Gives how many were new to it."""
-        rows = ((self._shop, name, digest(key), _name(key), variants) for key in keys)
-        return self._database.executemany("INSERT OR IGNORE INTO members VALUES (?, ?, ?, ?, ?)", rows).rowcount
+        rows = ((self._shop, name, digest(key), _name(key), variants, are_items) for key in keys)
+        return self._database.executemany("INSERT OR IGNORE INTO members VALUES (?, ?, ?, ?, ?, ?)", rows).rowcount
 
 
 def _missing_from(one: _List, seen: int) -> tuple[int, str] | None:

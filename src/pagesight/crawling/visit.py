@@ -61,6 +61,7 @@ class Extent(NamedTuple):
     pages: int = 1  # that were read at this address
     leads_on: bool = False  # it has a next page, or a control for more
     hindrance: Hindrance | None = None
+    cards: tuple[str, ...] = ()  # their addresses, where the model has seen no listing
 
 
 class Found(NamedTuple):
@@ -82,6 +83,7 @@ class Visit:
     extent: Extent | None = None
     has_scripts: bool = False
     is_short: bool = False  # it has hardly any text outside its menus
+    has_a_heading: bool = False
     found: Found = Found()  # noqa: RUF009 (it is immutable)
     doubt: str | None = None  # what a script may yet fill in
     is_cut_short: bool = False  # a list that grows was still growing at the limit
@@ -89,3 +91,8 @@ class Visit:
     asks_the_shop: bool = False  # in a browser, its scripts asked for prices or stock
     refresh: str | None = None  # the address that it moves on to
     missing_sheets: tuple[str, ...] = ()  # it has not been read, since it needs these style sheets
+
+    @property
+    def is_only_a_notice(self) -> bool:
+        """In whatever language. A page that says nothing at all is as good as a dead link."""
+        return self.is_short and self.has_a_heading and not self.extent

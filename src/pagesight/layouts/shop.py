@@ -33,9 +33,7 @@ class ShopLayouts:
     @property
     def knows_products(self) -> bool:
         """Whether enough products' pages have been seen to tell an odd one."""
-        return any(
-            one.witnessed >= FIRST_PAGES and one.is_founded and not one.is_rendered for one in self.layouts.values()
-        )
+        return any(layout.witnessed >= FIRST_PAGES and layout.is_founded for layout in self.layouts.values())
 
     @property
     def is_mostly_rendered(self) -> bool:

@@ -36,7 +36,7 @@ class UnlinkedCard(NamedTuple):
 class Exploring:
     """What may be pressed on a page. The browser knows nothing of shops, so a crawl decides that."""
 
-    pagers: Callable[[RenderTree, int], list[str]]  # selectors, the likeliest first, after so many presses
+    pagers: Callable[[RenderTree, list[str]], list[str]]  # selectors, the likeliest first, after these texts worked
     unlinked_cards: Callable[[RenderTree], list[UnlinkedCard]]
     forbids: Callable[[Intent, str, str, str, str], bool]  # from the page's address, a request's method, address, body
     risky_words: str  # a pattern for the menus' controls that are left alone

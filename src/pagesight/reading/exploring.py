@@ -20,9 +20,10 @@ def plan_for(first: Visit, *, opens_menus: bool = False) -> Exploring:
 
 def joined(states: Sequence[Visit]) -> Visit:
     """The last has the lessons and says whether the list has ended. The first with items speaks for the page."""
-    last, listings = states[-1], [state for state in states if state.result.items]
+    last, listings = states[-1], [state for state in states if state.extent]
     if not listings:
         return replace(last, leads=tuple(lead for state in states for lead in state.leads))
+    listings.sort(key=lambda state: not state.result.items)
     items = {link.value: item for one in listings for item in one.result.items if (link := item.fields["url"])}
     # Only the last state's next page lies ahead. The others have been read.
     leads = (lead for state in states for lead in state.leads if state is last or lead.kind != Kind.NEXT_PAGE)
@@ -31,6 +32,8 @@ def joined(states: Sequence[Visit]) -> Visit:
         last_page=max(extent.last_page for extent in extents),
         shows_the_last=any(extent.shows_the_last for extent in extents),
         pages=max(len({state.bearings.content for state in listings}), *(extent.pages for extent in extents)),
+        leads_on=bool(last.extent and last.extent.leads_on),
+        cards=tuple(dict.fromkeys(card for extent in extents for card in extent.cards)),
         hindrance=last.extent and last.extent.hindrance,
     )
     result = replace(listings[0].result, items=tuple(items.values()), next_page=last.result.next_page, layout=None)

@@ -3,14 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 
+from pagesight.crawling.clues.extents import priced_cards
 from pagesight.crawling.clues.pagers import Pager, pagers
 from pagesight.crawling.clues.unlinked_cards import unlinked_cards
 from pagesight.crawling.visit import Found, Visit
 from pagesight.page import RenderTree
 from pagesight.page.blocking import length_outside_menus
-from pagesight.page.cards import in_linked_cards
 from pagesight.record.keys import Field, Item, PageType
-from pagesight.values.amounts import amounts
 from pagesight.values.links import link_addresses
 
 # Kinds of doubt. The last three are about a list: it has a pager, may scroll on, or has cards without links.
@@ -41,11 +40,11 @@ def doubt_about(tree: RenderTree, visit: Visit) -> str | None:
     may_go_on = not (has_a_next_link or (extent and (extent.shows_the_last or 0 < extent.total <= found.items)))
     if (visit.has_scripts or tree.having("onclick")) and len(unlinked_cards(tree)) > found.items:
         return CARDS
-    if found.items and may_go_on and any(pager.is_safe for pager in pagers_of(tree, onward)):
+    if (found.items or extent) and may_go_on and any(pager.is_safe for pager in pagers_of(tree, onward)):
         return BUTTON
     if not visit.has_scripts:
         return None
-    if not found.items and not (tree.has_layout and has_a_priced_card(tree)):
+    if not found.items and not (tree.has_layout and priced_cards(tree)):
         return EMPTY if page_type == PageType.LISTING or visit.is_short else None
     if may_go_on and (found.items >= _FULL_PAGE or tree.has_layout):
         return SCROLL
@@ -54,10 +53,6 @@ def doubt_about(tree: RenderTree, visit: Visit) -> str | None:
 
 def pagers_of(tree: RenderTree, onward: Field | None) -> list[Pager]:
     return pagers(tree, 0, (onward and onward.text) or "")
-
-
-def has_a_priced_card(tree: RenderTree) -> bool:
-    return any(amount.mark and in_linked_cards(tree)[amount.node] for amount in amounts(tree))
 
 
 class HostMemory:

@@ -39,15 +39,15 @@ def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, ali
         return 0
     if alike:
         return _LAYOUT_PRIOR if alike[0].page_type == PageType.PRODUCT else -_LAYOUT_PRIOR
-    if not guide.knows_products or tree.has_layout:
-        return 0
-    names = [tree.element_of(name.node) for name in prediction.candidates["name"][:1] if name.node is not None]
-    rules = guide.layout(layout_name(tree, PageType.PRODUCT, names[0])) if names else None
-    if rules and rules.is_ready:
+    if not guide.knows_products:
         return 0
     has_an_offer = any(
         one.score >= EVEN for field in ("price", "add_to_cart") for one in prediction.candidates.get(field, ())
     )
+    names = [tree.element_of(name.node) for name in prediction.candidates["name"][:1] if name.node is not None]
+    rules = guide.layout(layout_name(tree, PageType.PRODUCT, names[0])) if names else None
+    if (rules and rules.is_ready) or (tree.has_layout and (has_an_offer or guide.card)):  # layouts know only HTML
+        return 0
     return -_LAYOUT_PRIOR * (1 if has_an_offer else 2)
 
 

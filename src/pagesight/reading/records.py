@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.clues.bearings import bearings_of
-from pagesight.crawling.clues.extents import extent_of
+from pagesight.crawling.clues.extents import extent_of, links_onward, priced_cards
 from pagesight.crawling.clues.leads import find_leads
 from pagesight.crawling.visit import Extent, Hindrance, Visit
 from pagesight.fields.page_type import says_not_found
@@ -22,10 +22,11 @@ from pagesight.page.scripts import has_scripts
 from pagesight.products.identity import likeness_across_editions, page_identities
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
 from pagesight.reading.details import PageDetails
-from pagesight.reading.need_for_browser import count_found, doubt_about, has_a_priced_card, is_short, pagers_of
+from pagesight.reading.need_for_browser import count_found, doubt_about, is_short, pagers_of
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
 from pagesight.record.keys import MIN_PROBABILITY, Failure, PageType
 from pagesight.record.result import Result
+from pagesight.values.addresses import is_home
 
 _EXCLAMATION = re.compile(r"w?h?oops", re.IGNORECASE)  # both an error and "not found" begin with it
 
@@ -105,7 +106,7 @@ def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failu
     if sign := refusal(tree):
         return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}")
     words = outage(tree)
-    if not words or says_not_found(_EXCLAMATION.sub("", Flow.of(tree).text)) or has_a_priced_card(tree):
+    if not words or says_not_found(_EXCLAMATION.sub("", Flow.of(tree).text)) or priced_cards(tree):
         return None
     return Failure(ErrorCode.OUTAGE, f"the shop is under maintenance, or has failed: it says {words!r}")
 
@@ -119,20 +120,34 @@ def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -
             visit,
             leads=find_leads(tree, result.items, result.next_page, cart.node if cart else None, page.finds.links),
             bearings=visit.bearings if visit.identities else bearings_of(tree, result, result.fields.get),
-            extent=_extent(page, result) if result.items else None,
+            extent=_extent(page, result),
             is_cut_short=page.finds.is_cut_short,
         )
     if wanted.checks_need_for_browser or wanted.is_crawled:
         found = count_found(tree, pointed.fields.get("price"), result.items)
         has_little = result.page_type != PageType.PRODUCT and not result.items and is_short(tree)
-        visit = replace(visit, found=found, has_scripts=has_scripts(tree), is_short=has_little)
+        visit = replace(
+            visit, found=found, has_scripts=has_scripts(tree), is_short=has_little, has_a_heading=_has_a_heading(tree)
+        )
         visit = replace(visit, doubt=doubt_about(tree, visit))
     return visit
 
 
-def _extent(page: Rendered, result: Result) -> Extent:
-    onward = result.next_page
-    controls = [] if onward and onward.value else pagers_of(page.tree, onward)
+def _extent(page: Rendered, result: Result) -> Extent | None:
+    tree, onward = page.tree, result.next_page
+    items = {str(link.value) for item in result.items if (link := item.fields["url"])}
+    may_be_a_list = result.page_type == PageType.OTHER and not is_home(tree.url or "")
+    cards = priced_cards(tree) if may_be_a_list else ()
+    if not (items or cards):
+        return None
+    controls = [] if onward and onward.value else pagers_of(tree, onward)
     is_doubtful = page.finds.was_stopped or (controls and not any(pager.is_safe for pager in controls))
-    extent = extent_of(page.tree, result.items)
-    return extent._replace(leads_on=bool(controls or onward), hindrance=Hindrance.DOUBT if is_doubtful else None)
+    return extent_of(tree, items or cards)._replace(
+        leads_on=bool(controls or onward or (cards and links_onward(tree))),
+        hindrance=Hindrance.DOUBT if is_doubtful else None,
+        cards=cards,
+    )
+
+
+def _has_a_heading(tree: RenderTree) -> bool:
+    return any(Flow.of(tree).lengths[heading] for tag in ("h1", "h2") for heading in tree.find(tag))

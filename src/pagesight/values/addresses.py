@@ -20,6 +20,7 @@ _VIEWS = re.compile(
     r"|shop_view|layout|currency|replytocom|print|share|redirect(_to)?|return_?url|month|year|date|week|day|ical",
     re.IGNORECASE,
 )
+_SEARCH_KEYS = ("q", "s", "query", "search", "keyword", "keywords")
 _FILE = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|svg|ico|pdf|zip|gz|rar|exe|dmg|docx?|xlsx?|pptx?|csv|txt|mp[34]|webm|mov|css|js|json"
     r"|xml|rss|atom|oembed|ics|woff2?)$|/feed/?$",
@@ -142,3 +143,8 @@ def is_web_page(url: str) -> bool:
 def is_a_view(url: str) -> bool:
     """Whether it sorts or filters a list, or turns a calendar."""
     return any(_VIEWS.fullmatch(key) for key, _ in parameters(url))
+
+
+def is_a_search(url: str) -> bool:
+    """Its results may be articles too."""
+    return "search" in path_of(url).lower() or any(key in _SEARCH_KEYS for key, _ in parameters(url))

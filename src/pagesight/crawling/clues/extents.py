@@ -1,15 +1,19 @@
 """How long a listing says that its list is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from pagesight.crawling.visit import Extent
 from pagesight.fields.listing.next_page import PAGER_WORDS, number_in, page_number, pager_names, row_around
 from pagesight.page import SEAM, Flow, RenderTree, has_tag
-from pagesight.record.keys import Item
+from pagesight.page.cards import are_linked_cards
+from pagesight.page.tree import per_tree
 from pagesight.values import plain
+from pagesight.values.acts import acts
+from pagesight.values.amounts import amounts
 from pagesight.values.links import link_addresses
+from pagesight.values.reading import label
 
 _BEFORE, _AFTER = 2500, 500  # characters around the cards
 _LONGEST_LINE = 90
@@ -33,17 +37,34 @@ _NO_TOTAL = re.compile(
 )
 
 
-def extent_of(tree: RenderTree, items: Sequence[Item]) -> Extent:
-    flow, addresses = Flow.of(tree), {link.value for item in items if (link := item.fields["url"])}
+def extent_of(tree: RenderTree, addresses: Collection[str]) -> Extent:
+    """`addresses` are those of its items."""
+    flow, shown = Flow.of(tree), len(addresses)
     links = [node for node, url in link_addresses(tree).items() if url in addresses and tree.displayed[node]]
     heading = next(filter(None, map(flow.text_of, tree.find("h1"))), tree.title)
     if not links:
-        return Extent(_name_in(heading), len(items))
+        return Extent(_name_in(heading), shown)
     lines = list(_lines_around(tree, flow.start[links[0]], flow.stop[links[-1]]))
     last_page = max([_last_number(tree), *(int(found[1]) for line in lines if (found := _PAGES.search(line)))])
     counted = [_PAGES.sub("", line) for line in lines]
-    total, shows_the_last = _range_in(counted, len(items)) or (_total_in(counted, heading, len(items)), False)
-    return Extent(_name_in(heading), len(items), total, last_page, shows_the_last)
+    total, shows_the_last = _range_in(counted, shown) or (_total_in(counted, heading, shown), False)
+    return Extent(_name_in(heading), shown, total, last_page, shows_the_last)
+
+
+@per_tree
+def priced_cards(tree: RenderTree) -> tuple[str, ...]:
+    """The address of each card with a price. A very short list may not pass for a listing."""
+    is_a_card, links = are_linked_cards(tree), link_addresses(tree)
+    prices = (amount.node for amount in amounts(tree) if amount.mark)
+    cards = dict.fromkeys(next((outer for outer in tree.ancestors(price) if is_a_card[outer]), 0) for price in prices)
+    first = (
+        next((links[node] for node in range(card, tree.ends[card]) if node in links), "") for card in cards if card
+    )
+    return tuple(dict.fromkeys(url for url in first if url and not acts(url)))
+
+
+def links_onward(tree: RenderTree) -> bool:
+    return any(PAGER_WORDS["next"].search(label(tree, link)[:20]) for link in link_addresses(tree))
 
 
 def _name_in(heading: str) -> str:

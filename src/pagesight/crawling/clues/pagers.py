@@ -1,7 +1,7 @@
 """The controls without an address that may show more of a list: buttons, posted forms and scripted links."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
@@ -16,11 +16,13 @@ from pagesight.page.scripts import has_scripts
 from pagesight.page.tree import per_tree
 from pagesight.values import reading
 from pagesight.values.addresses import path_of
-from pagesight.values.amounts import amounts_in
+from pagesight.values.amounts import amounts, amounts_in
 from pagesight.values.image import absolute
 from pagesight.values.links import link_addresses
 
 _LONGEST_LABEL, _LONGEST_BLOCK = 45, 300  # characters
+_NEAR = 500  # characters after the last card
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend")
 _CAPTION = 12  # letters beside a control, from which on they must be about pages
 _TYPED_IN = ("", "text", "email", "password", "tel", "radio", "checkbox", "file")
 _PAGE_FIELD = re.compile(r"pag|^p$|pg|offset|start|skip|cursor|after|from|seite|side|sida|stron|sayfa|blad", re.I)
@@ -41,19 +43,23 @@ class Pager(NamedTuple):
     is_safe: bool  # or else it posts a form of which nothing is known
 
 
-def pagers_to_press(tree: RenderTree, presses: int, label: str = "") -> list[str]:
-    """Their selectors. A pager may not mark its current page, so the presses are counted."""
-    return list(filter(None, (selector(tree, pager.node) for pager in pagers(tree, presses, label) if pager.is_safe)))
+def pagers_to_press(tree: RenderTree, pressed: Sequence[str], label: str = "") -> list[str]:
+    """Their selectors. `pressed` has the texts of those that have worked: a list that grows gets no numbers later."""
+    found = [pager for pager in pagers(tree, len(pressed), label) if pager.is_safe]
+    if pressed and PAGER_WORDS["more"].search(pressed[0]):
+        found = [pager for pager in found if pager.sign == Sign.MORE]
+    return list(filter(None, (selector(tree, pager.node) for pager in found)))
 
 
 @per_tree
 def pagers(tree: RenderTree, presses: int, label: str) -> list[Pager]:
     """`label` is that of the control which the model has taken for the next page, if any."""
     controls = list(_controls(tree))
-    wanted = max(current_page(tree, controls), presses + 1) + 1
+    wanted = max(current_page(tree, controls), presses + 1) + 1  # a pager may not mark its current page
     signs = ((_sign_of(tree, control, wanted, label), control) for control in controls)
     possible = sorted((sign, control) for sign, control in signs if sign is not None and is_usable(tree, control))
-    return [Pager(sign, node, _posts_a_page(tree, node)) for sign, node in possible if _only_pages(tree, node, sign)]
+    of_the_list = ((sign, node) for sign, node in possible if _belongs_to_the_list(tree, node))
+    return [Pager(sign, node, _posts_a_page(tree, node)) for sign, node in of_the_list if _only_pages(tree, node, sign)]
 
 
 def _controls(tree: RenderTree) -> Iterator[int]:
@@ -102,6 +108,18 @@ def _sign_of(tree: RenderTree, control: int, wanted: int, chosen: str) -> Sign |
     return Sign.DOTS if text in ("…", "...") and tree.contains(control, row_around(tree, control)[-1]) else None
 
 
+def _belongs_to_the_list(tree: RenderTree, control: int) -> bool:
+    """It is named a pager, or follows the cards before any other section begins."""
+    if PAGER_WORDS["paging"].search(pager_names(tree, [control, *islice(tree.ancestors(control), 4)])):
+        return True
+    flow, prices = Flow.of(tree), [amount.node for amount in amounts(tree) if amount.mark and amount.node < control]
+    last = max(prices or [picture for picture in tree.find("img") if picture < control], default=None)
+    if last is None or flow.start[control] - flow.stop[last] > _NEAR:
+        return False
+    headings = (node for node in range(last, control) if tree.tag[node] in _HEADINGS and flow.lengths[node])
+    return all(_is_in_a_card(tree, heading) for heading in headings)
+
+
 def _only_pages(tree: RenderTree, control: int, sign: Sign) -> bool:
     """By the smallest block around it that has other words or fields. A poll's "Next" has its question there."""
     flow, block = Flow.of(tree), _block_around(tree, control)
@@ -138,11 +156,15 @@ def _holds_cards(tree: RenderTree) -> list[bool]:
 
 
 def _is_in_a_card(tree: RenderTree, control: int) -> bool:
-    """A card has one picture or two, where a short list with its pager has more."""
-    is_a_card = (are_linked_cards(tree) | are_unlinked_cards(tree)) & (tree.sum_up(has_tag(tree, "img")) == 1)
-    flow = Flow.of(tree)
+    flow, is_a_card = Flow.of(tree), _are_single_cards(tree)
     cards = (outer for outer in tree.ancestors(control) if is_a_card[outer])
     return any(amount.mark for card in cards for amount in amounts_in(tree, flow.span(card)))
+
+
+@per_tree
+def _are_single_cards(tree: RenderTree) -> list[bool]:
+    """A short list with its pager looks like a card too, but for its pictures."""
+    return ((are_linked_cards(tree) | are_unlinked_cards(tree)) & (tree.sum_up(has_tag(tree, "img")) == 1)).tolist()
 
 
 def _is_for_typing(tree: RenderTree, node: int) -> bool:

@@ -4,12 +4,13 @@ They are crawled last, one after another, and give only the products that no ear
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 
 from pagesight.crawling.habits.address_parts import parts_of
 from pagesight.crawling.shop import Shop
-from pagesight.crawling.visit import Bearings, Lead
+from pagesight.crawling.visit import Bearings, Lead, Visit
 from pagesight.values.addresses import first_step
 
 # Editions' numbers. Those without a mark come last: translations, and whatever lies behind a link that switches.
@@ -26,9 +27,12 @@ class Editions:
     def __init__(self, shop: Shop):
         self._shop = shop
 
-    def begin(self, url: str, bearings: Bearings) -> None:
-        self._shop.language = bearings.language
-        self._shop.marks = [*_marks(url), *_as_marks(bearings.riders)]
+    def begin(self, url: str, start: Visit) -> None:
+        """A mark that several of the start's links have is no other edition's, unless it names a language."""
+        self._shop.language = start.bearings.language
+        counts = Counter(mark for lead in start.leads if not lead.is_a_switch for mark in _marks(lead.url))
+        usual = (mark for mark, count in counts.most_common(_MOST) if count > 1 and not self._is_another_language(mark))
+        self._shop.marks = [*_marks(url), *_as_marks(start.bearings.riders), *usual]
 
     def number_of(self, lead: Lead, source: int) -> int:
         """`source` is that of the page that has the link."""

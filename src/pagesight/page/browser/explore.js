@@ -29,15 +29,16 @@ window[Symbol.for("pagesight.hand")] ??= (() => {
   const isPressable = element =>
     element.matches(BUTTONS) || (getComputedStyle(element).cursor === "pointer" && !element.querySelector("a[href]"));
   const submits = element => element.form && element.type !== "button";
+  const names = element => [element.innerText.slice(0, 60), element.ariaLabel, element.id, element.className].join(" ");
+  const isHarmless = (element, risky) => !submits(element.closest("button, input") ?? element) && !risky.test(names(element));
   const firstSeen = new Map(); // a menu's control -> the round in which it appeared
   const tried = new Set();
   const menuControls = risky => {
     const inMenus = all(`:is(${MENUS}):not(html, body) :is(a, li, span, div, ${BUTTONS})`);
     const isOffered = element => element.matches("li, a") || element.matches(OPENERS) || isPressable(element);
-    const names = element => [element.innerText.slice(0, 60), element.ariaLabel, element.id, element.className].join(" ");
     return [...all(OPENERS), ...inMenus].filter(element =>
       !tried.has(element) && element instanceof HTMLElement && element.checkVisibility() && isOffered(element)
-      && !element.closest("footer") && !submits(element.closest("button, input") ?? element) && !risky.test(names(element)));
+      && !element.closest("footer") && isHarmless(element, risky));
   };
 
   return {
@@ -63,25 +64,30 @@ window[Symbol.for("pagesight.hand")] ??= (() => {
 
     press(control) {
       watchTimers();
-      if (control.tagName !== "OPTION") return control.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
-      control.selected = true;
-      control.dispatchEvent(new Event("change", {bubbles: true}));
+      if (control.checkVisibility()) control.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
     },
 
     // The newest control comes first, since a submenu goes when its menu is closed.
     async openMenu(riskyWords) {
-      const controls = menuControls(new RegExp(riskyWords, "i"));
+      const risky = new RegExp(riskyWords, "i"), controls = menuControls(risky);
       for (const control of controls) if (!firstSeen.has(control)) firstSeen.set(control, tried.size);
       const rank = control => 4 * firstSeen.get(control) + 2 * control.matches(OPENERS) + !isLink(control) * isPressable(control);
       const control = controls.reduce((best, other) => (rank(other) > rank(best) ? other : best), controls[0]);
       if (!control) return false;
       watchTimers();
-      for (const part of [control, ...control.querySelectorAll(":scope > :is(span, div):not(:has(a, button, li))")]) tried.add(part);
-      for (const type of ["pointerover", "pointerenter", "mouseover", "mouseenter"]) {
-        control.dispatchEvent(new MouseEvent(type, {bubbles: type.endsWith("over")}));
+      // As a pointer would, it touches the innermost part and all around that.
+      let part = control;
+      while (part.firstElementChild instanceof HTMLElement && !part.matches("a, button")) part = part.firstElementChild;
+      const touched = [];
+      for (let outer = part; outer !== control.parentElement; outer = outer.parentElement) touched.push(outer);
+      for (const type of ["pointerover", "mouseover"]) part.dispatchEvent(new MouseEvent(type, {bubbles: true}));
+      for (const element of touched) {
+        tried.add(element);
+        for (const type of ["pointerenter", "mouseenter"]) element.dispatchEvent(new MouseEvent(type));
       }
-      const link = control.closest("a[href]");
-      if (!(link && isLink(link)) && (control.matches(OPENERS) || isPressable(control))) control.click();
+      const link = part.closest("a[href]");
+      const mayBePressed = touched.every(element => isHarmless(element, risky)) && !(link && isLink(link));
+      if (mayBePressed && touched.some(element => element.matches(OPENERS) || isPressable(element))) part.click();
       await frames();
       return true;
     },

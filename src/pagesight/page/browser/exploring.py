@@ -41,7 +41,8 @@ class Explorer:
         self._signs, self._shown = set[str](), set[str]()  # of all those, and of the ones that the page has now
         self._has_unlinked_cards = False
         self._earlier: list[RenderTree] = []
-        self._presses, self._has_scrolled, self._was_stopped = 0, False, False
+        self._pressed: list[str] = []  # the texts of the controls that have shown more
+        self._has_scrolled = self._was_stopped = False
         self._lengthens: ElementHandle | None = None  # the button that last added rows
 
     async def explore(self) -> Finds:
@@ -85,7 +86,7 @@ class Explorer:
 
     async def _scrolls_on(self) -> bool:
         """A list that has only ever answered to a press is not scrolled again."""
-        has_moved = self._has_scrolled or not self._presses
+        has_moved = self._has_scrolled or not self._pressed
         while has_moved and self._has_time:
             has_moved = await self._do("scroll")
             await self._tab.comes_to_rest(self._deadline, only_if_busy=has_moved)
@@ -97,28 +98,23 @@ class Explorer:
     async def _pages_on(self, tree: RenderTree | None) -> bool:
         if self._lengthens and await self._shows_more_after(self._lengthens):
             return True
-        for selector in self._plan.pagers(tree or await self._tab.snapshot(), self._presses)[:_MOST_TRIES]:
+        for selector in self._plan.pagers(tree or await self._tab.snapshot(), self._pressed)[:_MOST_TRIES]:
             control = await self._tab.page.query_selector(selector)
             if control and await self._shows_more_after(control):
-                is_numbered = await self._is_numbered(control)
-                self._lengthens = None if is_numbered else control
+                self._lengthens = None if self._pressed[-1].isdecimal() else control
                 return True
         return False
-
-    async def _is_numbered(self, control: ElementHandle) -> bool:
-        with suppress(Error):
-            return (await control.text_content() or "").strip().isdecimal()
-        return True
 
     async def _shows_more_after(self, control: ElementHandle) -> bool:
         if not self._has_time:
             return False
-        stopped = self._tab.stopped_requests
+        stopped, text = self._tab.stopped_requests, ""
         with suppress(Error):  # the press has led to another document, or the control has gone with the last
+            text = (await control.text_content() or "").strip()
             await self._do("press", control)
         await self._tab.comes_to_rest(self._deadline)
         shows_more = await self._has_new_links()
-        self._presses += shows_more
+        self._pressed += [text] * shows_more
         self._was_stopped = not shows_more and (self._was_stopped or self._tab.stopped_requests > stopped)
         return shows_more
 
