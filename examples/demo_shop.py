@@ -8,6 +8,7 @@ Each day changes a few prices and sells a few things out.
 import argparse
 import random
 from dataclasses import dataclass
+from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -46,6 +47,9 @@ class DemoShop(ThreadingHTTPServer):
                 product.price = max(9, product.price + dice.choice((-6, -3, 2, 4)))
             for product in dice.sample(self.products, 2):
                 product.in_stock = not product.in_stock
+
+    def answer_visitor(self, path, query, _cookies):
+        return self.answer(path, query)
 
     def answer(self, path, query):
         """The page, or its status and headers with it. None is "not found"."""
@@ -99,7 +103,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         address = urlsplit(self.path)
-        answer = self.server.answer(address.path, parse_qs(address.query)) or (404, {}, "<h1>Not found</h1>")
+        cookies = {name: cookie.value for name, cookie in SimpleCookie(self.headers["Cookie"] or "").items()}
+        answer = self.server.answer_visitor(address.path, parse_qs(address.query), cookies)
+        answer = answer or (404, {}, "<h1>Not found</h1>")
         status, headers, body = answer if isinstance(answer, tuple) else (200, {}, answer)
         self.send_response(status)
         for name, value in {"Content-Type": "text/html; charset=utf-8", **headers}.items():

@@ -4,6 +4,7 @@ import base64
 import json
 import ssl
 import subprocess
+import time
 from dataclasses import replace
 from itertools import pairwise
 
@@ -238,3 +239,55 @@ def test_wrong_options(options, cause):
     with pytest.raises(PagesightError, match=cause) as raised:
         Fetching(**options)
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_robots_txt_that_refuses_forbids_all_pages(site, status):
+    site.add("/robots.txt", status=status)
+    with Extractor(browser=False, fetching=replace(HASTY, robots=True)) as extractor:
+        assert codes([extractor.extract(site.add("/", shop()))]) == ["disallowed"] and site.requests == ["/robots.txt"]
+
+
+def test_cookies_keep_to_their_host_and_expire(site, tmp_path):
+    expiries = {"stale": 1000 * (time.time() - 60), "fresh": 1000 * (time.time() + 600)}
+    cookies = [
+        {"name": name, "value": "1", "domain": ".shop.test", "expirationDate": at} for name, at in expiries.items()
+    ]
+    cookies += [{"name": "alone", "value": "1", "domain": "shop.test"}]
+    cookies += [{"name": "shared", "value": "1", "domain": "shop.test", "hostOnly": False}]
+    (tmp_path / "cookies.json").write_text(json.dumps(cookies))
+    site.add("http://shop.test/", status=302, headers={"Location": "http://eu.shop.test/", "Set-Cookie": "set=1"})
+    site.add("http://eu.shop.test/", shop())
+    with Extractor(
+        browser=False, fetching=replace(HASTY, proxy=site.url, cookies=tmp_path / "cookies.json")
+    ) as extractor:
+        assert extractor.extract("http://shop.test/").error is None
+    sent = [sorted(site.headers[f"http://{host}/"]["Cookie"].split("; ")) for host in ("shop.test", "eu.shop.test")]
+    assert sent == [["alone=1", "fresh=1", "shared=1"], ["fresh=1", "shared=1"]]
+
+
+def test_a_crawls_header_stays_behind_when_its_start_redirects(site, other_site, tmp_path):
+    other_site.add("/", "<h1>Oakum</h1><a href=/jug>Jug</a>")
+    start = site.add("/", status=302, headers={"Location": f"{other_site.url}/"})
+    for price in ("$46.00", "$12.00"):  # the second is read again
+        other_site.add("/jug", shop(price=price))
+        run("crawl", start, "--history", tmp_path / "h.db", "--header=X-Token: secret", "--no-browser", "--host-rate=0")
+        assert not any(headers["X-Token"] for headers in other_site.headers.values())
+    assert site.headers["/"]["X-Token"] == "secret" and other_site.requests.count("/jug") == 3
+
+
+@pytest.mark.parametrize(("command", "path"), [("crawl", "/"), ("extract", "/jug")])
+def test_a_second_reading_has_the_password(site, tmp_path, command, path):
+    start = site.add("/", "<h1>Oakum</h1><a href=/jug>Jug</a>")[:-1].replace("://", "://ann:secret@") + path
+    for price in ("$46.00", "$12.00"):
+        site.add("/jug", shop(price=price))
+        run(command, start, "--history", tmp_path / "h.db", "--no-browser", "--host-rate=0")
+    assert site.requests.count("/jug") == 3 and site.headers["/jug"]["Authorization"]
+
+
+def test_the_service_sends_a_header_only_to_named_hosts(site, other_site):
+    assert b"--header-host" in run("serve", "--header=X-Token: secret").stderr
+    fetching = replace(HASTY, headers={"X-Token": "secret"}, header_hosts=[site.url.removeprefix("http://")])
+    with Extractor(browser=False, fetching=fetching) as extractor:
+        assert codes([extractor.extract(one.add("/", shop())) for one in (site, other_site)]) == [None, None]
+    assert [one.headers["/"]["X-Token"] for one in (site, other_site)] == ["secret", None]

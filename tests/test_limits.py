@@ -275,3 +275,10 @@ def test_slow_and_departed_clients_hold_no_place_in_the_service(capfd):
 def test_more_layers_than_the_encoder_has(tiny_encoders):
     with pytest.raises(PagesightError, match="at most the encoder's 2"):
         Recipe("wiert", changes={"encoder": tiny_encoders["Bert"], "layers": "99"}).settings()
+
+
+def test_a_huge_drop_down_is_read_and_a_huge_nest_is_too_deep():
+    options = "".join(f"<option value={number}>Size {number}</option>" for number in range(32_000))
+    pages = [shop().replace("<button>", f"<select name=size>{options}</select><button>"), "<div>a" * 99_000]
+    with Extractor(browser=False) as extractor:
+        assert codes([extractor.extract(page.encode()) for page in pages]) == [None, "too_deep"]

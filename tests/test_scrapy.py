@@ -115,3 +115,16 @@ def test_a_csv_feed_has_a_column_for_each_field(site, tmp_path):
     )
     [row] = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines())
     assert (row["name"], row["price"], row["page_type"]) == ("'=1+1 Salad Bowl", "46.00", "product")
+
+
+def test_the_spider_keeps_robots_txt_and_a_password_to_itself(site, other_site, tmp_path):
+    site.add("/robots.txt", "User-agent: pagesight\nDisallow: /bowl\nCrawl-delay: 0.5", kind="text/plain")
+    other_site.add("/robots.txt", status=503)
+    for path in ("/jug", "/mug", "/bowl"):
+        site.add(path, shop(f"Walnut {path[1:]}"))
+    start = site.add("/", "<h1>Oakum</h1><a href=/jug>Jug</a><a href=/mug>Mug</a><a href=/bowl>Bowl</a>")
+    starts = f"start={start.replace('://', '://ann:secret@')} {other_site.add('/', shop())}"
+    records, log = crawl(ROOT / "examples" / "spider.py", tmp_path, "-a", starts, "-s", "RETRY_ENABLED=0")
+    assert len(records) == 2 and "/bowl" not in site.requests and other_site.requests == ["/robots.txt"]
+    assert abs(site.times_of("/jug")[0] - site.times_of("/mug")[0]) > 0.4 and site.headers["/jug"]["Authorization"]
+    assert b"secret" not in log and b"'finish_reason': 'incomplete'" in log

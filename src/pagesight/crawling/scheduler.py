@@ -38,7 +38,7 @@ class Scheduler:
         self._frontier = Frontier(state, settings)
         if schooling:
             stores = [self._frontier.layouts, *schooling.stores] if state else schooling.stores
-            schooling = schooling._replace(needs_items=scope.listings_only, stores=stores)
+            schooling = schooling._replace(needs_items=scope.listings_only, stores=stores, shops=len(scope.starts))
         with self._frontier.step():
             self._of_shops = [
                 ShopScheduler(self._frontier, scope, number, schooling, uses_robots=uses_robots)

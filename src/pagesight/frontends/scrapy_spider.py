@@ -47,7 +47,9 @@ class ShopSpider(scrapy.Spider):
     @classmethod
     def update_settings(cls, settings: Any) -> None:
         super().update_settings(settings)
-        settings["DOWNLOADER_MIDDLEWARES"].update({RobotsTxtMiddleware: None, Manners: 100}, priority="spider")
+        name = "DOWNLOADER_MIDDLEWARES"
+        above_any_given = settings.getpriority(name) + 1
+        settings.set(name, {**settings.getdict(name), RobotsTxtMiddleware: None, Manners: 100}, above_any_given)
 
     @classmethod
     def from_crawler(cls, crawler: Any, *arguments: Any, **options: Any) -> "ShopSpider":

@@ -26,6 +26,7 @@ from pagesight.values.addresses import page_key
 T = TypeVar("T")
 
 _FIRST_GAP, _LONGEST_GAP = 8, 100  # pages of a layout from one audit to the next. The gap doubles with each that agrees
+_MOST_HELD = 5000  # pages of all shops that wait for an audit. Each shop may hold a quarter of the longest gap
 _SURE = 0.95  # the chance that a page shows a product
 _MOST_REPEATS = 3  # of one page. The last is the model's, and stands
 
@@ -37,6 +38,7 @@ class Schooling(NamedTuple):
     has_browser: bool
     needs_items: bool = True
     stores: Sequence[LayoutStore] = ()  # the first that knows a shop counts
+    shops: int = 1  # that are read side by side, and share the memory
 
 
 @dataclass(eq=False)
@@ -57,7 +59,8 @@ class Tutor(Generic[T]):
         stored = (store.load(site, schooling.teacher) for store in schooling.stores)
         self.shop = next(filter(None, stored), None) or ShopLayouts(schooling.teacher)
         self.counts = Counter[str]()
-        self._is_ending, self._neighbours = False, Neighbours()
+        self._is_ending, self._neighbours = False, Neighbours(schooling.shops)
+        self._longest_gap = min(_LONGEST_GAP, max(_LONGEST_GAP // 4, _MOST_HELD // schooling.shops))
         self._advice, self._reviewed = self.shop.advice(is_ending=False), object()
         self._packed: dict[str, str] = {}  # by layout, like the next three
         self._gaps = defaultdict[str, int](lambda: _FIRST_GAP)
@@ -189,7 +192,7 @@ class Tutor(Generic[T]):
             return False
         else:
             self.counts[audits.AGREED] += 1
-            self._gaps[page.layout] = min(_LONGEST_GAP, 2 * self._gaps[page.layout])
+            self._gaps[page.layout] = min(self._longest_gap, 2 * self._gaps[page.layout])
         self._repeat(list(filter(self._is_outdated, batch)))
         self._early[page.layout] += [other for other in batch if other not in self._repeats]
         self.save()

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagesight.common.addresses import is_url
+from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name
 from pagesight.layouts.rules import Rules
 from pagesight.models.protocol import Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
 from pagesight.ranking.calibration import EVEN, log_odds
 from pagesight.ranking.chances import logistic
+from pagesight.reading.need_for_browser import is_short
 from pagesight.record.keys import PageType
+from pagesight.values import plain
 from pagesight.values.addresses import is_home
 
-ITEM_PRIOR = 3.0  # log odds, like the next four: a listing's item is seldom anything but a product
+ITEM_PRIOR = 3.0  # log odds, like the next five: a listing's item is seldom anything but a product
 
 _CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
 _LAYOUT_PRIOR = 2.0
+_ONLY_WORDS_PRIOR = -7.0  # which outweighs that of an item
 _HOME_PRIOR = -4.0  # a home page that features a product is not its page
 _LED_HOME_PRIOR = -6.0  # still less where another address redirects to it
 _PLAINLY = 0.9
@@ -35,20 +39,31 @@ def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, 
 
 def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, alike: Sequence[Rules]) -> float:
     """A page that is made like those of a layout is likely of their kind. One unlike all products' is likely none."""
+    if _is_only_words(tree, prediction, guide.card):
+        return _ONLY_WORDS_PRIOR
     if guide.card and guide.card.price:
         return 0
     if alike:
         return _LAYOUT_PRIOR if alike[0].page_type == PageType.PRODUCT else -_LAYOUT_PRIOR
     if not guide.knows_products:
         return 0
-    has_an_offer = any(
-        one.score >= EVEN for field in ("price", "add_to_cart") for one in prediction.candidates.get(field, ())
-    )
+    has_an_offer = _has_any(prediction, "price", "add_to_cart")
     names = [tree.element_of(name.node) for name in prediction.candidates["name"][:1] if name.node is not None]
     rules = guide.layout(layout_name(tree, PageType.PRODUCT, names[0])) if names else None
     if (rules and rules.is_ready) or (tree.has_layout and (has_an_offer or guide.card)):  # layouts know only HTML
         return 0
     return -_LAYOUT_PRIOR * (1 if has_an_offer else 2)
+
+
+def _is_only_words(tree: RenderTree, prediction: Prediction, card: Card | None) -> bool:
+    """A short page without an offer, a picture or its card's name. In a shop, that is a notice."""
+    if _has_any(prediction, "price", "add_to_cart", "image") or not is_short(tree):
+        return False
+    return not (card and card.name and plain(card.name) in plain(Flow.of(tree).text))
+
+
+def _has_any(prediction: Prediction, *fields: str) -> bool:
+    return any(one.score >= EVEN for field in fields for one in prediction.candidates.get(field, ()))
 
 
 def with_prior(prediction: Prediction, prior: float) -> Prediction:

@@ -13,7 +13,7 @@ from pagesight.values.links import link_addresses
 
 _LONGEST_CARD = 400  # characters
 _MOST_LINKS = 3  # addresses in a card
-_MOST_PAGES = 50_000
+_MOST_PAGES, _FEWEST_PAGES = 20_000, 100  # that are remembered: of all shops, and of each
 
 
 class Neighbour(NamedTuple):
@@ -51,7 +51,8 @@ def neighbours_of(subject: Subject) -> Iterator[Neighbour]:
 class Neighbours:
     """For one shop and one run."""
 
-    def __init__(self) -> None:
+    def __init__(self, shops: int):
+        self._most = max(_FEWEST_PAGES, _MOST_PAGES // shops)
         self._pages: dict[str, tuple[str, str]] = {}  # by key: its product's name, if any, and its layout
         self._open: defaultdict[str, set[Suspicion]] = defaultdict(set)  # by the page that will tell
 
@@ -60,7 +61,7 @@ class Neighbours:
             self._open[suspicion.neighbour.address].add(suspicion)
 
     def note_page(self, key: str, name: str, layout: str) -> None:
-        if len(self._pages) < _MOST_PAGES or key in self._open:
+        if len(self._pages) < self._most or key in self._open:
             self._pages[key] = name, layout
 
     def confirmed(self) -> Iterator[tuple[int, bool]]:

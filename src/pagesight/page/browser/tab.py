@@ -186,7 +186,8 @@ class Tab:
         self.reusable, self._live = False, page
         origin, headers = self._site_headers = self._options.headers_for(page.url, with_given=page.gets_headers)
         patterns = waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers)
-        patterns += [{"resourceType": kind} for kind in _ACTING if handling.exploring]
+        patterns += [{"resourceType": kind} for kind in (*_ACTING, "Image") if handling.exploring]
+        self._exploring = handling.exploring
         if patterns := patterns + [{"resourceType": "Document"}] * self._options.robots:
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
@@ -199,8 +200,10 @@ class Tab:
             raise
         is_missing = self._options.wait_for and not await self._shows(self._options.wait_for, deadline)
         if handling.exploring:
-            self._exploring, rate = handling.exploring, self._options.host_rate
+            rate = self._options.host_rate
             self.finds = await Explorer(self, handling.exploring, deadline, rate and 1 / rate).explore()
+            if self._traffic.turned_away:  # so the page is tried again, after the pause that was asked for
+                raise self._traffic.turned_away
         tree = await self.snapshot()
         self._traffic.check()
         if len(tree) <= 3:
@@ -325,6 +328,8 @@ class Tab:
         with suppress(Error):  # the tab may have closed
             if self._skips_waste and not is_page and waste.is_waste(event["resourceType"], request["url"]):
                 await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
+            elif self._exploring and self._skips_waste and waste.is_a_photo(event["resourceType"], request["url"]):
+                await self._session.send("Fetch.fulfillRequest", reply | waste.STAND_IN)
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
             elif self._is_stopped(event) or (is_page and not await self._may_go_to(request["url"])):

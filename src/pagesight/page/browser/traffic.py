@@ -7,6 +7,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
+from pagesight.common.addresses import host_of
 from pagesight.common.errors import ErrorCode, PageError
 from pagesight.fetching.responses import not_html, status_error
 from pagesight.sources import limits
@@ -33,6 +34,7 @@ class Traffic:
         self.status: int | None = None
         self.names_charset = self.is_compressed = False
         self.transferred = 0
+        self.turned_away: PageError | None = None  # the page's host has told one of its scripts to slow down
         self._session = session
         self._frame_id = frame_id
         self._pending: set[str] = set()
@@ -79,9 +81,11 @@ class Traffic:
 
     def _on_response(self, event: dict[str, Any]) -> None:
         response = event["response"]
+        headers = {name.lower(): value for name, value in response["headers"].items()}
+        if response["status"] == 429 and event["type"] in _AWAITED and host_of(response["url"]) == host_of(self._url):
+            self.turned_away = status_error(429, response["statusText"], headers, self._url)
         if event["requestId"] != self._document_id or response["status"] == 204:
             return
-        headers = {name.lower(): value for name, value in response["headers"].items()}
         is_page = response["mimeType"] in HTML_TYPES and not headers.get("content-disposition", "").startswith(
             "attachment"
         )
