@@ -54,6 +54,8 @@ def recall_listing(tree: RenderTree, rules: Rules) -> ListingChoices:
             raise Misfit("another kind of card")
         if verdict.answer == YES and not (cards and tree.contains(next(reversed(cards)), card)):
             cards[card] = verdict.score
+    if not cards:
+        raise Misfit("no cards")
     contents = {}
     for name in _KINDS:
         in_cards = _in_cards(tree, name, list(cards), rules.places.get(name, ()))
