@@ -23,6 +23,7 @@ _PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages o
 _EDITION_PATIENCE = 20  # the same for pages without a new product in another edition
 _MOST_FOLLOWED = 1000  # links of menus that are remembered
 _DISTINCT_LINKS = 3  # with different labels, which show that their addresses are of different pages
+_A_VARIANT = "variant"  # in place of an error's code
 _HOME = re.compile(r"(/(home|start|main|index|default))?", re.IGNORECASE)
 
 
@@ -46,6 +47,15 @@ class Follower:
         """For an address that needs no visit: a redirect has led there, or its card is enough."""
         self.add(url, Kind.OTHER)
         self._frontier.strike(self.key(url))
+
+    def pass_over(self, url: str) -> None:
+        """For a variant's page, which has been read with its product. A card may yet show that it is one itself."""
+        self.add(url, Kind.OTHER)
+        self._frontier.pass_over(self.key(url), _A_VARIANT)
+
+    def is_a_product_by_itself(self, variant_page: str, task: Task) -> bool:
+        """One that has a card is, unless it is only a product's address with a further parameter."""
+        return path_of(variant_page) != path_of(task.url) and self.totals.is_listed(self.key(variant_page))
 
     def is_pointless(self, task: Task) -> bool:
         shop = self._shop

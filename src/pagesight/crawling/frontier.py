@@ -158,6 +158,9 @@ class Frontier:
         """For a page that needs no visit."""
         self.waiting -= self._change("state = ? WHERE key = ? AND state = 0", State.READ, key)
 
+    def pass_over(self, key: str, why: str) -> None:
+        self.waiting -= self._change("state = ?, error = ? WHERE key = ? AND state = 0", State.PASSED_OVER, why, key)
+
     def put_off(self, key: str, edition: int) -> None:
         self.waiting += self._change("state = 0, edition = ? WHERE key = ?", edition, key)
 

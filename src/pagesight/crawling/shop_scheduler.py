@@ -68,6 +68,8 @@ class ShopScheduler:
         error = visit.result.error
         self._under_way -= 1
         self._refusals = self._refusals + 1 if error and error.code in _REFUSED else 0
+        if any(self._follower.is_a_product_by_itself(url, task) for url in visit.variant_pages):
+            visit = visit.without_linked_variants()
         with self._frontier.step():
             (self._explore if task.kind.is_page else self._follower.note_file)(task, visit)
             self._frontier.save(self.shop)
@@ -116,7 +118,7 @@ class ShopScheduler:
 
     def _released(self, task: Task, visit: Visit) -> list[_Visited]:
         """The pages that are final, now that this one has been read."""
-        page = _Visited(task._replace(guide=None), replace(visit, leads=(), lessons=()))
+        page = _Visited(task._replace(guide=None), replace(visit, leads=(), lessons=(), picker=None))
         if not self.tutor:
             return [page] if task.kind.is_page else []
         released = self.tutor.note(task.key, visit.result, visit.lessons, page) if task.kind.is_page else []
@@ -142,6 +144,8 @@ class ShopScheduler:
         follower.learn_from(task, visit)
         if follower.key(url) != task.key:
             follower.strike(url)
+        for variant_page in visit.variant_pages:
+            follower.pass_over(variant_page)
         if self._scope.listings_only:
             self._listed[task.key] |= self._items_by_key(result).keys()
         else:

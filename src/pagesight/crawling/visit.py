@@ -1,11 +1,12 @@
 """A page's record, with all else that a crawl or the choice of a browser needs of the page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from pagesight.layouts.lesson import Lesson
+from pagesight.layouts.lesson import Lesson, Options
+from pagesight.products.picker import Picker
 from pagesight.record.result import Result
 
 
@@ -81,6 +82,8 @@ class Visit:
     likeness: bytes | None = None  # what its product has in every language and branch
     bearings: Bearings = Bearings()  # noqa: RUF009 (it is immutable)
     extent: Extent | None = None
+    picker: Picker | None = None  # of a product whose variants are wanted
+    variant_pages: tuple[str, ...] = ()  # the addresses that were read for them
     has_scripts: bool = False
     is_short: bool = False  # it has hardly any text outside its menus
     has_a_heading: bool = False
@@ -91,6 +94,16 @@ class Visit:
     asks_the_shop: bool = False  # in a browser, its scripts asked for prices or stock
     refresh: str | None = None  # the address that it moves on to
     missing_sheets: tuple[str, ...] = ()  # it has not been read, since it needs these style sheets
+
+    def teaching(self, options: Options, *, reveals: bool) -> "Visit":
+        """With what choosing has shown in its last lesson."""
+        taught = [replace(lesson, options=(options, reveals)) for lesson in self.lessons[-1:]]
+        return replace(self, lessons=(*self.lessons[:-1], *taught))
+
+    def without_linked_variants(self) -> "Visit":
+        """For links that have turned out to lead to other products."""
+        visit = replace(self, result=replace(self.result, variants=()), variant_pages=())
+        return visit.teaching(Options.LINKS, reveals=False)
 
     @property
     def is_only_a_notice(self) -> bool:

@@ -20,11 +20,15 @@ class Gate(Protocol):
 
     async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None: ...
 
+    async def pace(self, host: str) -> None:
+        """Waits until a page that has its turn may send one more request."""
+
 
 @dataclass
 class _Host:
     turns: dict[int, float] = field(default_factory=dict)  # when each lapses
     next_start: float = 0
+    gap: float = 0  # between two starts
     down_until: float = 0
     failures: int = 0
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -47,7 +51,8 @@ class Hosts:
                 is_full = len(state.turns) >= self._concurrency
                 if not is_full and now >= state.next_start:
                     state.turns[turn := next(self._numbers)] = now + self._lease
-                    state.next_start = now + max(self._gap, min(delay, LONGEST_WAIT))
+                    state.gap = max(self._gap, min(delay, LONGEST_WAIT))
+                    state.next_start = now + state.gap
                     return turn
                 state.changed.clear()
                 with suppress(TimeoutError):
@@ -63,6 +68,12 @@ class Hosts:
         else:
             state.next_start = max(state.next_start, now + rest)
         state.changed.set()
+
+    async def pace(self, host: str) -> None:
+        state, now = self._host(host), time.monotonic()
+        start = max(now, state.next_start)
+        state.next_start = start + state.gap
+        await asyncio.sleep(start - now)
 
     def _host(self, host: str) -> _Host:
         if host not in self._hosts and len(self._hosts) >= _REMEMBERED:

@@ -52,6 +52,9 @@ class _SharedGate:
     async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None:
         await self._keeper.leave.remote(host, turn, failed=failed, rest=rest)
 
+    async def pace(self, host: str) -> None:
+        await self._keeper.pace.remote(host)
+
 
 def host_limits(fetching: Fetching | None = None, timeout: float = DEFAULT_TIMEOUT) -> Any:
     """An actor that holds each host's limits for all that share it. It stays on this node, and outlives workers."""

@@ -4,12 +4,15 @@ import sqlite3
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from pagesight.history.known_offers import Standing
+
 
 @dataclass
 class Series:
     """Of one variant, or of a product that has none. Each entry starts with its time."""
 
     variant: str | None
+    is_on_offer: bool = True
     prices: list[tuple[str, str, str | None]] = field(default_factory=list)  # with the currency
     stock: list[tuple[str, str]] = field(default_factory=list)
 
@@ -29,23 +32,28 @@ class Product:
     series: list[Series] = field(default_factory=list)
 
     @property
+    def offers(self) -> list[Series]:
+        """Those that it has now."""
+        return [series for series in self.series if series.is_on_offer]
+
+    @property
     def price(self) -> tuple[str | None, str | None]:
         """The lowest of its variants' last prices in the currency seen last, and that currency."""
-        last = [series.prices[-1] for series in self.series if series.prices]
+        last = [series.prices[-1] for series in self.offers if series.prices]
         currency = max(last, key=lambda entry: entry[0])[2] if last else None
         return min((price for _, price, unit in last if unit == currency), key=Decimal, default=None), currency
 
     @property
     def availability(self) -> str | None:
         """In stock if any variant is."""
-        return min((series.stock[-1][1] for series in self.series if series.stock), default=None)
+        return min((series.stock[-1][1] for series in self.offers if series.stock), default=None)
 
 
 def read_catalogue(database: sqlite3.Connection) -> list[Product]:
     rows = database.execute("SELECT id, shop, url, name, sku, gtin, brand, mpn, seen_at, is_gone FROM products")
     products, offers = {row[0]: Product(*row) for row in rows}, {}
-    for offer, product, variant in database.execute("SELECT id, product, variant FROM offers"):
-        offers[offer] = Series(variant)
+    for offer, product, variant, standing in database.execute("SELECT id, product, variant, standing FROM offers"):
+        offers[offer] = Series(variant, standing in (None, Standing.LISTED))
         products[product].series.append(offers[offer])
     for offer, since, price, currency in database.execute(
         "SELECT offer, since, price, currency FROM prices ORDER BY id"

@@ -45,7 +45,11 @@ CREATE TABLE salt (salt BLOB NOT NULL);
 INSERT INTO salt VALUES (randomblob(16));
 CREATE TABLE sightings (source TEXT PRIMARY KEY, sighting TEXT NOT NULL, product INTEGER);
 """
-_SECOND_VERSION = "CREATE INDEX products_by_start ON products (found_from);"
+_SECOND_VERSION = """
+CREATE INDEX products_by_start ON products (found_from);
+ALTER TABLE products ADD COLUMN variants_from TEXT;
+ALTER TABLE offers ADD COLUMN standing TEXT;
+"""
 
 
 def open_history(path: Path, *, create: bool = False) -> sqlite3.Connection:

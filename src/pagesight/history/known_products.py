@@ -3,6 +3,7 @@
 import sqlite3
 
 from pagesight.history.database import one
+from pagesight.history.known_offers import known_offers
 from pagesight.history.sightings import Outcome, Sighting
 from pagesight.products.identity import Likeness
 from pagesight.values import plain
@@ -58,5 +59,9 @@ def by_description(database: sqlite3.Connection, seen: Sighting) -> int | None:
 
 
 def _likeness(database: sqlite3.Connection, product: int, seen: Sighting) -> Likeness:
+    """A product may bear the code of its first variant, and outlive that."""
     stored = database.execute(f"SELECT {', '.join(_COMPARED)} FROM products WHERE id = ?", [product]).fetchone()
-    return Likeness.of(dict(zip(_COMPARED, stored, strict=True)), seen.description)
+    likeness = Likeness.of(dict(zip(_COMPARED, stored, strict=True)), seen.description)
+    codes = {offer.sku for offer in seen.offers if offer.variant} - {None}
+    has_a_variant = codes and any(known.variant and known.sku in codes for known in known_offers(database, product))
+    return likeness._replace(code=1) if has_a_variant else likeness

@@ -6,7 +6,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pagesight.history.database import one
+from pagesight.history.known_offers import KnownOffer, Standing, known_offers, paired
 from pagesight.history.sightings import DESCRIPTION, Offer, Outcome, Sighting
+from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.values import plain
 
 _JUMP = Decimal("1.3")  # the ratio of two prices, from which the new one is read again
@@ -47,15 +49,61 @@ class Ledger:
             yield Difference("gone", is_doubtful=True)
         if seen.outcome == Outcome.PRODUCT and self.is_gone(product):
             yield Difference("back", None, None, lowest_price(seen), seen.currency)
-        known = self._offers(product)
-        for offer in seen.offers:
-            if (number := _same_offer(known, offer)) is not None:
-                yield from self._price_change(number, offer, seen)
-                yield from self._stock_change(number, offer, seen)
+        known = known_offers(self._database, product)
+        pairs = paired(known, seen.offers)
+        for offer, before in pairs:
+            if before and (before.is_on_offer or seen.read_from == "card"):
+                yield from self._price_change(before.id, offer, seen)
+                yield from self._stock_change(before.id, offer, seen)
+        if seen.outcome == Outcome.PRODUCT and not self.is_gone(product):
+            yield from self._comings_and_goings(product, known, pairs, seen)
+            yield from self._stock_change_without_offers(known, seen)
 
     def is_sold_out(self, product: int, offer: Offer) -> bool:
-        number = _same_offer(self._offers(product), offer)
-        return number is not None and self._last_state(number) == "OutOfStock"
+        ((_, known),) = paired(known_offers(self._database, product), [offer])
+        return bool(known and self._last_state(known.id) == OUT_OF_STOCK)
+
+    def absorb(self, product: int, other: int, variant: str) -> None:
+        """For a variant's page that was taken for a product. Its past becomes the variant's."""
+        execute = self._database.execute
+        execute("UPDATE offers SET variant = ? WHERE product = ? AND variant IS NULL", (variant, other))
+        execute("UPDATE changes SET variant = coalesce(variant, ?) WHERE product = ?", (variant, other))
+        for table in ("offers", "changes", "addresses"):
+            execute(f"UPDATE {table} SET product = ? WHERE product = ?", (product, other))
+        execute("DELETE FROM products WHERE id = ?", [other])
+
+    def _has_the_same_reading(self, product: int, seen: Sighting) -> bool:
+        before = one(self._database, "SELECT variants_from FROM products WHERE id = ?", product)
+        return bool(before) and before == seen.variants_from
+
+    def _comings_and_goings(
+        self, product: int, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
+    ) -> Iterator[Difference]:
+        """Only two whole readings of the same kind can show these."""
+        if not self._has_the_same_reading(product, seen):
+            return
+        for offer, before in pairs:
+            if offer.variant and not (before and before.standing == Standing.LISTED):
+                kind = "back" if before and before.standing == Standing.GONE else "new"
+                yield Difference(kind, offer.variant, None, offer.price, seen.currency)
+        still_there = {before for _, before in pairs}
+        for before in (offer for offer in known if offer.standing == Standing.LISTED and offer not in still_there):
+            yield Difference("gone", before.variant, is_doubtful=seen.variants_from == "page")
+
+    def _stock_change_without_offers(self, known: list[KnownOffer], seen: Sighting) -> Iterator[Difference]:
+        """A shop may list no variants once the last has sold out, and list them again later."""
+        on_offer = [offer for offer in known if offer.is_on_offer]
+        had_variants = any(offer.standing == Standing.LISTED for offer in on_offer)
+        has_lost_all = had_variants and not seen.has_variants and seen.read_from != "card"
+        has_regained = (
+            seen.variants_from and not had_variants and any(offer.standing == Standing.DROPPED for offer in known)
+        )
+        before = min(filter(None, (self._last_state(offer.id) for offer in on_offer)), default=None)
+        now = min(filter(None, (offer.availability for offer in seen.offers)), default=None)
+        if (has_lost_all or has_regained) and before and now and before != now:
+            yield Difference(
+                "availability", None, before, now, None, any("availability" in offer.doubts for offer in seen.offers)
+            )
 
     def _price_change(self, number: int, offer: Offer, seen: Sighting) -> Iterator[Difference]:
         price, read_from = self._last_price(number, seen.currency)
@@ -102,11 +150,27 @@ class Ledger:
         execute(f"UPDATE products SET {updates} WHERE id = ?", (*columns.values(), product))
         for address in set(seen.addresses):
             execute("REPLACE INTO addresses VALUES (?, ?)", (address, product))
-        known = self._offers(product)
-        for offer in seen.offers:
-            self._write_offer(product, _same_offer(known, offer), offer, seen)
+        pairs = paired(known_offers(self._database, product), seen.offers)
+        written = [self._write_offer(product, known.id if known else None, offer, seen) for offer, known in pairs]
+        self._write_standings(product, written, seen)
 
-    def _write_offer(self, product: int, number: int | None, offer: Offer, seen: Sighting) -> None:
+    def _write_standings(self, product: int, written: list[int], seen: Sighting) -> None:
+        lists_none = (
+            not seen.has_variants and seen.read_from != "card" and any(offer.availability for offer in seen.offers)
+        )
+        if not (seen.variants_from or (lists_none and all(offer.variant is None for offer in seen.offers))):
+            return
+        missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED
+        for known in known_offers(self._database, product):
+            if known.id in written:
+                standing = Standing.LISTED if known.variant else None
+            else:
+                standing = missing if known.standing == Standing.LISTED else known.standing or Standing.DROPPED
+            if standing != known.standing:
+                self._database.execute("UPDATE offers SET standing = ? WHERE id = ?", (standing, known.id))
+        self._database.execute("UPDATE products SET variants_from = ? WHERE id = ?", (seen.variants_from, product))
+
+    def _write_offer(self, product: int, number: int | None, offer: Offer, seen: Sighting) -> int:
         execute = self._database.execute
         if number is None:
             number = execute("INSERT INTO offers (product) VALUES (?)", [product]).lastrowid or 0
@@ -124,9 +188,7 @@ class Ledger:
             )
         if offer.availability not in (None, self._last_state(number)):
             execute("INSERT INTO stock VALUES (NULL, ?, ?, ?)", (number, seen.at, offer.availability))
-
-    def _offers(self, product: int) -> list[tuple[int, str | None, str | None]]:
-        return self._database.execute("SELECT id, variant, sku FROM offers WHERE product = ?", [product]).fetchall()
+        return number
 
     def _last_price(self, offer: int, currency: str | None) -> tuple[str | None, str | None]:
         asking = "SELECT price, read_from FROM prices WHERE offer = ? AND currency IS ? ORDER BY id DESC LIMIT 1"
@@ -138,13 +200,3 @@ class Ledger:
 
 def lowest_price(seen: Sighting) -> str | None:
     return min((offer.price for offer in seen.offers if offer.price), key=Decimal, default=None)
-
-
-def _same_offer(known: list[tuple[int, str | None, str | None]], offer: Offer) -> int | None:
-    """By its name, unless its code has changed too: that is another variant. A renamed one is told by its code."""
-    named = [
-        number for number, name, sku in known if name == offer.variant and (sku == offer.sku or not (sku and offer.sku))
-    ]
-    coded = [number for number, name, sku in known if sku and sku == offer.sku and name and offer.variant]
-    is_renamed = len(coded) == 1 and len({sku for _, _, sku in known}) > 1  # variants may all bear the product's code
-    return named[-1] if named else coded[0] if is_renamed else None

@@ -13,7 +13,7 @@ from pagesight.history import known_products
 from pagesight.history.alerts import Alerts
 from pagesight.history.database import one, open_history
 from pagesight.history.ledger import Difference, Ledger, lowest_price
-from pagesight.history.sightings import Outcome, Sighting, sighting_of
+from pagesight.history.sightings import Outcome, Sighting, address_key, sighting_of
 from pagesight.layouts.store import LayoutStore
 from pagesight.record.result import Result
 
@@ -55,6 +55,7 @@ class Recording:
     def revisit(self, starts: Iterable[str], is_wanted: Callable[[str], bool], read: Read) -> None:
         """Opens the products that earlier crawls from these starts found, and that this one did not meet."""
         self._identify()
+        self._absorb_variant_pages()
         unmet = (
             "SELECT id, url FROM products WHERE found_from = ? AND NOT is_gone AND id NOT IN (SELECT product FROM met)"
         )
@@ -102,11 +103,23 @@ class Recording:
         """By address first, so that a description can only claim a product that is not at its address."""
         with self._database as database:
             database.execute("DELETE FROM met")
+            reached: dict[str, int] = {}
             for _, seen in self._sightings():
-                self._assign(seen, known_products.by_address(database, seen))
+                self._assign(seen, product := known_products.by_address(database, seen))
+                if product and seen.outcome == Outcome.PRODUCT and len(set(seen.addresses)) > 1:
+                    reached[seen.addresses[1]] = product
             for product, seen in self._sightings():
                 if product is None and seen.outcome == Outcome.PRODUCT:
-                    self._assign(seen, known_products.by_description(database, seen))
+                    led_here = reached.get(seen.addresses[1])  # an old address may redirect to this one
+                    self._assign(seen, led_here or known_products.by_description(database, seen))
+
+    def _absorb_variant_pages(self) -> None:
+        with self._database as database:
+            for product, seen in self._sightings():
+                for offer in (offer for offer in seen.offers if product and offer.url and offer.variant):
+                    other = known_products.known_at(database, address_key(str(offer.url)))
+                    if other and other != product and not one(database, "SELECT 1 FROM met WHERE product = ?", other):
+                        self._ledger.absorb(product or 0, other, str(offer.variant))
 
     def _assign(self, seen: Sighting, product: int | None) -> None:
         meeting = "INSERT INTO met VALUES (?1, ?2) ON CONFLICT DO UPDATE SET is_there = max(is_there, ?2)"
@@ -190,6 +203,8 @@ class Recording:
             return replace(second, source=first.source, limit=first.limit, found_from=first.found_from)
         if first.outcome == Outcome.GONE:
             return replace(first, outcome=Outcome.UNREAD)
+        if any(found.kind == "gone" for found in denied):  # a variant, which that reading must have missed
+            first, denied = replace(first, variants_from=None), [found for found in denied if found.kind != "gone"]
         offers = (
             replace(offer, **{found.kind: None for found in denied if found.variant == offer.variant})  # type: ignore[arg-type]
             for offer in first.offers

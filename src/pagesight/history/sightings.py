@@ -7,7 +7,8 @@ from enum import StrEnum
 from urllib.parse import parse_qsl
 
 from pagesight.common.addresses import is_url
-from pagesight.record.keys import MIN_PROBABILITY, PageType
+from pagesight.products.stock_words import OUT_OF_STOCK
+from pagesight.record.keys import MIN_PROBABILITY, VARIANTS_INCOMPLETE, PageType
 from pagesight.record.result import Result
 from pagesight.values.acts import acts
 from pagesight.values.addresses import page_key, path_of, route_of, site_name
@@ -40,6 +41,7 @@ class Offer:
     availability: str | None
     doubts: tuple[str, ...] = ()  # of "price" and "availability"
     corrected: tuple[str, ...] = ()  # likewise
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Sighting:
     offers: tuple[Offer, ...] = ()
     limit: str | None = None  # from its row in a list: the price below which to alert
     found_from: str | None = None  # the start of the crawl that found it
+    has_variants: bool = False
+    variants_from: str | None = None  # their origin, if the reading has shown all that there are
 
     @property
     def shop(self) -> str:
@@ -100,6 +104,8 @@ def sighting_of(result: Result, now: str) -> Sighting:
         description={name: values[name][:500] for name in DESCRIPTION if name in values},
         currency=values.get("currency"),
         offers=_offers(result, values),
+        has_variants=bool(result.variants),
+        variants_from=_variants_from(result),
         limit=result.input.get("alert_below") or None,
     )
 
@@ -123,6 +129,12 @@ def _outcome(result: Result) -> Outcome:
     return Outcome.GONE if is_led_away or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
 
 
+def _variants_from(result: Result) -> str | None:
+    is_cut_off = any(warning.code == VARIANTS_INCOMPLETE for warning in result.warnings)
+    is_unchecked = any(variant.origin == "form" and not variant.availability for variant in result.variants)
+    return None if is_cut_off or is_unchecked or not result.variants else result.variants[0].origin
+
+
 def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:
     """One for each variant. What the page displays belongs to the selected one, and never to the product as a whole."""
     price, disputed = result.fields.get("price"), {warning.field for warning in result.warnings}
@@ -133,17 +145,27 @@ def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:
     )
     selected = next((variant.name or variant.sku for variant in result.variants if variant.selected), None)
     offers = {
-        name: Offer(name, variant.sku, f"{variant.price:f}" if variant.price else None, variant.availability)
+        name: Offer(
+            name, variant.sku, f"{variant.price:f}" if variant.price else None, variant.availability, url=variant.url
+        )
         for variant in result.variants
-        if (name := variant.name or variant.sku) and (variant.price or variant.availability)
+        if (name := variant.name or variant.sku)
     }
     name, shown, state = selected or (price.variant if price else None), values.get("price"), values.get("availability")
     if name:
         listed = offers.get(name) or Offer(name, None, None, None)
-        offers[name] = Offer(name, listed.sku, shown or listed.price, state or listed.availability, doubts, corrected)
+        # The product is in stock if any variant is, so only its being sold out says anything of this one.
+        state = state if "availability" in corrected or state == OUT_OF_STOCK else listed.availability or state
+        offers[name] = replace(
+            listed, price=shown or listed.price, availability=state, doubts=doubts, corrected=corrected
+        )
     else:
         is_a_variants = price and any(variant.price == price.value for variant in result.variants)
         has_states = any(offer.availability for offer in offers.values())
         shown, state = None if is_a_variants else shown, None if has_states else state
         offers[""] = Offer(None, values.get("sku"), shown, state, doubts, corrected)
-    return tuple(offer for offer in offers.values() if offer.price or offer.availability)
+    return tuple(
+        offer
+        for offer in offers.values()
+        if offer.price or offer.availability or (offer.variant and _variants_from(result))
+    )

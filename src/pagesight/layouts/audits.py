@@ -6,6 +6,7 @@ from typing import Any
 
 from pagesight.record.keys import Field, PageType
 from pagesight.record.result import Result
+from pagesight.values import plain
 
 BY_LAYOUT, BY_MODEL, IN_BROWSER = "layout", "model", "browser"
 AGREED, DISAGREED, FAILED = "audits agreed", "audits disagreed", "audits failed"
@@ -22,7 +23,9 @@ def differences(first: Result, second: Result, *, needs_items: bool) -> list[str
         items = [[_values(item.fields, names) for item in result.items] for result in (first, second)]
         onward = [result.next_page and result.next_page.value for result in (first, second)]
         return ["items"] * (items[0] != items[1]) + ["next_page"] * (onward[0] != onward[1])
-    return [name for name in _AUDITED if _values(first.fields, [name]) != _values(second.fields, [name])]
+    offers = [{(plain(one.name), one.price, one.availability) for one in result.variants} for result in (first, second)]
+    differing = [name for name in _AUDITED if _values(first.fields, [name]) != _values(second.fields, [name])]
+    return differing + ["variants"] * (offers[0] != offers[1])
 
 
 def way_of(result: Result) -> str:

@@ -16,6 +16,7 @@ class Guide:
     needs_items: bool = True  # whether a listing's items become records, or only lead on
     knows_products: bool = False  # whether enough products' pages have been seen to tell an odd one
     sheets: tuple[str, ...] = ()  # without one of these, its pages would be misread
+    idle_options: frozenset[tuple[str, str]] = frozenset()  # each layout, with the kinds that reveal nothing there
     card: Card | None = None
     needs_model: bool = False  # no layout may read this page
     is_audit: bool = False

@@ -39,6 +39,8 @@ class Layout:
     browser_checks: int = 0
     has_scripts: bool = False
     needs_browser: str | None = None  # what its scripts do
+    idle_choices: dict[str, int] = field(default_factory=dict)  # by `Options`: pages where they revealed nothing
+    revealing: list[str] = field(default_factory=list)  # those that have, on any page
     examples: dict[str, list[str]] = field(default_factory=dict)  # by field: a value, its place and its page
     # What all its products' pages have had in common.
     constant_notices: list[int] = field(default_factory=list)
@@ -60,6 +62,8 @@ class Layout:
             self._learn_page(lesson)
         if lesson.evidence:
             self._weigh(lesson.evidence)
+        if lesson.options:
+            self._learn_options(*lesson.options)
         for name in lesson.fields:
             self.looked_for[name] = self.looked_for.get(name, 0) + 1
             has_changed |= self.looked_for[name] == FIRST_PAGES
@@ -92,6 +96,12 @@ class Layout:
         )
 
     @property
+    def idle_options(self) -> list[str]:
+        return [
+            kind for kind, pages in self.idle_choices.items() if pages >= FIRST_PAGES and kind not in self.revealing
+        ]
+
+    @property
     def awaits_evidence(self) -> bool:
         """A button that works beside "sold out" may mean either, until enough pages have had both."""
         return self.has_doubtful_notices and not self.contradictions and self.working_buttons < _PAGES_FOR_BUTTONS
@@ -118,6 +128,10 @@ class Layout:
         count(tally, vote, is_corrected=is_corrected)
         after = self._verdict(vote.field, tally)
         return is_new_place or (before and before.answer) != (after and after.answer)
+
+    def _learn_options(self, kind: str, reveals: bool) -> None:
+        self.idle_choices[kind] = self.idle_choices.get(kind, 0) + (not reveals)
+        self.revealing += [kind] * (reveals and kind not in self.revealing)
 
     def _weigh(self, evidence: Evidence) -> None:
         is_first = not self.witnessed

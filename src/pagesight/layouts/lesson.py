@@ -20,6 +20,13 @@ class Scripts(StrEnum):
     ASK_THE_SHOP = "ask the shop for prices or stock"
 
 
+class Options(StrEnum):
+    """How a product's variants are chosen."""
+
+    CONTROLS = "controls"
+    LINKS = "links"
+
+
 @dataclass(frozen=True)
 class Lesson:
     layout: str
@@ -35,4 +42,5 @@ class Lesson:
     title: str = ""  # the letters and digits of a page that shows no product
     sheets: Sequence[str] = ()  # the addresses of its shop's style sheets
     scripts: Scripts = Scripts.NONE
+    options: tuple[Options, bool] | None = None  # those that were tried, and whether that revealed anything
     examples: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by field: a value, its place and its page

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pagesight.layouts.layout import Layout
+from pagesight.layouts.lesson import Options
 from pagesight.layouts.shop import ShopLayouts
 
 
@@ -13,6 +14,8 @@ def headline(layout: Layout) -> str:
         state = "Pages that fit it are read without the model."
     else:
         state = "It has seen too few pages, so the model still reads them."
+    if Options.CONTROLS in layout.revealing:
+        state += " Their options are chosen in a browser."
     example = next(iter(layout.examples.values()))[2]
     use = f"{layout.pages:,} reading{'s' * (layout.pages > 1)}, the last on {layout.used_at[:10]}"
     return f"{layout.name}: {use}. {state}\nAn example is {example}"

@@ -98,6 +98,7 @@ class Tutor(Generic[T]):
             self._schooling.needs_items,
             self.shop.knows_products,
             tuple(self.shop.sheets),
+            frozenset((one.name, kind) for one in self.shop.layouts.values() for kind in one.idle_options),
         )
 
     def second_opinion(self) -> Guide:

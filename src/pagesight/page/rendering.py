@@ -1,9 +1,9 @@
 """What both ways of making a tree are asked for, and what they give."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pagesight.page import RenderTree
 from pagesight.sources.documents import Fetched
@@ -24,6 +24,29 @@ class Intent(Enum):
 
     LOOK = auto()  # open a menu or a card
     PAGE = auto()  # show more of a list
+    CHOOSE = auto()  # select an option
+
+
+Forbids = Callable[[Intent, str, str, str, str], bool]  # from the page's address, a request's method, address and body
+
+
+class Hand(Protocol):
+    """What chooses options in a tab."""
+
+    has_asked: bool  # a step has sent a request to the page's host
+
+    @property
+    def has_time(self) -> bool: ...
+
+    async def snapshot(self) -> RenderTree: ...
+
+    async def take(self, step: Mapping[str, str]) -> bool:
+        """Gives whether it could."""
+
+
+class Choosing(NamedTuple):
+    run: Callable[[Hand], Awaitable[None]]
+    forbids: Forbids
 
 
 class UnlinkedCard(NamedTuple):
@@ -38,7 +61,7 @@ class Exploring:
 
     pagers: Callable[[RenderTree, list[str]], list[str]]  # selectors, the likeliest first, after these texts worked
     unlinked_cards: Callable[[RenderTree], list[UnlinkedCard]]
-    forbids: Callable[[Intent, str, str, str, str], bool]  # from the page's address, a request's method, address, body
+    forbids: Forbids
     risky_words: str  # a pattern for the menus' controls that are left alone
     opens_menus: bool = False  # in place of walking a list
 
@@ -49,6 +72,7 @@ class Handling:
 
     picture: Picture = Picture.NONE
     exploring: Exploring | None = None
+    choosing: Choosing | None = None
     watches_scripts: bool = False  # for whether they ask the shop for prices or stock
 
     def time_limit(self, usual: float) -> float:

@@ -8,10 +8,15 @@ from pagesight.values.wording import Wording
 
 IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 
+LIMITED, PRE_ORDER, BACK_ORDER = "LimitedAvailability", "PreOrder", "BackOrder"
+IN_STORE_ONLY, DISCONTINUED = "InStoreOnly", "Discontinued"
+
 _DECLARED = {
-    **dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly", "available"), IN_STOCK),
-    **dict.fromkeys(("preorder", "presale", "backorder", "madetoorder", "availablefororder"), IN_STOCK),
-    **dict.fromkeys(("outofstock", "soldout", "discontinued", "reserved", "oos"), OUT_OF_STOCK),
+    **{status.lower(): status for status in (LIMITED, IN_STORE_ONLY, DISCONTINUED)},
+    **dict.fromkeys(("instock", "onlineonly", "available"), IN_STOCK),
+    **dict.fromkeys(("preorder", "presale"), PRE_ORDER),
+    **dict.fromkeys(("backorder", "madetoorder", "availablefororder"), BACK_ORDER),
+    **dict.fromkeys(("outofstock", "soldout", "reserved", "oos"), OUT_OF_STOCK),
 }
 SOLD_OUT = Wording(
     r"sold ?out|out.of.stock|(currently|temporarily) unavailable|^unavailable|(no longer|temporarily not)"
@@ -54,6 +59,26 @@ AHEAD = Wording(
     r"|reserva|pré-?venda|preordin|prenota|förbeställ|forudbestil|przedsprzeda|na zamówienie|předobjedn|ön sipariş"
     r"|предзаказ|под заказ|予約|取り寄せ|预售|预订|예약"
 )
+NOT_MADE = Wording(
+    r"combination .{0,30}(not|n.t|unavailable)|no products? match\w* your selection|^unavailable$"
+    r"|does not exist in|not (made|offered) in|kombination .{0,30}nicht|gibt es nicht in"
+    r"|(combinaison|déclinaison) .{0,30}(pas|indisponible)|combinaci[óo]n .{0,30}no "
+    r"|combinazione .{0,30}non |combinatie .{0,30}niet"
+)
+_BEFORE_RELEASE = Wording(
+    r"pre-? ?order|pre-? ?sale|vorbestell|précommand|pre-?venta|pré-?venda|preordin|prenota|förbeställ|forudbestil"
+    r"|przedsprzeda|předobjedn|ön sipariş|предзаказ|予約|预售|예약"
+)
+_FEW_LEFT = Wording(
+    r"only \d+ (\w+ )?(left|remain|available|in stock)|low (in )?stock|last (few|one|items?)|few left"
+    r"|limited (stock|availab)|nur noch (\d+|wenige)|derniers? articles?|plus que \d+|últimas? unidad"
+    r"|(solo|sólo) quedan?|ultimi pezzi|nog (maar|slechts) \d+|残りわずか|仅剩"
+)
+_IN_STORES = Wording(
+    r"only (available )?in (our )?(stores?|shops?)|in.stores? only|nur (in der filiale|im (markt|laden|geschäft))"
+    r"|(uniquement|exclusivement) en (magasin|boutique)|s[óo]lo en tiendas?|solo in negozio"
+    r"|alleen in (de )?winkel|店頭のみ"
+)
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 
@@ -71,5 +96,28 @@ def notice_in(line: str) -> str | None:
     return None
 
 
-def declared_state(term: str) -> str | None:
+@lru_cache(maxsize=20_000)
+def status_in(line: str) -> str | None:
+    """What a line announces, as schema.org names it."""
+    kind = notice_in(line)
+    if len(line) > _LONGEST_NOTICE or "?" in line:
+        return None
+    if _IN_STORES.is_in(line):
+        return IN_STORE_ONLY
+    if kind == "ahead":
+        return PRE_ORDER if _BEFORE_RELEASE.is_in(line) else BACK_ORDER
+    if kind in ("gone", "sold out"):
+        return DISCONTINUED if kind == "gone" else OUT_OF_STOCK
+    return LIMITED if _FEW_LEFT.is_in(line) else IN_STOCK if kind == "in stock" else None
+
+
+def availability_of(status: str | None) -> str | None:
+    return status and (OUT_OF_STOCK if status in (OUT_OF_STOCK, IN_STORE_ONLY, DISCONTINUED) else IN_STOCK)
+
+
+def declared_status(term: str) -> str | None:
     return _DECLARED.get(plain(local_name(term)))
+
+
+def declared_state(term: str) -> str | None:
+    return availability_of(declared_status(term))

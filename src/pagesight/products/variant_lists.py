@@ -1,7 +1,7 @@
 """The variants that a page's markup or its embedded data lists."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl
@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from pagesight.page import RenderTree
 from pagesight.page.embedded import embedded_lists
 from pagesight.products.declared import OPTIONS, declared
-from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, availability_of, declared_status
 from pagesight.record.keys import Variant
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
@@ -40,7 +40,12 @@ class Listed:
 
 def detail(listed: list[Listed]) -> tuple[int, int]:
     """For choosing the fuller of two lists."""
-    return len(listed), sum(bool(value) for entry in listed for value in vars(entry.variant).values())
+    return len(listed), sum(
+        bool(value)
+        for entry in listed
+        for key, value in vars(entry.variant).items()
+        if key not in ("url", "stock_status")
+    )
 
 
 def declared_variants(tree: RenderTree) -> list[Listed]:
@@ -52,7 +57,8 @@ def declared_variants(tree: RenderTree) -> list[Listed]:
         # Offers with none of these are different sellers, or the ends of a range.
         if first["name"] or first["sku"] or first["gtin"] or key or options:
             amounts = [parse_machine_number(first[fact]) for fact in ("price", "regular_price")]
-            variant = _variant(tree, first, amounts, declared_state(first["availability"]), options)
+            variant = _variant(tree, first, amounts, declared_status(first["availability"]), options)
+            variant = replace(variant, origin="markup", url=absolute(tree, first["url"]) if key else None)
             found[repr(variant), key] = Listed(variant, key)
     return list(found.values())
 
@@ -103,7 +109,7 @@ def _listed(tree: RenderTree, row: dict[str, Any], exponent: int, option_names: 
     pairs = list(zip(option_names, numbered, strict=True)) if any(numbered) else pairs
     facts["name"] = facts["name"] or " / ".join(value for _, value in pairs if value)
     amounts = [parse_machine_number(facts[fact]) for fact in ("price", "regular_price")]
-    state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_state(facts["stock"])
+    state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_status(facts["stock"])
     scaled = [amount and amount.scaleb(exponent) for amount in amounts]
     return Listed(
         _variant(tree, facts, scaled, state, {name: value for name, value in pairs if name and value}), facts["id"]
@@ -120,7 +126,9 @@ def _variant(
         gtin=next((code for code in map(plain, (facts["gtin"], facts["sku"])) if is_gtin(code)), None),
         price=price,
         regular_price=regular_price if price and regular_price and regular_price > price else None,
-        availability=state,
+        availability=availability_of(state),
+        stock_status=state,
+        origin="script",
         image=absolute(tree, facts["image"]) if "/" in facts["image"] else None,
         options=options,
     )

@@ -18,8 +18,9 @@ from pagesight.record.keys import PageType
 from pagesight.values import plain
 from pagesight.values.addresses import is_home
 
-ITEM_PRIOR = 3.0  # log odds, like the next five: a listing's item is seldom anything but a product
+ITEM_PRIOR = 3.0  # log odds, like the others: a listing's item is seldom anything but a product
 
+VARIANT_PRIOR = 10.0  # for a product's page after a choice
 _CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
 _LAYOUT_PRIOR = 2.0
 _ONLY_WORDS_PRIOR = -7.0  # which outweighs that of an item

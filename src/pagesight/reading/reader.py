@@ -161,7 +161,12 @@ class Reader:
 
     def _unwanted(self, wanted: Wanted) -> list[str]:
         """The pointed fields that no wanted detail needs. The model knows which of them its other choices need."""
-        if wanted.is_crawled or wanted.guide or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields):
+        if (
+            wanted.is_crawled
+            or wanted.guide
+            or wanted.is_a_variant
+            or not {*OFFER_FIELDS, VARIANTS, "page_type"}.issuperset(wanted.fields)
+        ):
             return []
         return [name for name in self.card.fields if name not in wanted.fields]
 

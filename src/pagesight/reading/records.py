@@ -20,14 +20,21 @@ from pagesight.page.outages import outage
 from pagesight.page.rendering import Rendered
 from pagesight.page.scripts import has_scripts
 from pagesight.products.identity import likeness_across_editions, page_identities
+from pagesight.products.picker import Picker
+from pagesight.products.variant_offers import inheriting, with_stock_of_variants
+from pagesight.products.variants import with_steps
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
 from pagesight.reading.details import PageDetails
 from pagesight.reading.need_for_browser import count_found, doubt_about, is_short, pagers_of
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
-from pagesight.record.keys import MIN_PROBABILITY, Failure, PageType
+from pagesight.record.keys import MIN_PROBABILITY, VARIANTS_INCOMPLETE, Failure, PageType, PageWarning
 from pagesight.record.result import Result
 from pagesight.values.addresses import is_home
 
+_OF_AN_OFFER = ("price", "regular_price", "stock_status", "sku", "gtin")
+_UNSURE = PageWarning(
+    VARIANTS_INCOMPLETE, "variants", "Only choosing them would tell which combinations the shop sells."
+)
 _EXCLAMATION = re.compile(r"w?h?oops", re.IGNORECASE)  # both an error and "not found" begin with it
 
 
@@ -86,17 +93,38 @@ class RecordMaker:
         result = replace(
             result,
             fields={name: details.field(name) for name in result.fields},
-            variants=details.subject.variants.listed if schema.is_product and VARIANTS in wanted.fields else (),
             warnings=details.warnings(schema if WARNINGS in wanted.fields else result.fields),
         )
+        visit = self._with_variants(result, details) if schema.is_product else Visit(result)
         if not wanted.is_crawled:
-            return Visit(result)
-        return Visit(
-            result,
+            return visit
+        return replace(
+            visit,
             identities=page_identities(result.url or "", details.field, details.subject.variants.listed),
             likeness=likeness_across_editions(details.field),
             bearings=bearings_of(self.page.tree, result, details.field),
         )
+
+    def _with_variants(self, result: Result, details: PageDetails) -> Visit:
+        """Without scripts, choosing an option changes nothing, so each has the product's offer."""
+        tree, are_wanted = details.subject.tree, VARIANTS in self.wanted.fields
+        if not (are_wanted or {"availability", "stock_status"} & result.fields.keys()):
+            return Visit(result)
+        variants, runs_scripts = details.subject.variants, has_scripts(tree)
+        listed = with_steps(tree, variants) if are_wanted else variants.listed
+        needs_a_picker = self.wanted.is_a_variant or variants.is_open
+        picker = (
+            Picker.of(details.subject, {name: details.field(name) for name in _OF_AN_OFFER}) if needs_a_picker else None
+        )
+        if picker and not (runs_scripts or picker.has_links):
+            listed = inheriting(listed, picker.price, picker.stock_status)
+        if not variants.is_selected_by_address:
+            result = with_stock_of_variants(result, listed)
+        if not are_wanted:
+            return Visit(result)
+        is_unsure = runs_scripts and len(variants.controls) > 1 and any(one.origin == "form" for one in listed)
+        result = replace(result, variants=listed, warnings=(*result.warnings, *[_UNSURE] * is_unsure))
+        return Visit(result, picker=picker, has_scripts=runs_scripts)
 
 
 def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:

@@ -15,16 +15,19 @@ from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Hindrance, Kind, Visit
 from pagesight.layouts.audits import differences
 from pagesight.layouts.guide import Guide
-from pagesight.layouts.lesson import Scripts
+from pagesight.layouts.lesson import Options, Scripts
+from pagesight.page import RenderTree
 from pagesight.page.rendering import Handling, Rendered
+from pagesight.products.picker import Picker
+from pagesight.reading import variants
 from pagesight.reading.exploring import hindered, joined, plan_for
 from pagesight.reading.loader import Loader, Unparsed
 from pagesight.reading.need_for_browser import BUTTON, GROWING, HostMemory
-from pagesight.reading.priors import ITEM_PRIOR
+from pagesight.reading.priors import ITEM_PRIOR, VARIANT_PRIOR
 from pagesight.reading.reader import Reader
 from pagesight.reading.recent_pages import RecentPages
 from pagesight.reading.style_sheets import StyleSheets
-from pagesight.reading.wanted import Wanted
+from pagesight.reading.wanted import VARIANTS, Wanted
 from pagesight.reading.workers import Workers
 from pagesight.record.keys import PageType
 from pagesight.sources.documents import LivePage, SavedHtml, Session
@@ -77,6 +80,8 @@ class Visitor:
                 break
             request = _moved(request, visit.refresh)
             visit = await self._visit(request, base_url, wanted, browser, handling)
+        if visit.picker and visit.picker.is_open and isinstance(request.source, str) and is_url(request.source):
+            visit = await self._with_variants(_moved(request, visit.result.url or request.name), visit, wanted, browser)
         return replace(visit, result=replace(visit.result, input=request.columns))
 
     async def crawl_visit(
@@ -118,6 +123,30 @@ class Visitor:
         if browser == Browser.NEVER or not (host and self._can_render):
             return hindered(visit, Hindrance.NO_BROWSER) if visit.doubt == BUTTON else visit
         return await self._read_again(host, visit, read, replace(handling, exploring=plan_for(visit)))
+
+    async def _with_variants(self, request: Request, visit: Visit, wanted: Wanted, browser: Browser) -> Visit:
+        assert visit.picker
+        guide = wanted.guide and replace(wanted.guide, card=None, is_audit=False)
+        of_a_variant = Wanted([VARIANTS], prior=VARIANT_PRIOR, is_a_variant=True, guide=guide)
+
+        async def read_page(url: str) -> Visit:
+            if site_name(url) != site_name(request.name):
+                return Visit(replace(visit.result, variants=()))
+            handling = Handling() if visit.result.read_with == "browser" else None
+            return await self._read(_moved(request, url), None, of_a_variant, handling)
+
+        async def read_state(tree: RenderTree) -> Picker | None:
+            return (await self._workers.read(request.name, Rendered(tree), of_a_variant)).picker
+
+        if visit.picker.has_links:
+            is_idle = variants.is_idle(visit, wanted.guide, Options.LINKS)
+            return visit.without_linked_variants() if is_idle else await variants.by_their_pages(visit, read_page)
+        if visit.has_scripts and variants.is_idle(visit, wanted.guide, Options.CONTROLS):
+            return variants.as_it_stands(visit)
+        if browser == Browser.NEVER or not (visit.has_scripts and self._can_render):
+            return visit
+        load = partial(self._loader.load, request.opened(), None)
+        return await self._if_there_is_a_browser(variants.by_choosing(visit, load, read_state)) or visit
 
     async def _with_menus(self, request: Request, start: Visit, wanted: Wanted) -> Visit:
         """A shop's menus may get their links only when they are opened. One of them may also switch the currency."""

@@ -13,4 +13,5 @@ class Wanted(NamedTuple):
     checks_need_for_browser: bool = False
     is_crawled: bool = False  # also its leads, and its product's identities
     prior: float = 0  # log odds that it shows a product, from the link that led to it
+    is_a_variant: bool = False  # the page shows one that has been chosen, and its picker is all that is wanted
     guide: Guide | None = None  # what its shop has taught

@@ -13,7 +13,7 @@ from pagesight.common.errors import ErrorCode
 
 VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
-MARKUP_DISAGREES = "markup_disagrees"  # a warning's code
+MARKUP_DISAGREES, VARIANTS_INCOMPLETE = "markup_disagrees", "variants_incomplete"  # warnings' codes
 
 Origin = Literal["page", "markup", "script", "form", "address"]
 ReadWith = Literal["browser", "html", "card"]
@@ -70,6 +70,12 @@ class Variant:
     options: Annotated[Mapping[str, str], "Such as its size and colour, by name."] = field(
         default_factory=dict, hash=False
     )
+    url: Annotated[str | None, "An address that shows it."] = None
+    stock_status: Annotated[str | None, "As the product's."] = None
+    steps: Annotated[tuple[Mapping[str, str], ...], "Each `action`, `selector` and `value` that choose it."] = field(
+        default=(), hash=False
+    )
+    origin: Annotated[Origin | None, "Where it was read. `page` is what the page showed once it was chosen."] = None
 
     def to_dict(self) -> dict[str, Any]:
         return as_json(vars(self))
@@ -95,7 +101,7 @@ class Failure:
 class PageWarning:
     """A reason to doubt a value."""
 
-    code: Annotated[str, "`markup_disagrees` with the display, or `correction_does_not_fit` the page."]
+    code: Annotated[str, "`markup_disagrees`, `correction_does_not_fit` or `variants_incomplete`."]
     field: Annotated[str, "The field that it is about."]
     message: Annotated[str, "For people."]
 

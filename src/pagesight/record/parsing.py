@@ -45,7 +45,8 @@ def _field(field: Mapping[str, Any] | None, *, is_amount: bool) -> Field | None:
 
 
 def _variant(variant: Mapping[str, Any]) -> Variant:
-    return Variant(**{**variant, **{key: _amount(variant.get(key)) for key in ("price", "regular_price")}})
+    amounts = {key: _amount(variant.get(key)) for key in ("price", "regular_price")}
+    return Variant(**{**variant, **amounts, "steps": tuple(variant.get("steps", ()))})
 
 
 def _amount(written: Any) -> Any:

@@ -46,6 +46,9 @@ ROLES = {
     "specifications": Role(
         FieldType.PAIR, "Each one's `name` and `value`.", "additionalProperties", "additionalProperty", many=True
     ),
+    "stock_status": Role(
+        _TEXT, "InStock, LimitedAvailability, PreOrder, BackOrder, InStoreOnly, OutOfStock or Discontinued."
+    ),
 }
 PRODUCT = Schema({name: FieldSpec(role.type, role.many, name) for name, role in ROLES.items()})
 
@@ -63,7 +66,7 @@ SECOND_DETAILS = (
     "specifications",
 )
 # These are found from each other alone, so that someone who only watches prices pays for no picture and no cart.
-OFFER_FIELDS = ("name", "price", "regular_price", "currency", "add_to_cart", "availability")
+OFFER_FIELDS = ("name", "price", "regular_price", "currency", "add_to_cart", "availability", "stock_status")
 SHOP_FIELDS = ("cart",)  # these belong to the shop, and so are also on pages that show no product
 
 

@@ -45,7 +45,7 @@ def _zyte_product(record: Mapping[str, Any]) -> Item:
     product = {"url": record["url"] or values.get("canonical_url") or record["source"], **_zyte(values)}
     if rating := _rating(record):
         product["aggregateRating"] |= {"ratingValue": float(rating["value"]), "bestRating": float(rating["best"])}
-    product["variants"] = [_zyte(variant) | _zyte_options(variant["options"]) for variant in record["variants"]]
+    product["variants"] = list(map(_zyte_variant, record["variants"]))
     probability = 0 if record["error"] else record["probability"]
     product["metadata"] = _filled({"dateDownloaded": record["fetched_at"], "probability": probability})
     return _filled(product) | _provenance(record)
@@ -82,6 +82,10 @@ def _zyte(values: Mapping[str, Any]) -> Item:
     return item
 
 
+def _zyte_variant(variant: Mapping[str, Any]) -> Item:
+    return _zyte(variant) | _zyte_options(variant["options"]) | _filled({"url": variant.get("url")})
+
+
 def _zyte_options(options: Mapping[str, str]) -> Item:
     by_name = {name.lower().replace("colour", "color"): value for name, value in options.items()}
     pairs = [{"name": name, "value": value} for name, value in options.items()]
@@ -89,7 +93,7 @@ def _zyte_options(options: Mapping[str, str]) -> Item:
 
 
 def _schema_org(values: Mapping[str, Any]) -> Item:
-    state = values.get("availability")
+    state = values.get("stock_status") or values.get("availability")
     item = _placed({**values, "availability": state and f"https://schema.org/{state}"}, "schema_org")
     if former := item.get("offers", {}).get("priceSpecification"):
         former |= _filled(
@@ -101,7 +105,7 @@ def _schema_org(values: Mapping[str, Any]) -> Item:
 def _variant_offer(variant: Mapping[str, Any], currency: str | None) -> Item:
     pairs = [{"name": name, "value": value} for name, value in variant["options"].items()]
     item = _schema_org({**variant, "currency": currency, "specifications": pairs})
-    return {"@type": "Offer", **item.pop("offers", {}), **item}
+    return {"@type": "Offer", **item.pop("offers", {}), **item, **_filled({"url": variant.get("url")})}
 
 
 def _page_parts(values: Mapping[str, Any]) -> list[Item]:
@@ -152,11 +156,11 @@ def _rating(record: Mapping[str, Any]) -> Item | None:
 
 
 def _provenance(record: Mapping[str, Any]) -> Item:
-    return {
-        "pagesight": {
-            key: record[key] for key in ("version", "source", "status", "error", "input", "page_type", "warnings")
-        }
-    }
+    """Also what neither vocabulary has a place for."""
+    keys = ("version", "source", "status", "error", "input", "page_type", "warnings")
+    variants = [{key: variant.get(key) for key in ("name", "stock_status", "steps")} for variant in record["variants"]]
+    further = _filled({"stock_status": _values(record).get("stock_status"), "variants": variants})
+    return {"pagesight": {key: record[key] for key in keys} | further}
 
 
 def _filled(item: Mapping[str, Any]) -> Item:

@@ -19,6 +19,7 @@ _RISKY = re.compile(RISKY_WORDS, re.IGNORECASE)
 # In a class or a field's name, "order" is that of columns or of a list.
 _ORDERING = re.compile(r"(?<![a-z])(orders?(?![a-z]|.?by)|bestell|commande|pedido|ordine|club|step(?![a-z]))", re.I)
 _COMMANDS = ("action", "act", "do", "task", "cmd", "route", "wc-ajax", "operationName", "__EVENTTARGET")
+_BUYING_FIELD = re.compile(r"add|.*add.?to.?(cart|basket|bag).*|buy.?now", re.IGNORECASE)
 _WORDPRESS_AJAX = "/wp-admin/admin-ajax.php"  # which serves visitors too
 
 
@@ -42,6 +43,8 @@ def forbids(intent: Intent, page: str, method: str, url: str, body: str) -> bool
     """
     sent = parse_qsl(f"{urlsplit(url).query}&{body[:100_000]}")
     if any(has_risky_words(value) for key, value in sent if key in _COMMANDS) or re.search(r'"\s*mutation\b', body):
+        return True
+    if intent == Intent.CHOOSE and any(_BUYING_FIELD.fullmatch(key) for key, _ in sent):
         return True
     is_the_page = page_key(url) == page_key(page)
     if not is_the_page and surely_acts(url.replace(_WORDPRESS_AJAX, "/")):

@@ -5,8 +5,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pagesight.fields.product.declaration import OtherFields, ProductField
-from pagesight.page import RenderTree
+from pagesight.page import SEAM, Flow, RenderTree
 from pagesight.products.declared import declared
+from pagesight.products.option_labels import ends_in_a_sign
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
 from pagesight.values.controls import is_chosen, radio_labels
@@ -19,6 +20,7 @@ def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence
 
     The model weighs this too, but too few real pages have it for that to be enough.
     """
+    prices = [price for price in prices if not _is_a_surcharge(tree, price)]
     best = _radio_around(tree, prices[0].node) if prices else None
     if best is None or is_chosen(tree, best):
         return prices
@@ -27,6 +29,12 @@ def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence
         if radio is not None and is_chosen(tree, radio) and _group(tree, radio) == _group(tree, best):
             return [price.scored(prices[0].score), *prices]
     return prices
+
+
+def _is_a_surcharge(tree: RenderTree, price: Candidate) -> bool:
+    if not price.span or _radio_around(tree, price.node) is None:
+        return False
+    return ends_in_a_sign(Flow.of(tree).text[max(0, price.span[0] - 4) : price.span[0]].replace(SEAM, ""))
 
 
 def _radio_around(tree: RenderTree, node: int | None) -> int | None:

@@ -1,8 +1,8 @@
 """Making a page show all that a shopper can reach from it: by scrolling, paging, opening menus and trying cards."""
 
-import asyncio
 import re
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any, Protocol
@@ -26,6 +26,7 @@ class Driven(Protocol):
 
     page: Page
     intent: Intent | None  # while there is one, the tab lets only such requests pass as serve it
+    requests: int
     stopped_requests: int
 
     async def snapshot(self) -> RenderTree: ...
@@ -34,9 +35,9 @@ class Driven(Protocol):
 
 
 class Explorer:
-    def __init__(self, tab: Driven, plan: Exploring, deadline: float, pause: float):
-        """`pause` is the least time from one step of a list to the next."""
-        self._tab, self._plan, self._deadline, self._pause = tab, plan, deadline, pause
+    def __init__(self, tab: Driven, plan: Exploring, deadline: float, pace: Callable[[], Awaitable[None]]):
+        """`pace` waits until the host may be asked once more."""
+        self._tab, self._plan, self._deadline, self._pace = tab, plan, deadline, pace
         self._met: dict[str, None] = {}  # all links so far, in order
         self._signs, self._shown = set[str](), set[str]()  # of all those, and of the ones that the page has now
         self._has_unlinked_cards = False
@@ -69,7 +70,6 @@ class Explorer:
     async def _walk_the_list(self) -> bool:
         """Gives whether it has come to the end."""
         for step in range(MOST_STEPS):
-            began = time.monotonic()
             keeps_its_rows = step >= _FIRST_STEPS and not self._earlier
             tree = None if keeps_its_rows else await self._with_cards_linked()
             before = self._shown
@@ -81,7 +81,7 @@ class Explorer:
             if tree and before - self._shown:
                 self._earlier.append(tree)
                 self._lengthens = None
-            await asyncio.sleep(began + self._pause - time.monotonic())
+            await self._pace()
         return False
 
     async def _scrolls_on(self) -> bool:

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
@@ -24,11 +25,12 @@ from pagesight.page.blocking import refusal
 from pagesight.page.browser import waste
 from pagesight.page.browser.asking import Asking
 from pagesight.page.browser.capture import Snapshots
+from pagesight.page.browser.choosing import TabHand
 from pagesight.page.browser.exploring import Explorer
 from pagesight.page.browser.folder import FolderServer
 from pagesight.page.browser.snapshot import build_tree
 from pagesight.page.browser.traffic import Traffic, connection_error
-from pagesight.page.rendering import Exploring, Finds, Handling, Intent, as_fetched
+from pagesight.page.rendering import Finds, Handling, Intent, as_fetched
 from pagesight.sources import limits, mhtml
 from pagesight.sources.documents import Archive, Document, LivePage, SavedHtml
 from pagesight.sources.encoding import reread_as_utf8
@@ -71,8 +73,8 @@ class Tab:
         self.reusable = True
         self.finds, self.asks_the_shop = Finds(), False
         self.intent: Intent | None = None
-        self.stopped_requests = 0  # to the page's host
-        self._exploring: Exploring | None = None
+        self.requests = self.stopped_requests = 0  # that presses have sent to the page's host
+        self._handling = Handling()
         self.crashed = asyncio.get_running_loop().create_future()
         self._session = session
         self._frame_id = frame_id
@@ -186,8 +188,8 @@ class Tab:
         self.reusable, self._live = False, page
         origin, headers = self._site_headers = self._options.headers_for(page.url, with_given=page.gets_headers)
         patterns = waste.patterns() * self._skips_waste + [{"urlPattern": f"{origin}/*"}] * bool(headers)
-        patterns += [{"resourceType": kind} for kind in (*_ACTING, "Image") if handling.exploring]
-        self._exploring = handling.exploring
+        patterns += [{"resourceType": kind} for kind in (*_ACTING, "Image") if handling.exploring or handling.choosing]
+        self._handling = handling
         if patterns := patterns + [{"resourceType": "Document"}] * self._options.robots:
             # Unlike Playwright's routing, this leaves the HTTP cache on.
             await self._session.send("Fetch.enable", {"patterns": patterns})
@@ -199,11 +201,7 @@ class Tab:
                 error.body = await self._traffic.document_body()
             raise
         is_missing = self._options.wait_for and not await self._shows(self._options.wait_for, deadline)
-        if handling.exploring:
-            rate = self._options.host_rate
-            self.finds = await Explorer(self, handling.exploring, deadline, rate and 1 / rate).explore()
-            if self._traffic.turned_away:  # so the page is tried again, after the pause that was asked for
-                raise self._traffic.turned_away
+        await self._act(page, handling, deadline)
         tree = await self.snapshot()
         self._traffic.check()
         if len(tree) <= 3:
@@ -216,6 +214,16 @@ class Tab:
             message = f"the page did not show {self._options.wait_for} in time"
             raise PageError(ErrorCode.NOT_SHOWN, message, url=tree.url, http_status=self._traffic.status)
         return replace(tree, fetched_at=now(), http_status=self._traffic.status)
+
+    async def _act(self, page: LivePage, handling: Handling, deadline: float) -> None:
+        pace = partial(self._network.gate.pace, host_of(page.url))
+        if handling.exploring:
+            self.finds = await Explorer(self, handling.exploring, deadline, pace).explore()
+        elif handling.choosing:
+            self.intent = Intent.CHOOSE
+            await handling.choosing.run(TabHand(self, deadline, pace))
+        if self.intent and self._traffic.turned_away:  # so the page is tried again, after the pause that was asked for
+            raise self._traffic.turned_away
 
     async def _check_compression(self) -> None:
         """Chromium shows what it can of cut-off compressed data. A plain request for a page without an end tells."""
@@ -328,7 +336,9 @@ class Tab:
         with suppress(Error):  # the tab may have closed
             if self._skips_waste and not is_page and waste.is_waste(event["resourceType"], request["url"]):
                 await self._session.send("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"})
-            elif self._exploring and self._skips_waste and waste.is_a_photo(event["resourceType"], request["url"]):
+            elif (
+                self._takes_stand_ins and self._skips_waste and waste.is_a_photo(event["resourceType"], request["url"])
+            ):
                 await self._session.send("Fetch.fulfillRequest", reply | waste.STAND_IN)
             elif self._server:
                 await self._server.answer(self._session, self._frame_id, event)
@@ -341,14 +351,22 @@ class Tab:
                     reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
                 await self._session.send("Fetch.continueRequest", reply)
 
+    @property
+    def _takes_stand_ins(self) -> bool:
+        return bool(self._handling.exploring or self.intent)
+
     def _is_stopped(self, event: dict[str, Any]) -> bool:
         """A control may do something other than it seemed to."""
         request = event["request"]
-        if not (self._live and self._exploring and self.intent and event["resourceType"] in _ACTING):
+        plan = self._handling.exploring or self._handling.choosing
+        if not (plan and self.intent and event["resourceType"] in _ACTING):
             return False
-        asked = request["method"], request["url"], request.get("postData", "")
-        is_forbidden = self._exploring.forbids(self.intent, self.page.url, *asked)
-        self.stopped_requests += is_forbidden and host_of(request["url"]) == host_of(self.page.url)
+        is_forbidden = plan.forbids(
+            self.intent, self.page.url, request["method"], request["url"], request.get("postData", "")
+        )
+        if host_of(request["url"]) == host_of(self.page.url):
+            self.requests += 1
+            self.stopped_requests += is_forbidden
         return is_forbidden
 
     async def _may_go_to(self, url: str) -> bool:
