@@ -6,6 +6,7 @@ from decimal import Decimal
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from _shop import Request, Response
@@ -15,10 +16,17 @@ MOST_REQUESTS = 300  # after which a shop refuses, so that a crawl that would ne
 ASSET = re.compile(r"\.(svg|png|jpg|ico|css|js)$")
 
 
+class Known(NamedTuple):
+    name: str
+    needs_a_browser: bool
+    has_several_days: bool
+
+
 def shops():
-    """Each one's name, and whether a crawl of it needs a browser."""
-    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("[a-z]*.py"))}
-    return {name: bool(re.search("<script|onclick|<form", source)) for name, source in sources.items()}
+    for path in sorted(FOLDER.glob("[a-z]*.py")):
+        has_several_days = len(runpy.run_path(str(path))["DAYS"]) > 1  # a second reading always uses a browser
+        is_scripted = re.search("<script|onclick|<form", path.read_text(encoding="utf-8"))
+        yield Known(path.stem, has_several_days or bool(is_scripted), has_several_days)
 
 
 class TinyShop(ThreadingHTTPServer):
@@ -83,6 +91,22 @@ def check_catalogue(records, wanted):
 def check_offer(values, offer):
     prices = [price and Decimal(price) for price in (values["price"], offer.price)]
     assert (prices[0], values["availability"]) == (prices[1], offer.availability), values["name"]
+
+
+def check_changes(reported, wanted):
+    def tells(report, change):
+        is_after = change.after is None or report.after in (
+            change.after,
+            change.after[0].isdigit() and Decimal(change.after),
+        )
+        return (
+            (report.kind, report.name) == (change.kind, change.name)
+            and has_words(report.variant, change.variant)
+            and is_after
+        )
+
+    assert len(reported) == len(wanted), reported
+    assert all(any(tells(report, change) for report in reported) for change in wanted), reported
 
 
 def has_words(name, words):

@@ -1,8 +1,8 @@
 """The controls with which a shopper picks a variant, and the choices that each offers."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pagesight.page import CHECKED, SEAM, Flow, RenderTree
@@ -22,15 +22,16 @@ Step = Mapping[str, str]  # as the record has it
 
 _PROMPT = Wording(
     r"select|choose|pick|wähl|chois|sélection|selecci|selecio|escolh|elig|scegli|kies|välj|vælg|wybierz|vyberte|seçin"
-    r"|выбер|選択|选择|^-|^default title$|^chọn"
+    r"|выбер|選択|选择|^-|^default title$|^chọn|^other amount"
 )
 _NOT_AN_OPTION = Wording(
     r"guide|chart|tabelle|^clear$|^reset|^more$|^[+−×]$|(add|move) to|wish ?list|compare|buy|notify|cart$|basket$|share"
 )
 _NOT_A_CHOICE = Wording(
-    r"qty|quant|menge|anzahl|cantidad|aantal|rating|country|currency|locale|language|sort|(?<![a-z])tabs?(?![a-z])|ship|deliver"
+    r"rating|country|currency|locale|language|sort|(?<![a-z])tabs?(?![a-z])|ship|deliver"
     r"|warrant|payment|instal|slide|search|selling.plan|purchase.option|(?<![a-z])store"
 )
+_QUANTITY = Wording(r"qty|quant|menge|anzahl|cantidad|aantal")
 _PREFIX = re.compile(
     r"^(?:attribute_(?:pa_)?|options?\[|(?:please )?(?:select|choose)(?: an?| your)? )|\]$", re.IGNORECASE
 )
@@ -67,17 +68,21 @@ class Control:
         return any(choice.url for choice in self.choices)
 
 
-def controls_of(tree: RenderTree, name: Reading, button: int | None) -> list[Control]:
-    """Links to other pages count only alone. Beside sizes they are colours, each a product with sizes of its own."""
-    found = (_control(tree, nodes, str(name.value)) for nodes in option_groups(tree, name, button))
-    controls = list(_without_copies(tree, list(filter(None, found))))
+def controls_of(tree: RenderTree, name: Reading, button: int | None) -> tuple[list[Control], Control | None]:
+    """With any that lists whole combinations beside them.
+
+    Links to other pages count only alone. Beside sizes they are colours, each a product with sizes of its own.
+    """
+    found = list(filter(None, (_control(tree, nodes, str(name.value)) for nodes in option_groups(tree, name, button))))
+    controls = _without_copies(tree, found)
+    master = next((one for one in found if all(" / " in choice.label for choice in one.choices)), None)
     here = page_key(tree.url or "").partition("?")[0]
     on_this_page = [
         control
         for control in controls
         if all(page_key(choice.url).partition("?")[0] == here for choice in control.choices if choice.url)
     ]
-    return sorted((on_this_page or controls[:1])[:_MOST_CONTROLS], key=lambda control: control.choices[0].node)
+    return sorted((on_this_page or controls[:1])[:_MOST_CONTROLS], key=lambda control: control.choices[0].node), master
 
 
 def step_to(tree: RenderTree, node: int) -> Step | None:
@@ -97,7 +102,8 @@ def _control(tree: RenderTree, nodes: list[int], product: str) -> Control | None
     found = {node: _choice(tree, node, product) for node in nodes}
     choices = {choice.label: choice for choice in found.values() if choice}
     counts_up = list(choices)[:3] == ["1", "2", "3"] and not name
-    if not choices or counts_up or _NOT_A_CHOICE.is_in(purpose):
+    is_a_quantity = _QUANTITY.is_in(purpose) and next(iter(choices), "").isdecimal()  # and not "250 g"
+    if not choices or counts_up or is_a_quantity or _NOT_A_CHOICE.is_in(purpose):
         return None
     return Control(name, list(choices.values()), nodes[0] if holder != nodes[0] and not found[nodes[0]] else None)
 
@@ -158,7 +164,7 @@ def _name(tree: RenderTree, control: int) -> str:
     return next((_PREFIX.sub("", name) for name in names if re.fullmatch(r"[^\d.!?]{2,30}", name)), "")
 
 
-def _without_copies(tree: RenderTree, controls: list[Control]) -> Iterator[Control]:
+def _without_copies(tree: RenderTree, controls: list[Control]) -> list[Control]:
     """Shops repeat a control for screen readers, and keep a hidden one that lists every combination."""
 
     def order(control: Control) -> tuple[bool, bool]:
@@ -166,9 +172,17 @@ def _without_copies(tree: RenderTree, controls: list[Control]) -> Iterator[Contr
         pressed = _labels_of_radios(tree).get(first.node, select_of(tree, first.node))
         return " / " in first.label, not tree.displayed[pressed]
 
-    seen: set[str] = set()
+    kept: list[Control] = []
     for control in sorted(controls, key=order):
-        parts = {part.casefold() for choice in control.choices for part in choice.label.split(" / ")}
-        if not parts <= seen:
-            yield control
-        seen |= parts
+        parts = _parts(control)
+        twin = next((other for other in kept if _parts(other) == parts), None)
+        is_another = twin and not any(order(control)) and control.name and twin.name not in ("", control.name)
+        if twin and not (twin.name or is_another):
+            kept[kept.index(twin)] = replace(twin, name=control.name)
+        elif is_another or not parts <= {part for other in kept for part in _parts(other)}:
+            kept.append(control)
+    return kept
+
+
+def _parts(control: Control) -> set[str]:
+    return {part.casefold() for choice in control.choices for part in choice.label.split(" / ")}

@@ -18,7 +18,7 @@ OPTION_WORDS = re.compile(
     re.IGNORECASE,
 )
 
-_OF_AN_OPTION = re.compile(r"data-(value|option|size|colou?r|varia|attribute|swatch)")
+_OF_AN_OPTION = re.compile(r"data-(\w*value|option|size|colou?r|varia|attribute|swatch)")
 _OTHER_USES = re.compile(r"share|social|breadcrumb|(?<![a-z])tabs?(?![a-z])|guide|chart|thumb|gallery|tags?\b", re.I)
 _AFTER_THE_NAME = re.compile(r"\s*[-–—,:/(|]\s*")
 _REACH, _LONGEST_LABEL, _LEVELS = 800, 120, 3  # characters, twice, and steps up to a group's element
@@ -33,6 +33,9 @@ def option_groups(tree: RenderTree, name: Reading, button: int | None) -> Iterat
             native[group].append(node)
     yield from native.values()
     taken = {outer for nodes in native.values() for node in nodes for outer in (node, *islice(tree.ancestors(node), 2))}
+    taken |= {
+        outer for nodes in native.values() for outer in tree.ancestors(nodes[0]) if outer in span and outer != button
+    }
     pressable = [node for node in span if node not in taken and node != button and _is_pressable(tree, node)]
     yield from _drawn_groups(
         tree, [node for node in pressable if not _is_inside_any(tree, node, taken)], str(name.value)
@@ -77,7 +80,9 @@ def _native_group(tree: RenderTree, node: int) -> object:
 def _is_pressable(tree: RenderTree, node: int) -> bool:
     """Never a button that would send its form."""
     given, tag = tree.attributes[node], tree.tag[node]
-    if not (given or tag == "button") or tag in ("input", "select", "label", "form") or not tree.displayed[node]:
+    if not (given or tag == "button") or tag in ("input", "select", "label", "form"):
+        return False
+    if not (tree.displayed[node] or (tag == "li" and tree.displayed[tree.parents[node]])):  # a script may show it
         return False
     if tag == "button":
         return given.get("type") == "button" or all(tree.tag[outer] != "form" for outer in tree.ancestors(node))
@@ -135,7 +140,9 @@ def _with_the_current(tree: RenderTree, holder: int, nodes: list[int]) -> list[i
 
 
 def _is_of_options(tree: RenderTree, holder: int, nodes: list[int]) -> bool:
-    flow = Flow.of(tree)
+    flow, urls = Flow.of(tree), [url for node in nodes if (url := link_addresses(tree).get(node))]
+    if len(set(urls)) < len(urls):
+        return False
     named = (nodes[0], tree.parents[nodes[0]], holder, tree.parents[holder])
     names = " ".join(
         f"{key} {value[:100]}"
@@ -145,4 +152,5 @@ def _is_of_options(tree: RenderTree, holder: int, nodes: list[int]) -> bool:
     )
     caption = flow.text[max(0, flow.start[nodes[0]] - 40) : flow.start[nodes[0]]].strip().rpartition("\n")[2]
     is_captioned = OPTION_WORDS.search(caption) and len(caption) < 35
-    return bool(is_captioned or OPTION_WORDS.search(names)) and not _OTHER_USES.search(names)
+    have_values = all(any(map(_OF_AN_OPTION.match, tree.attributes[node])) for node in nodes)
+    return bool(is_captioned or have_values or OPTION_WORDS.search(names)) and not _OTHER_USES.search(names)

@@ -15,6 +15,7 @@ _AMOUNT = re.compile(
     rf"(?:{_SIGN})?(?:(?P<before>{_NUMBER}) ?)?(?:{MARK.pattern})(?(before)| ?(?P<inner>[-+])?(?P<after>{_NUMBER}))"
 )
 _SIGNED = re.compile(rf"(?:{_SIGN})$")
+_PRICE_CAPTION = re.compile(r"(?<=\s)\w+: ?(?=[-+−])|\b(surcharge|aufpreis|supplément|suplemento|meerprijs)\b:?", re.I)
 _REMARK = re.compile(r"[(\[][^()\[\]]*[)\]]| [-–—|] [^-–—|]+$")
 
 
@@ -37,11 +38,11 @@ def read_label(text: str) -> Label:
     remarks = {found[0]: status_in(found[0].strip("()[] -–—|")) for found in _REMARK.finditer(text)}
     status = OUT_OF_STOCK if SOLD_OUT.is_in(text) else next(filter(None, remarks.values()), None)
     name = _REMARK.sub(lambda found: "" if remarks[found[0]] else found[0], text)
-    name = SOLD_OUT.removed_from(_AMOUNT.sub("", name) if amount else name)
+    name = SOLD_OUT.removed_from(_AMOUNT.sub("", _PRICE_CAPTION.sub("", name)) if amount else name)
     name = re.sub(r"(?:\(\s*\)|\[\s*]|[-–—:,/|\s])+$", "", name).strip()
     if sign and value is not None:
         return Label(name, None, value if sign == "+" else -value, status)
-    return Label(name, value, None, status)
+    return Label(name or text * (value is not None), value, None, status)  # a gift card is named by its amount
 
 
 def ends_in_a_sign(text: str) -> bool:

@@ -14,6 +14,7 @@ from pagesight.products.subject import Subject
 from pagesight.products.variant_offers import with_status
 from pagesight.record.keys import Field, Variant
 from pagesight.values.amounts import amounts_in
+from pagesight.values.controls import is_enabled
 
 _AROUND = 100  # characters after the button
 
@@ -42,6 +43,7 @@ class Picker:
     stock_status: str | None
     is_a_range: bool  # its price
     amounts: Mapping[str, Decimal]  # by XPath: those beside the offer that are not struck through
+    has_a_working_button: bool
     is_made: bool  # it does not say that there is no such combination
     is_selected_by_address: bool
     has_links: bool  # in place of controls
@@ -78,6 +80,7 @@ class Picker:
             str(status) if status else None,
             bool((price := fields["price"]) and price.range),
             {xpath(tree, tree.element_of(amount.node)): amount.value for amount in shown},
+            bool((button := subject.readings.get("add_to_cart")) and is_enabled(tree, button.node)),
             not says_not_made,
             variants.is_selected_by_address,
             any(control.is_of_links for control in variants.controls),

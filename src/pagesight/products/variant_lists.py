@@ -36,6 +36,7 @@ _KEYS = {  # in lower case and without underscores, the most telling first
 class Listed:
     variant: Variant
     key: str = ""  # what the page's form or address calls it
+    is_open: bool = False  # it leaves an option blank, and so stands for any of its choices
 
 
 def detail(listed: list[Listed]) -> tuple[int, int]:
@@ -63,9 +64,9 @@ def declared_variants(tree: RenderTree) -> list[Listed]:
     return list(found.values())
 
 
-def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> list[Listed]:
-    """Recommended products have such lists too. The page's has its price, or follows its name."""
-    best: tuple[tuple[Any, ...], list[Listed]] = ((), [])
+def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> list[list[Listed]]:
+    """The likeliest first. Recommended products have such lists too. The page's has its price, or follows its name."""
+    found: list[tuple[tuple[Any, ...], list[Listed]]] = []
     for before, entries, after in embedded_lists(tree, _LISTS):
         rows = [
             {key.lower().replace("_", ""): value for key, value in entry.items()} for entry in entries[:MOST_VARIANTS]
@@ -75,9 +76,9 @@ def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> lis
         listed = [_listed(tree, row, exponent, option_names) for row in rows]
         has_price = bool(shown) and any(entry.variant.price == shown for entry in listed)
         has_name = bool(name) and plain(name) in plain(before)
-        if (has_price or (has_name and not shown)) and (rank := (has_name, *detail(listed))) > best[0]:
-            best = rank, listed
-    return best[1]
+        if has_price or (has_name and not shown):
+            found.append(((has_name, *detail(listed)), listed))
+    return [listed for _, listed in sorted(found, key=lambda entry: entry[0], reverse=True)]
 
 
 def _counts_in_cents(rows: list[dict[str, Any]], shown: Decimal | None) -> bool:
@@ -111,9 +112,8 @@ def _listed(tree: RenderTree, row: dict[str, Any], exponent: int, option_names: 
     amounts = [parse_machine_number(facts[fact]) for fact in ("price", "regular_price")]
     state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_status(facts["stock"])
     scaled = [amount and amount.scaleb(exponent) for amount in amounts]
-    return Listed(
-        _variant(tree, facts, scaled, state, {name: value for name, value in pairs if name and value}), facts["id"]
-    )
+    variant = _variant(tree, facts, scaled, state, {name: value for name, value in pairs if name and value})
+    return Listed(variant, facts["id"], is_open=any(name and not value for name, value in pairs))
 
 
 def _variant(
@@ -124,7 +124,7 @@ def _variant(
         name=facts["name"][:200] or " / ".join(options.values())[:200] or None,
         sku=facts["sku"][:64] or None,
         gtin=next((code for code in map(plain, (facts["gtin"], facts["sku"])) if is_gtin(code)), None),
-        price=price,
+        price=price or None,  # a shop that shows no prices has zeros in its data
         regular_price=regular_price if price and regular_price and regular_price > price else None,
         availability=availability_of(state),
         stock_status=state,

@@ -24,10 +24,13 @@ class Chooser:
 
     async def run(self, hand: Hand) -> None:
         self.variants, self.is_whole, self._hand = [], False, hand
+        self._buttons: dict[str | None, bool] = {}  # by variant: whether it worked
         if (first := await self._read(await hand.snapshot())) and first.controls:
             self._first = first
             self.is_whole = await self._choose_from(first, [])
         self.has_asked = hand.has_asked
+        if any(self._buttons.values()):  # so one that is switched off does not just wait for a further field
+            self.variants = [one if self._buttons.get(one.name) else _sold_out(one) for one in self.variants]
 
     async def _choose_from(self, state: Picker, path: list[Option]) -> bool:
         """Gives whether all its choices were seen."""
@@ -43,6 +46,7 @@ class Chooser:
                 is_whole &= await self._choose_from(now, [*path, option])
             elif now.is_made and now.has_chosen([*path, option]):
                 self.variants.append(now.variant(state, [*path, option], self._first))
+                self._buttons[self.variants[-1].name] = now.has_a_working_button
         return is_whole
 
     async def _after(self, option: Option, depth: int, state: Picker) -> Picker | None:
@@ -57,6 +61,10 @@ class Chooser:
         """Beside other controls, one that does not say "sold out" is a combination that was never made."""
         if len(path) == len(state.controls) and (len(path) == 1 or path[-1].stock_status == OUT_OF_STOCK):
             self.variants.append(with_status(state.named(path), OUT_OF_STOCK))
+
+
+def _sold_out(variant: Variant) -> Variant:
+    return variant if variant.availability == OUT_OF_STOCK else with_status(variant, OUT_OF_STOCK)
 
 
 def merged(chosen: Sequence[Variant], listed: Sequence[Variant]) -> tuple[Variant, ...]:

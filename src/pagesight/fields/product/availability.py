@@ -89,7 +89,7 @@ def _possible_states(subject: Subject, *, is_stated: bool) -> tuple[str, ...]:
     """The corpus has too few pages of these two kinds to learn them from."""
     button, selected = subject.readings.get("add_to_cart"), subject.variants.selected
     can_be_pressed = button and is_enabled(subject.tree, button.node)
-    if selected and selected.availability == OUT_OF_STOCK and not can_be_pressed:
+    if selected and not can_be_pressed and OUT_OF_STOCK in (selected.availability, _announced_state(subject)):
         return (OUT_OF_STOCK,)
     if can_be_pressed and subject.price is None and not is_stated:  # it may only ask for a quote
         return ()
