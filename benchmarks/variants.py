@@ -49,8 +49,8 @@ def score(labelled, variants):
     return counts
 
 
-def products(extractor, folder):
-    for shop, rows in groupby(map(json.loads, LABELS.open()), lambda row: row["shop"]):
+def products(extractor, folder, labelled):
+    for shop, rows in groupby(labelled, lambda row: row["shop"]):
         with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder / shop / "site")) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             for row in rows:
@@ -59,16 +59,19 @@ def products(extractor, folder):
             server.shutdown()
 
 
-if __name__ == "__main__":
+def report(found):
     total, whole = Counter(), []
-    with Extractor(browser=False, fetching=Fetching(host_rate=0)) as extractor:
-        for row, result, counts in products(extractor, Path(sys.argv[1])):
-            total += counts
-            whole.append(counts["labelled"] == counts["given"] == counts["right"])
-            if "--errors" in sys.argv and not (whole[-1] and counts["priced"] == counts["right prices"]):
-                print(
-                    row["shop"], row["page"], dict(counts), [(one.name, str(one.price)) for one in result.variants[:3]]
-                )
+    for row, result, counts in found:
+        total += counts
+        whole.append(counts["labelled"] == counts["given"] == counts["right"])
+        if "--errors" in sys.argv and not (whole[-1] and counts["priced"] == counts["right prices"]):
+            print(row["shop"], row["page"], dict(counts), [(one.name, str(one.price)) for one in result.variants[:3]])
     print(f"{len(whole)} products with {total['labelled']} variants; {sum(whole)} have exactly theirs")
     print(f"precision {total['right'] / total['given']:.3f}, recall {total['right'] / total['labelled']:.3f}")
     print(f"right prices {total['right prices'] / total['priced']:.3f} of {total['priced']}")
+
+
+if __name__ == "__main__":
+    with Extractor(browser=False, fetching=Fetching(host_rate=0)) as extractor:
+        for _, sample in groupby(map(json.loads, LABELS.open()), lambda row: row["sample"]):
+            report(products(extractor, Path(sys.argv[1]), sample))

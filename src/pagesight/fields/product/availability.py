@@ -20,6 +20,7 @@ from pagesight.record.keys import MARKUP_DISAGREES, Field, Origin, PageWarning
 from pagesight.values.controls import is_enabled
 
 _KEY = re.compile(r"available(?:forsale)?|in_?stock|availability(?:_?status)?|out_?of_?stock|sold_?out")
+_IN_STOCK_KEY = re.compile(r"(?:is_?)?in_?stock")
 _CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?out|unavailable)")
 _BY_RULE = 0.7  # an estimate of the confidence, where too few pages are labelled to learn from
 _BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
@@ -44,7 +45,7 @@ def _candidates(subject: Subject) -> list[Candidate]:
     words = {f"button {word}" for word in key_words(str(button.value))} if button else set()
 
     options = []
-    for state in _possible_states(subject, is_stated=bool(shown or marked)):
+    for state in _possible_states(subject, is_stated=bool(shown or marked or _is_in_stock_by_data(subject))):
         saying = [
             (measures["nearness"], node)
             for kind, node, measures in shown
@@ -94,6 +95,11 @@ def _possible_states(subject: Subject, *, is_stated: bool) -> tuple[str, ...]:
     if can_be_pressed and subject.price is None and not is_stated:  # it may only ask for a quote
         return ()
     return IN_STOCK, OUT_OF_STOCK
+
+
+def _is_in_stock_by_data(subject: Subject) -> bool:
+    flags = mentions.in_json(subject.tree, _IN_STOCK_KEY, subject.name) if subject.price is None else ()
+    return {flag.text for flag in flags} == {"true"}
 
 
 def _of_button(subject: Subject) -> dict[str, float]:

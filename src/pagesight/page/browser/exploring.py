@@ -29,6 +29,9 @@ class Driven(Protocol):
     requests: int
     stopped_requests: int
 
+    @property
+    def failed_requests(self) -> int: ...
+
     async def snapshot(self) -> RenderTree: ...
 
     async def comes_to_rest(self, deadline: float, *, only_if_busy: bool = False) -> None: ...

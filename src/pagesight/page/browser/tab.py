@@ -105,6 +105,10 @@ class Tab:
     def transferred(self) -> int | None:
         return self._traffic.transferred if self._traffic.status and not self._server else None
 
+    @property
+    def failed_requests(self) -> int:
+        return self.stopped_requests + self._traffic.server_errors + bool(self._traffic.turned_away)
+
     async def close(self) -> None:
         """Chromium drops a request to close that arrives just as a navigation commits, so it is repeated."""
         closing = asyncio.ensure_future(_close(self.page))
@@ -216,14 +220,23 @@ class Tab:
         return replace(tree, fetched_at=now(), http_status=self._traffic.status)
 
     async def _act(self, page: LivePage, handling: Handling, deadline: float) -> None:
-        pace = partial(self._network.gate.pace, host_of(page.url))
+        pace = partial(self._pace, host_of(page.url), deadline)
         if handling.exploring:
             self.finds = await Explorer(self, handling.exploring, deadline, pace).explore()
         elif handling.choosing:
             self.intent = Intent.CHOOSE
             await handling.choosing.run(TabHand(self, deadline, pace))
-        if self.intent and self._traffic.turned_away:  # so the page is tried again, after the pause that was asked for
+        if self.intent and self._traffic.turned_away:
             raise self._traffic.turned_away
+
+    async def _pace(self, host: str, deadline: float) -> None:
+        """Where the host asks for a pause, the page is given up, to be tried again after it."""
+        if self._traffic.turned_away:
+            raise self._traffic.turned_away
+        try:
+            await asyncio.wait_for(self._network.gate.pace(host), max(deadline - time.monotonic(), SETTLE_CAP_SECONDS))
+        except TimeoutError:
+            raise PageError(ErrorCode.TIMEOUT, f"{host} has asked for a pause", retry_after=0) from None
 
     async def _check_compression(self) -> None:
         """Chromium shows what it can of cut-off compressed data. A plain request for a page without an end tells."""

@@ -35,6 +35,7 @@ class Traffic:
         self.names_charset = self.is_compressed = False
         self.transferred = 0
         self.turned_away: PageError | None = None  # the page's host has told one of its scripts to slow down
+        self.server_errors = 0  # in its answers to them
         self._session = session
         self._frame_id = frame_id
         self._pending: set[str] = set()
@@ -82,8 +83,10 @@ class Traffic:
     def _on_response(self, event: dict[str, Any]) -> None:
         response = event["response"]
         headers = {name.lower(): value for name, value in response["headers"].items()}
-        if response["status"] == 429 and event["type"] in _AWAITED and host_of(response["url"]) == host_of(self._url):
-            self.turned_away = status_error(429, response["statusText"], headers, self._url)
+        if event["type"] in _AWAITED and host_of(response["url"]) == host_of(self._url):
+            self.server_errors += response["status"] >= 500
+            if response["status"] == 429:
+                self.turned_away = status_error(429, response["statusText"], headers, self._url)
         if event["requestId"] != self._document_id or response["status"] == 204:
             return
         is_page = response["mimeType"] in HTML_TYPES and not headers.get("content-disposition", "").startswith(
