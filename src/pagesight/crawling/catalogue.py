@@ -1,6 +1,7 @@
 """The products that a crawl has found in one shop, each once."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pagesight.crawling.following import Follower
@@ -55,10 +56,23 @@ class Catalogue:
             )
             if self._is_new(product):
                 new.append(product.result)
-                self._frontier.keep(product.result.to_dict())
+                self._frontier.keep(product.result)
                 alike = [product.likeness, digest((product.likeness, product.edition))] if product.likeness else []
                 self._frontier.has_any_new(self._shop.sites[0], alike)
             self._frontier.has_any_new(self._shop.sites[0], product.signs)
+        self._shop.products += len(new)
+        return new
+
+    def add_records(self, records: Iterable[Result]) -> list[Result]:
+        """Of a feed, which has each product once. Their pages need no visit."""
+        new = []
+        for record in records:
+            key = self._follower.key(record.source)
+            self._frontier.strike(key)
+            self._follower.totals.note_product(key, len(record.variants))
+            if self._frontier.has_any_new(self._shop.sites[0], [digest(key)]):
+                new.append(record)
+                self._frontier.keep(record)
         self._shop.products += len(new)
         return new
 
@@ -80,7 +94,7 @@ class Catalogue:
             original = self._follower.editions.original_of(visit.bearings)
             signs = [*visit.identities, *as_a_card, *map(self._sign_of, filter(None, [original]))]
             products = [_Product(result, signs, visit.likeness, edition)]
-        elif self._scope.listings_only:
+        elif self._scope.listings_only and self._shop.product_shapes is None:
             cards = (item_result(result, item) for item in result.items)
             products = [
                 _Product(

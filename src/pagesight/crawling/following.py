@@ -16,7 +16,7 @@ from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.products.identity import digest
 from pagesight.record.keys import PageType
 from pagesight.values.acts import possible_cart
-from pagesight.values.addresses import all_parameters, is_a_search, parameters, path_of, site_name, stem_of
+from pagesight.values.addresses import all_parameters, is_a_search, parameters, path_of, shape_of, site_name, stem_of
 
 _MOST_SINCE_NEW = 4  # pages in a row without anything new; a category can lie this far below a home page
 _PATIENCE = {Kind.CARD: 100, Kind.OTHER: 100, Kind.NARROWER: 20}  # such pages of one kind, before the rest is left
@@ -57,8 +57,20 @@ class Follower:
         """One that has a card is, unless it is only a product's address with a further parameter."""
         return path_of(variant_page) != path_of(task.url) and self.totals.is_listed(self.key(variant_page))
 
+    def is_in_the_feed(self, task: Task) -> bool:
+        """Once a feed has given the records, only a product that it lacks is worth a visit."""
+        if (shapes := self._shop.product_shapes) is None or not task.kind.is_page:
+            return False
+        may_be_a_product = task.kind == Kind.ITEM or (task.kind == Kind.IN_SITEMAP and shape_of(task.url) in shapes)
+        return not (may_be_a_product and self._scope.wants_product(task.url)) or self.totals.is_found(task.key)
+
+    def has_whole_sitemaps(self) -> bool:
+        return not any(group.kind == Kind.SITEMAP for group in self._frontier.unread(self._shop.number))
+
     def is_pointless(self, task: Task) -> bool:
         shop = self._shop
+        if self._scope.listings_only and task.kind == Kind.IN_SITEMAP and shop.product_shapes is None:
+            return True  # the sitemaps were only read to check a feed
         if self._scope.listings_only and task.kind >= Kind.CATEGORY and self.totals.is_listed(task.key):
             return True
         if task.kind in _PATIENCE and shop.fruitless.get(task.kind.name, 0) >= _PATIENCE[task.kind]:
@@ -77,7 +89,7 @@ class Follower:
         shop.section = None if is_whole_shop or result.page_type == PageType.PRODUCT else stem_of(url)
         shop.start_chooses = not is_home or bool(all_parameters(task.url))
         self.editions.begin(url, visit)
-        if not self._scope.listings_only and shop.section != "":
+        if (visit.feed or not self._scope.listings_only) and shop.section != "":
             if self._uses_robots:
                 self.add(f"{origin_of(url)}/robots.txt", Kind.ROBOTS)
             else:

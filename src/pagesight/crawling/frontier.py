@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pagesight.common.databases import Step, open_database
 from pagesight.common.errors import PagesightError
-from pagesight.crawling import totals
+from pagesight.crawling import feed_store, totals
 from pagesight.crawling.habits import address_parts, link_families
 from pagesight.crawling.shop import Shop
 from pagesight.crawling.task import Task
@@ -20,6 +20,7 @@ from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.store import LayoutStore
 from pagesight.output.jsonl import json_line
 from pagesight.record.product import is_newer
+from pagesight.record.result import Result
 
 # The column `barren` holds a task's `since_new`.
 _TABLES = """
@@ -36,7 +37,7 @@ ALTER TABLE pages ADD COLUMN label TEXT DEFAULT '';
 DROP INDEX in_turn;
 CREATE INDEX in_turn ON pages (shop, state, edition, kind, barren);
 CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, card TEXT) WITHOUT ROWID;
-{address_parts.TABLES} {link_families.TABLES} {totals.TABLES}
+{address_parts.TABLES} {link_families.TABLES} {totals.TABLES} {feed_store.TABLES}
 """
 
 
@@ -71,7 +72,7 @@ def open_state(path: Path | None) -> sqlite3.Connection:
 class Frontier:
     def __init__(self, path: Path | None, settings: Mapping[str, Any]):
         """Without a path it is temporary. `settings` must be those that the crawl began with."""
-        self.database = open_state(path)
+        self.database, self._is_kept = open_state(path), path is not None
         self.layouts = LayoutStore(self.database)
         with self.database:
             stored = self.database.execute("SELECT settings FROM settings").fetchone()
@@ -112,15 +113,21 @@ class Frontier:
             self.waiting += 1
         return not known
 
-    def take(self, shop: int, edition: int) -> Task | None:
+    def take(self, shop: int, edition: int, last_kind: Kind = Kind.NARROWER) -> Task | None:
         """Of this edition or an earlier one."""
         asking = "SELECT key, shop, url, kind, barren, edition, label FROM pages WHERE shop = ? AND state = 0"
         first = f"{asking} AND edition <= ? ORDER BY edition, kind, barren LIMIT 1"
-        if not (row := self.database.execute(first, (shop, edition)).fetchone()):
+        if not (row := self.database.execute(first, (shop, edition)).fetchone()) or row[3] > last_kind:
             return None
         self.mark(row[0], State.TAKEN)
         self.waiting -= 1
         return Task(*row)._replace(kind=Kind(row[3]))
+
+    def take_now(self, key: str) -> bool:
+        """Out of its turn. Gives whether it was waiting."""
+        was_waiting = self._change("state = ? WHERE key = ? AND state = 0", State.TAKEN, key)
+        self.waiting -= was_waiting
+        return bool(was_waiting)
 
     def next_edition(self, shop: int) -> int | None:
         return self.database.execute("SELECT min(edition) FROM pages WHERE shop = ? AND state = 0", [shop]).fetchone()[
@@ -192,8 +199,10 @@ class Frontier:
     def has_seen(self, site: str, sign: bytes) -> bool:
         return bool(self.database.execute("SELECT 1 FROM seen WHERE shop = ? AND sign = ?", (site, sign)).fetchone())
 
-    def keep(self, record: Mapping[str, Any]) -> None:
-        self.database.execute("INSERT INTO products VALUES (?)", [zlib.compress(json_line(record), 1)])
+    def keep(self, product: Result) -> None:
+        """Only a crawl that may be resumed needs them again."""
+        if self._is_kept:
+            self.database.execute("INSERT INTO products VALUES (?)", [zlib.compress(json_line(product.to_dict()), 1)])
 
     def records(self) -> Iterator[dict[str, Any]]:
         stored = self.database.execute("SELECT record FROM products ORDER BY rowid")

@@ -6,12 +6,11 @@ from pathlib import Path
 from pagesight.common.addresses import without_credentials
 from pagesight.crawling.frontier import Frontier
 from pagesight.crawling.scope import Scope
-from pagesight.crawling.shop_scheduler import ShopScheduler
+from pagesight.crawling.shop_scheduler import Means, ShopScheduler
 from pagesight.crawling.summary import ShopSummary
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Kind, Visit
 from pagesight.layouts.guide import Guide
-from pagesight.layouts.tutor import Schooling
 from pagesight.record.result import Result, result_from
 from pagesight.record.schema import Schema
 from pagesight.sources.named_sites import NamedSites
@@ -19,15 +18,7 @@ from pagesight.values.addresses import site_name
 
 
 class Scheduler:
-    def __init__(
-        self,
-        scope: Scope,
-        schema: Schema,
-        state: Path | None = None,
-        *,
-        uses_robots: bool = True,
-        schooling: Schooling | None = None,
-    ):
+    def __init__(self, scope: Scope, schema: Schema, state: Path | None, means: Means):
         self._schema, self.named = schema, NamedSites()
         settings = {
             "addresses": list(map(without_credentials, scope.starts)),
@@ -36,13 +27,13 @@ class Scheduler:
             "fields": list(schema),
         }
         self._frontier = Frontier(state, settings)
-        if schooling:
+        if schooling := means.schooling:
             stores = [self._frontier.layouts, *schooling.stores] if state else schooling.stores
             schooling = schooling._replace(needs_items=scope.listings_only, stores=stores, shops=len(scope.starts))
+            means = means._replace(schooling=schooling)
         with self._frontier.step():
             self._of_shops = [
-                ShopScheduler(self._frontier, scope, number, schooling, uses_robots=uses_robots)
-                for number in range(len(scope.starts))
+                ShopScheduler(self._frontier, scope, number, means) for number in range(len(scope.starts))
             ]
         for start in scope.starts:
             self.named.note_start(start)

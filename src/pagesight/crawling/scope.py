@@ -15,6 +15,7 @@ class Scope:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     listings_only: bool = False
+    uses_feeds: bool = True
 
     @staticmethod
     def of(
@@ -23,6 +24,7 @@ class Scope:
         include: str | Iterable[str] = (),
         exclude: str | Iterable[str] = (),
         listings_only: bool = False,
+        feeds: bool = True,
     ) -> "Scope":
         """From what people type. Raises for anything wrong with it."""
         addresses = tuple(dict.fromkeys(map(_start_address, _several(starts))))
@@ -30,7 +32,7 @@ class Scope:
             raise PagesightError("A crawl needs a shop's address.")
         if max_pages is not None and max_pages < 1:
             raise PagesightError(f"The most pages must be at least 1, not {max_pages}.")
-        scope = Scope(addresses, max_pages, _several(include), _several(exclude), listings_only)
+        scope = Scope(addresses, max_pages, _several(include), _several(exclude), listings_only, feeds)
         for pattern in (*scope.include, *scope.exclude):
             try:
                 re.compile(pattern)

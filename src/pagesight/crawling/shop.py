@@ -23,4 +23,11 @@ class Shop:
     start_chooses: bool = False  # its address may choose a branch or a language, which only its session remembers
     needs_a_session: bool = False
     bounces: int = 0  # pages that refused a visitor without a session, or sent one home
+    feed: list[str] | None = None  # its platform and root
+    feed_stage: str = ""
+    feed_note: str = ""  # what became of it, in words
+    product_shapes: list[str] | None = (
+        None  # of the addresses that are still worth a visit, once a feed has given records
+    )
+    trusts_validators: bool = True  # until an audit shows that a page has changed although the shop said otherwise
     has_lists: bool = False  # beyond its start

@@ -1,5 +1,6 @@
 """One shop in a crawl: what to visit next, and what follows from each visit."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,13 +8,17 @@ from typing import NamedTuple
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.catalogue import Catalogue
+from pagesight.crawling.feed_run import FeedRun, FeedUse
+from pagesight.crawling.feed_store import FeedStore
 from pagesight.crawling.following import Follower
 from pagesight.crawling.frontier import Frontier, State
 from pagesight.crawling.habits.editions import MAIN, SWITCHED, TRANSLATED
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.summary import ShopSummary, summarise
 from pagesight.crawling.task import Task
+from pagesight.crawling.unchanged_pages import UnchangedPages
 from pagesight.crawling.visit import Kind, Visit
+from pagesight.layouts.audits import BY_FEED, UNCHANGED_STATUS
 from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.tutor import Schooling, Tutor
 from pagesight.record.keys import Item, PageType
@@ -31,15 +36,25 @@ class _Visited(NamedTuple):
     visit: Visit
 
 
+class Means(NamedTuple):
+    """What a crawl may use, besides pages."""
+
+    uses_robots: bool = True
+    schooling: Schooling | None = None  # a page is then settled only once its shop's tutor releases it
+    feeds: FeedUse | None = None
+    unchanged_pages: UnchangedPages | None = None
+
+
 class ShopScheduler:
-    def __init__(
-        self, frontier: Frontier, scope: Scope, number: int, schooling: Schooling | None, *, uses_robots: bool
-    ):
-        """With `schooling`, its layouts are learnt, and a page is settled only once its tutor releases it."""
+    def __init__(self, frontier: Frontier, scope: Scope, number: int, means: Means):
         self._frontier, self._scope = frontier, scope
         self.start, self.shop = without_credentials(scope.starts[number]), frontier.shop(number)
-        self.tutor = Tutor[_Visited](site_name(self.start), schooling) if schooling else None
-        self._follower = Follower(frontier, self.shop, scope, uses_robots=uses_robots)
+        self.tutor = Tutor[_Visited](site_name(self.start), means.schooling) if means.schooling else None
+        self._follower = Follower(frontier, self.shop, scope, uses_robots=means.uses_robots)
+        store = FeedStore(frontier.database, number)
+        self._feed = means.feeds and FeedRun(store, self.shop, scope, self._follower, means.feeds)
+        self._sampled: list[_Visited] = []  # the pages that check the feed, which wait for its verdict
+        self._unchanged = means.unchanged_pages
         self._catalogue = Catalogue(frontier, self.shop, scope, self._follower)
         self._refusals = self._under_way = 0
         self._held: set[str] = set()  # the pages that have been begun, and are not settled
@@ -51,7 +66,7 @@ class ShopScheduler:
     def next_task(self) -> Task | None:
         if repeat := self.tutor and self.tutor.next_repeat():
             self._under_way += 1
-            return repeat[0].task._replace(guide=repeat[1])
+            return repeat[0].task._replace(guide=repeat[1], conditions={})
         if not (task := self._upcoming()):
             return None
         self._next, self._under_way = None, self._under_way + 1
@@ -62,20 +77,28 @@ class ShopScheduler:
             is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP, Kind.CARD)
             guide = self.tutor.guide(task.key, self._frontier.card(task.key), is_likely_a_product=is_likely_a_product)
             task = task._replace(guide=guide)
-        return task
+            if self._unchanged and self.shop.trusts_validators and not self._is_feed_open:
+                task = task._replace(conditions=self._unchanged.conditions(task.key, guide))
+        entry = self._feed.entry_at(task.key) if self._feed else None
+        return task._replace(variants=entry.variants) if entry else task
 
     def note(self, task: Task, visit: Visit) -> list[Result]:
+        if self._unchanged and task.conditions and visit.result.http_status == UNCHANGED_STATUS:
+            visit = self._unchanged.visit(task.key)
         error = visit.result.error
         self._under_way -= 1
         self._refusals = self._refusals + 1 if error and error.code in _REFUSED else 0
         if any(self._follower.is_a_product_by_itself(url, task) for url in visit.variant_pages):
             visit = visit.without_linked_variants()
         with self._frontier.step():
-            (self._explore if task.kind.is_page else self._follower.note_file)(task, visit)
+            (self._explore if task.kind.is_page else self._note_file)(task, visit)
             self._frontier.save(self.shop)
         released = self._released(task, visit)
         with self._frontier.step():
-            products = [product for page in released for product in self._settle(*page)]
+            if self._is_feed_open or self._sampled:
+                products = self._with_the_feed(released)
+            else:
+                products = [product for page in released for product in self._settle(*page)]
             self._frontier.save(self.shop)
         return products
 
@@ -86,17 +109,74 @@ class ShopScheduler:
     def _upcoming(self) -> Task | None:
         """None for now, if nothing is waiting or a limit has been reached."""
         shop, limit = self.shop, self._scope.max_pages
-        if self._refusals >= _REFUSALS or (limit and shop.pages + len(self._held) >= limit):
+        pages_left = (limit or math.inf) - shop.pages - len(self._held) - len(self._sampled)
+        if self._refusals >= _REFUSALS or pages_left <= 0:
             return None
+        if self._is_feed_open and not self._next:
+            self._next = self._upcoming_for_the_feed(pages_left)
+        if self._is_feed_open:
+            return self._next
         while not self._next:
             if task := self._frontier.take(shop.number, shop.edition):
-                if self._follower.is_pointless(task):
+                if self._follower.is_in_the_feed(task):
+                    self._frontier.mark(task.key, State.READ)
+                elif self._follower.is_pointless(task):
                     self._frontier.mark(task.key, State.PASSED_OVER)
                 else:
                     self._next = task
             elif self._under_way or self._held or not self._begins_another_round():
                 break
         return self._next
+
+    @property
+    def _is_feed_open(self) -> bool:
+        return bool(self._feed and self._feed.is_open)
+
+    def _upcoming_for_the_feed(self, pages_left: float) -> Task | None:
+        """The sitemaps, then its pages one by one, and then its sample."""
+        assert self._feed
+        if task := self._frontier.take(self.shop.number, MAIN, Kind.SITEMAP):
+            return task
+        while entry := self._feed.next_sample():
+            self._follower.add(entry.url, Kind.ITEM)
+            if self._frontier.take_now(key := self._follower.key(entry.url)):
+                return Task(key, self.shop.number, entry.url, Kind.ITEM, 0)
+        return None if self._under_way else self._feed.next_list_page(pages_left)
+
+    def _note_file(self, task: Task, visit: Visit) -> None:
+        if self._feed and task.feed:
+            self.shop.pages += not visit.result.error
+            self._feed.note_list_page(visit)
+        else:
+            self._follower.note_file(task, visit)
+
+    def _with_the_feed(self, released: list[_Visited]) -> list[Result]:
+        """Pages are settled only after its verdict, since its records may take the place of theirs."""
+        feed = self._feed
+        assert feed
+        for page in released:
+            self._held.discard(page.task.key)
+            feed.note_sample(page.task.key, page.visit.result)
+        self._sampled += released
+        while feed.is_open and not (self._under_way or self._held or self._upcoming()):
+            feed.review()
+        if feed.is_open:
+            return []
+        products = self._from_the_feed(feed) if feed.is_trusted else []
+        sampled, self._sampled = self._sampled, []
+        return [*products, *(product for page in sampled for product in self._settle(*page))]
+
+    def _from_the_feed(self, feed: FeedRun) -> list[Result]:
+        """Its records, or else only its addresses."""
+        if feed.use.gives_records:
+            self.shop.product_shapes = list(feed.shapes())
+            products = self._catalogue.add_records(feed.records())
+            self.shop.ways[BY_FEED] = len(products)
+            return products
+        for entry in feed.entries():
+            self._follower.add(entry.url, Kind.ITEM)
+            self._follower.totals.note_feed([self._follower.key(entry.url)])
+        return []
 
     def _begins_another_round(self) -> bool:
         """With the next edition, or once more with a session if the shop lets no one in without."""
@@ -118,13 +198,16 @@ class ShopScheduler:
 
     def _released(self, task: Task, visit: Visit) -> list[_Visited]:
         """The pages that are final, now that this one has been read."""
-        page = _Visited(task._replace(guide=None), replace(visit, leads=(), lessons=(), picker=None))
+        leads = visit.leads if self._unchanged and visit.conditions else ()
+        layout = visit.lessons[-1].layout if visit.lessons else ""
+        page = _Visited(task._replace(guide=None), replace(visit, leads=leads, lessons=(), picker=None, layout=layout))
         if not self.tutor:
             return [page] if task.kind.is_page else []
         released = self.tutor.note(task.key, visit.result, visit.lessons, page) if task.kind.is_page else []
         if not self._under_way and not self._upcoming():
             released += self.tutor.finish()
         self.shop.ways = dict(Counter(self.shop.ways) + self.tutor.counts)
+        self.shop.trusts_validators &= self.tutor.trusts_validators
         self.tutor.counts.clear()
         return released
 
@@ -135,7 +218,9 @@ class ShopScheduler:
         if result.error:
             return
         if task.kind == Kind.START:
-            follower.begin(task, visit)
+            follower.begin(task, visit if self._feed else replace(visit, feed=None))
+            if self._feed and visit.feed:
+                self._feed.offer(visit.feed)
         elif site_name(url) not in self.shop.sites:
             return
         if original := self._original_of(task, visit):
@@ -157,7 +242,7 @@ class ShopScheduler:
         """Gives a final page's new products."""
         result, url = visit.result, visit.result.url or task.url
         self.shop.pages += 1
-        self._held.remove(task.key)
+        self._held.discard(task.key)
         self._catalogue.forget(task)
         for key in self._listed.pop(task.key, set()) - self._items_by_key(result).keys():
             self._frontier.reopen_item(key)
@@ -172,6 +257,8 @@ class ShopScheduler:
             return []
         if self._follower.key(url) == self._follower.key(task.url):
             self._check_what_was_promised(task, visit)
+            if self._unchanged:
+                self._unchanged.keep(task.key, visit)
         self.shop.lists_cut_short += visit.is_cut_short
         return self._catalogue.add(task, visit)
 

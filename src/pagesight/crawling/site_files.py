@@ -1,5 +1,6 @@
-"""The leads in robots.txt and in sitemaps."""
+"""The leads in robots.txt and in sitemaps, and the entries of a feed's page."""
 
+import json
 import re
 from dataclasses import replace
 from urllib.parse import urljoin
@@ -9,6 +10,8 @@ from pagesight.common.errors import ErrorCode, PagesightError
 from pagesight.crawling.clues.leads import is_harmless
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Kind, Lead, Visit
+from pagesight.products.feeds import PLATFORMS
+from pagesight.products.feeds.platform import MALFORMED, Feed
 from pagesight.record.keys import Failure
 from pagesight.record.result import Result
 from pagesight.sources.sitemaps import sitemap_entries
@@ -20,6 +23,8 @@ _SITEMAP_LINE = re.compile(r"^\W*sitemap\s*:\s*(https?://[^\s\[]+|/\S+)", re.IGN
 def read_site_file(task: Task, content: bytes) -> Visit:
     """It has only leads, and an error if the file breaks off."""
     result, leads = Result(source=task.url, model=""), []
+    if task.feed:
+        return _read_feed(task.feed, result, content)
     if task.kind == Kind.ROBOTS:
         named = _SITEMAP_LINE.findall(content.decode(errors="replace"))
         leads = [Lead(urljoin(task.url, address), Kind.SITEMAP) for address in named]
@@ -32,3 +37,11 @@ def read_site_file(task: Task, content: bytes) -> Visit:
             result = replace(result, error=Failure(ErrorCode.UNREADABLE, str(error)))
     safe = (lead for lead in leads if (is_harmless(lead) if lead.kind.is_page else host_of(lead.url)))
     return Visit(result, leads=tuple(safe))
+
+
+def _read_feed(feed: Feed, result: Result, content: bytes) -> Visit:
+    try:
+        entries = PLATFORMS[feed.platform].entries(feed.root, json.loads(content, parse_float=str))
+    except MALFORMED as error:
+        return Visit(replace(result, error=Failure(ErrorCode.UNREADABLE, f"it is malformed: {error!r:.100}")))
+    return Visit(result, entries=tuple(entries))

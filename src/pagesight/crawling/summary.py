@@ -64,7 +64,7 @@ def summarise(
             "it found no product" + " that --include and --exclude allow" * bool(scope.include or scope.exclude)
         )
     excused = [f"{one.told}; the others are most likely among those found" for one in short if not one.is_a_gap]
-    notes = (*_notes(unread), *_some_of(excused))
+    notes = (*filter(None, [shop.feed_note]), *_notes(unread), *_some_of(excused))
     has_ended = bool(shop.sites) and not waiting
     return ShopSummary(start, shop.pages, shop.products, dict(errors), tuple(gaps), notes, has_ended, dict(shop.ways))
 
@@ -85,7 +85,9 @@ def _cause(shop: Shop, scope: Scope, has_errors: bool) -> str:
 
 def _limits(shop: Shop, unread: Sequence[Unread]) -> Iterator[str]:
     listed = (group for group in unread if group.kind in (Kind.IN_SITEMAP, Kind.ITEM, Kind.NEXT_PAGE))
-    if disallowed := sum(group.pages for group in listed if group.error == ErrorCode.DISALLOWED):
+    if disallowed := sum(
+        group.pages for group in listed if group.error == ErrorCode.DISALLOWED and group.state == State.PASSED_OVER
+    ):
         yield f"robots.txt forbids {_count(disallowed, 'listed page')}"
     if shop.lists_cut_short:
         yield f"{_count(shop.lists_cut_short, 'list')} still grew at the limit of steps or time"

@@ -24,10 +24,11 @@ CREATE TABLE sitemap_shapes (
 ) WITHOUT ROWID;
 """
 
-_SITEMAPS, _PRODUCTS = b"s", b"p"  # in place of a list
+_SITEMAPS, _PRODUCTS, _FEED = b"s", b"p", b"f"  # in place of a list
 _IN_A_LIST = f"list NOT IN (x'{_SITEMAPS.hex()}', x'{_PRODUCTS.hex()}')"
 _LEEWAY = 0.1  # of a list that ends by itself. Its total may count what the shop hides
 _FEWEST_UNREAD, _MOST_UNREAD = 3, 0.2  # of a sitemap's products
+_MOST_UNREAD_IN_A_FEED = 0.05
 
 
 class _List(NamedTuple):
@@ -54,6 +55,19 @@ class Totals:
     def is_listed(self, key: str) -> bool:
         asking = "SELECT 1 FROM members WHERE shop = ? AND name = ? AND is_an_item"
         return bool(self._database.execute(asking, (self._shop, _name(key))).fetchone())
+
+    def is_known(self, key: str) -> bool:
+        """Whether a list or a sitemap has it."""
+        asking = "SELECT 1 FROM members WHERE shop = ? AND name = ? AND list != ?"
+        return bool(self._database.execute(asking, (self._shop, _name(key), _PRODUCTS)).fetchone())
+
+    def is_found(self, key: str) -> bool:
+        asking = "SELECT 1 FROM members WHERE shop = ? AND name = ? AND list = ?"
+        return bool(self._database.execute(asking, (self._shop, _name(key), _PRODUCTS)).fetchone())
+
+    def note_feed(self, keys: Iterable[str]) -> None:
+        """Of one whose products are read from their pages."""
+        self._add(_FEED, keys)
 
     def note_listing(
         self, url: str, extent: Extent, items: Sequence[str], cards: Sequence[str], *, is_left: bool
@@ -88,25 +102,26 @@ class Totals:
     def shortfalls(self, *, knows_variants: bool) -> Iterator[Shortfall]:
         asking = f"SELECT {', '.join(_List._fields)} FROM lists WHERE shop = ? AND NOT has_ended ORDER BY url"
         for one in map(_List._make, self._database.execute(asking, [self._shop]).fetchall()):
-            seen = self._count("list = :list", one)
+            seen = self._count("list = :list", one.list)
             if (found := _missing_from(one, seen)) and not self._counts_variants(one, seen, knows_variants):
                 yield Shortfall(found[1], self._has_lost(one, seen, found[0]))
         yield from self._unread_in_sitemaps()
+        yield from self._unread_in_the_feed()
 
     def _counts_variants(self, one: _List, seen: int, knows_variants: bool) -> bool:
         """Where a list comes to an end by itself, a total above its cards is easily that of their variants."""
         if one.hindrance or one.last_page > _pages_read(one, seen):
             return False
         of_its_products = "list = :products AND name IN (SELECT name FROM members WHERE shop = :shop AND list = :list)"
-        further = self._count(of_its_products, one, "total(max(variants - 1, 0))")
+        further = self._count(of_its_products, one.list, "total(max(variants - 1, 0))")
         return seen + further >= one.total or (one.runs_out and (one.pages > 1 or further > 0 or not knows_variants))
 
     def _has_lost(self, one: _List, seen: int, missing: int) -> bool:
         """The items that it did not show are as likely to be in other lists and the sitemaps as those that it did."""
         others = "SELECT 1 FROM members WHERE shop = :shop AND name = member.name"
-        elsewhere = self._count(f"list = :list AND EXISTS ({others} AND list NOT IN (:list, :products))", one)
-        unlisted = self._count(f"list = :products AND NOT EXISTS ({others} AND {_IN_A_LIST})", one)
-        in_the_shop = self._count("list != :sitemaps", one, "count(DISTINCT name)")
+        elsewhere = self._count(f"list = :list AND EXISTS ({others} AND list NOT IN (:list, :products))", one.list)
+        unlisted = self._count(f"list = :products AND NOT EXISTS ({others} AND {_IN_A_LIST})", one.list)
+        in_the_shop = self._count("list != :sitemaps", one.list, "count(DISTINCT name)")
         return missing * (1 - elsewhere / seen) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
 
     def _unread_in_sitemaps(self) -> Iterator[Shortfall]:
@@ -116,8 +131,15 @@ class Totals:
                 told = f"{others:,} of the sitemap's {products + others:,} products showed none, such as {example}"
                 yield Shortfall(told, others > _MOST_UNREAD * (products + others))
 
-    def _count(self, condition: str, one: _List, counting: str = "count(*)") -> int:
-        named = {"shop": self._shop, "list": one.list, "products": _PRODUCTS, "sitemaps": _SITEMAPS}
+    def _unread_in_the_feed(self) -> Iterator[Shortfall]:
+        found = "SELECT 1 FROM members WHERE shop = :shop AND name = member.name AND list = :products"
+        listed, unread = (self._count(f"list = :list{more}", _FEED) for more in ("", f" AND NOT EXISTS ({found})"))
+        if unread:
+            told = f"the feed lists {listed:,} products, and the pages of {unread:,} gave none"
+            yield Shortfall(told, unread > max(1, _MOST_UNREAD_IN_A_FEED * listed))
+
+    def _count(self, condition: str, name: bytes, counting: str = "count(*)") -> int:
+        named = {"shop": self._shop, "list": name, "products": _PRODUCTS, "sitemaps": _SITEMAPS}
         asking = f"SELECT {counting} FROM members AS member WHERE shop = :shop AND {condition}"
         return int(self._database.execute(asking, named).fetchone()[0])
 

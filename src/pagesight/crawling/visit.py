@@ -1,11 +1,12 @@
 """A page's record, with all else that a crawl or the choice of a browser needs of the page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from pagesight.layouts.lesson import Lesson, Options
+from pagesight.products.feeds.platform import Entry, Feed
 from pagesight.products.picker import Picker
 from pagesight.record.result import Result
 
@@ -13,6 +14,7 @@ from pagesight.record.result import Result
 class Kind(IntEnum):
     """Why an address is worth a visit. A crawl takes them in this order."""
 
+    FEED = -1  # a page of the platform's feed. It is never stored
     START = 0
     ROBOTS = 1
     SITEMAP = 2
@@ -26,7 +28,7 @@ class Kind(IntEnum):
 
     @property
     def is_page(self) -> bool:
-        return self not in (Kind.ROBOTS, Kind.SITEMAP)
+        return self not in (Kind.FEED, Kind.ROBOTS, Kind.SITEMAP)
 
 
 class Lead(NamedTuple):
@@ -84,6 +86,10 @@ class Visit:
     extent: Extent | None = None
     picker: Picker | None = None  # of a product whose variants are wanted
     variant_pages: tuple[str, ...] = ()  # the addresses that were read for them
+    feed: Feed | None = None  # that its platform publishes
+    entries: tuple[Entry, ...] = ()  # of a feed's page
+    conditions: Mapping[str, str] = field(default_factory=dict)  # the headers that would ask whether it has changed
+    layout: str = ""  # that it is of, whoever has read it
     has_scripts: bool = False
     is_short: bool = False  # it has hardly any text outside its menus
     has_a_heading: bool = False

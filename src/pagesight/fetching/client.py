@@ -74,7 +74,8 @@ class Client:
             try:
                 if not is_url(url) or not host_of(url):
                     raise httpx2.InvalidURL(url)
-                request = self._http.build_request("GET", url, headers=site_headers if origin_of(url) == origin else {})
+                sent = {**(site_headers if origin_of(url) == origin else {}), **({} if redirects else page.conditions)}
+                request = self._http.build_request("GET", url, headers=sent)
                 jar.set_cookie_header(request)
                 response = await self._http.send(request, stream=True)
                 try:

@@ -26,6 +26,12 @@ def status_error(status: int, reason: str, headers: Mapping[str, str], url: str)
     )
 
 
+def conditions_from(headers: Mapping[str, str]) -> dict[str, str]:
+    """What a later request sends to ask whether the page has changed."""
+    given = {"If-None-Match": headers.get("etag", ""), "If-Modified-Since": headers.get("last-modified", "")}
+    return {name: value for name, value in given.items() if value and value.isascii() and value.isprintable()}
+
+
 def retry_after(header: str) -> float:
     """
     >>> retry_after("7"), retry_after("Wed, 21 Oct 2015 07:28:00 GMT"), retry_after("soon")

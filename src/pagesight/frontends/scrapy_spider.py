@@ -24,7 +24,7 @@ _A_SHOP = 8  # requests that Scrapy holds at once. The others wait in the fronti
 class ShopSpider(scrapy.Spider):
     """Yields an item for each product of the shops in `start`, which are separated by white space.
 
-    Its other arguments are those of `Extractor.crawl`: `max_pages`, `include`, `exclude` and `listings_only`.
+    Its other arguments are those of `Extractor.crawl`: `max_pages`, `include`, `exclude`, `listings_only` and `feeds`.
     """
 
     name = "shop"
@@ -37,11 +37,12 @@ class ShopSpider(scrapy.Spider):
         include: Any = (),
         exclude: Any = (),
         listings_only: Any = "",
+        feeds: Any = True,
         **more: Any,
     ):
         super().__init__(**more)
-        is_on = str(listings_only).lower() in ("1", "true", "yes")
-        self._scope = Scope.of(start.split(), max_pages and int(max_pages), include, exclude, is_on)
+        switches = (str(given).lower() in ("1", "true", "yes") for given in (listings_only, feeds))
+        self._scope = Scope.of(start.split(), max_pages and int(max_pages), include, exclude, *switches)
         self._under_way: Counter[int] = Counter()
 
     @classmethod

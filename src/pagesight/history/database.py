@@ -6,6 +6,7 @@ from typing import Any
 
 from pagesight.common.databases import Step, open_database
 from pagesight.common.errors import PagesightError
+from pagesight.crawling import unchanged_pages
 from pagesight.history.sightings import address_key
 
 _TABLES = """
@@ -45,10 +46,13 @@ CREATE TABLE salt (salt BLOB NOT NULL);
 INSERT INTO salt VALUES (randomblob(16));
 CREATE TABLE sightings (source TEXT PRIMARY KEY, sighting TEXT NOT NULL, product INTEGER);
 """
-_SECOND_VERSION = """
+_SECOND_VERSION = f"""
 CREATE INDEX products_by_start ON products (found_from);
 ALTER TABLE products ADD COLUMN variants_from TEXT;
+ALTER TABLE products ADD COLUMN last_sighting BLOB;
 ALTER TABLE offers ADD COLUMN standing TEXT;
+CREATE TABLE seen_again (product INTEGER PRIMARY KEY, at TEXT NOT NULL);
+{unchanged_pages.TABLES}
 """
 
 

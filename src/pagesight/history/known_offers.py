@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pagesight.history.sightings import Offer
+from pagesight.products.identity import variant_key
 
 
 class Standing(StrEnum):
@@ -33,20 +34,22 @@ def known_offers(database: sqlite3.Connection, product: int) -> list[KnownOffer]
     return list(map(KnownOffer._make, rows))
 
 
-def paired(known: Sequence[KnownOffer], seen: Sequence[Offer]) -> list[tuple[Offer, KnownOffer | None]]:
+def paired(
+    known: Sequence[KnownOffer], seen: Sequence[Offer], product: str | None = None
+) -> list[tuple[Offer, KnownOffer | None]]:
     """By their names, since shops renumber their codes. A variant whose name has gone is told by its code."""
     names = {offer.variant for offer in seen}
     codes = Counter(one.sku for one in known)  # variants may all bear the product's
     by_name = {one.variant: one for one in known}
+    respelt = {variant_key(one.variant, product): one for one in known if one.variant and one.variant not in names}
     by_both = {(one.variant, one.sku): one for one in known}
     renamed = {
         one.sku: one for one in known if one.variant and one.sku and one.variant not in names and codes[one.sku] == 1
     }
-    return [
-        (offer, by_both.get((offer.variant, offer.sku)) or by_name.get(offer.variant) or _renamed(offer, renamed))
-        for offer in seen
-    ]
-
-
-def _renamed(offer: Offer, renamed: dict[str, KnownOffer]) -> KnownOffer | None:
-    return renamed.pop(offer.sku or "", None) if offer.variant else None
+    pairs = []
+    for offer in seen:
+        found = by_both.get((offer.variant, offer.sku)) or by_name.get(offer.variant)
+        if offer.variant and not found:
+            found = respelt.pop(variant_key(offer.variant, product), None) or renamed.pop(offer.sku or "", None)
+        pairs.append((offer, found))
+    return pairs

@@ -50,7 +50,7 @@ class Ledger:
         if seen.outcome == Outcome.PRODUCT and self.is_gone(product):
             yield Difference("back", None, None, lowest_price(seen), seen.currency)
         known = known_offers(self._database, product)
-        pairs = paired(known, seen.offers)
+        pairs = paired(known, seen.offers, seen.description.get("name"))
         for offer, before in pairs:
             if before and (before.is_on_offer or seen.read_from == "card"):
                 yield from self._price_change(before.id, offer, seen)
@@ -139,8 +139,8 @@ class Ledger:
         """Only what is new takes a row."""
         execute = self._database.execute
         execute(
-            "UPDATE products SET seen_at = ?, is_gone = ? WHERE id = ?",
-            (seen.at, seen.outcome == Outcome.GONE, product),
+            "UPDATE products SET seen_at = ?, is_gone = ?, last_sighting = ? WHERE id = ?",
+            (seen.at, seen.outcome == Outcome.GONE, seen.digest, product),
         )
         if seen.outcome == Outcome.GONE:
             return
@@ -150,7 +150,7 @@ class Ledger:
         execute(f"UPDATE products SET {updates} WHERE id = ?", (*columns.values(), product))
         for address in set(seen.addresses):
             execute("REPLACE INTO addresses VALUES (?, ?)", (address, product))
-        pairs = paired(known_offers(self._database, product), seen.offers)
+        pairs = paired(known_offers(self._database, product), seen.offers, seen.description.get("name"))
         written = [self._write_offer(product, known.id if known else None, offer, seen) for offer, known in pairs]
         self._write_standings(product, written, seen)
 

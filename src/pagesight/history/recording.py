@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from pagesight.common.files import locked
+from pagesight.crawling.unchanged_pages import UnchangedPages
 from pagesight.fetching.responses import now
 from pagesight.history import known_products
 from pagesight.history.alerts import Alerts
@@ -16,6 +17,7 @@ from pagesight.history.ledger import Difference, Ledger, lowest_price
 from pagesight.history.sightings import Outcome, Sighting, address_key, sighting_of
 from pagesight.layouts.store import LayoutStore
 from pagesight.record.result import Result
+from pagesight.record.schema import Schema
 
 Read = Callable[[list[str]], Iterable[Result]]  # a result for each source, in order
 
@@ -41,7 +43,7 @@ class Recording:
             unfinished = "SELECT id FROM runs WHERE finished_at IS NULL"
             database.execute(f"UPDATE changes SET run = ? WHERE run IN ({unfinished})", [self._run])
             if not resume:
-                database.execute("DELETE FROM sightings")
+                self._forget_sightings()
 
     def add(self, result: Result, *, found_from: str | None = None, at: str | None = None) -> None:
         """`at` is the time for a result that has none."""
@@ -50,7 +52,18 @@ class Recording:
     def add_sightings(self, sightings: Iterable[Sighting]) -> None:
         with self._database:
             for seen in sightings:
-                self._keep(seen)
+                if product := self._as_it_was(seen):  # as most are, and those need no further look
+                    self._database.execute("REPLACE INTO seen_again VALUES (?, ?)", (product, seen.at))
+                else:
+                    self._keep(seen)
+
+    def has_changed(self, result: Result) -> bool:
+        """Whether a known product has another price or stock. Nothing is noted."""
+        seen = sighting_of(result, now())
+        return bool(self._differences(known_products.known_at(self._database, seen.addresses[1]), seen))
+
+    def unchanged_pages(self, reader: str, schema: Schema) -> UnchangedPages:
+        return UnchangedPages(self._database, reader, schema)
 
     def revisit(self, starts: Iterable[str], is_wanted: Callable[[str], bool], read: Read) -> None:
         """Opens the products that earlier crawls from these starts found, and that this one did not meet."""
@@ -75,9 +88,10 @@ class Recording:
         self._suspect_restocks()
         self._check_doubts(read_again)
         with self._database as database:
+            database.execute("UPDATE products SET seen_at = max(seen_at, at) FROM seen_again WHERE id = product")
             for product, seen in self._sightings():
                 self._write(product, seen)
-            database.execute("DELETE FROM sightings")
+            self._forget_sightings()
         self.warnings += self._alerts.send(self._database)
         with self._database as database:
             database.execute("UPDATE runs SET finished_at = ? WHERE id = ?", (now(), self._run))
@@ -87,6 +101,20 @@ class Recording:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _forget_sightings(self) -> None:
+        self._database.execute("DELETE FROM sightings")
+        self._database.execute("DELETE FROM seen_again")
+
+    def _as_it_was(self, seen: Sighting) -> int | None:
+        """The product whose last sighting was the same in all but its time."""
+        asking = "SELECT id FROM addresses JOIN products ON id = product WHERE address = ? AND last_sighting = ?"
+        is_there = seen.outcome == Outcome.PRODUCT
+        return (
+            one(self._database, f"{asking} AND seen_at <= ?", seen.addresses[1], seen.digest, seen.at)
+            if is_there
+            else None
+        )
 
     def _keep(self, seen: Sighting, product: int | None = None) -> None:
         keeping = "INSERT INTO sightings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET sighting = ?2, product = ?3"
@@ -103,6 +131,7 @@ class Recording:
         """By address first, so that a description can only claim a product that is not at its address."""
         with self._database as database:
             database.execute("DELETE FROM met")
+            database.execute("INSERT INTO met SELECT product, 1 FROM seen_again")
             reached: dict[str, int] = {}
             for _, seen in self._sightings():
                 self._assign(seen, product := known_products.by_address(database, seen))
@@ -140,7 +169,10 @@ class Recording:
 
     def _withhold_mass_losses(self) -> None:
         """A shop does not drop most of its products or prices overnight. It has changed its pages, or is down."""
-        lost, shops = Counter[str](), Counter[str]()
+        again = self._database.execute(
+            "SELECT shop, count(*) FROM seen_again JOIN products ON id = product GROUP BY shop"
+        )
+        lost, shops = Counter[str](), Counter[str](dict(again))
         for product, seen in self._sightings():
             if product is not None and seen.outcome != Outcome.UNREAD and not self._ledger.is_gone(product):
                 is_gone = seen.outcome == Outcome.GONE and not self._is_there(product)

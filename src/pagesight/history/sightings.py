@@ -2,11 +2,12 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from urllib.parse import parse_qsl
 
 from pagesight.common.addresses import is_url
+from pagesight.products.identity import digest
 from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.record.keys import MIN_PROBABILITY, VARIANTS_INCOMPLETE, PageType
 from pagesight.record.result import Result
@@ -50,7 +51,7 @@ class Sighting:
     url: str  # where that led
     at: str
     outcome: Outcome
-    read_from: str | None = None  # browser, html or card
+    read_from: str | None = None  # browser, html, card or feed
     description: dict[str, str] = field(default_factory=dict)
     currency: str | None = None
     offers: tuple[Offer, ...] = ()
@@ -68,8 +69,13 @@ class Sighting:
         """The one that was asked for, and the one that answered."""
         return address_key(self.source if is_url(self.source) else self.url), address_key(self.url)
 
+    @property
+    def digest(self) -> bytes:
+        """Of all but its time."""
+        return digest([value for name, value in vars(self).items() if name != "at"])
+
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(vars(self), default=vars)
 
     @staticmethod
     def from_json(text: str) -> "Sighting":

@@ -9,6 +9,8 @@ from pagesight.record.result import Result
 from pagesight.values import plain
 
 BY_LAYOUT, BY_MODEL, IN_BROWSER = "layout", "model", "browser"
+BY_FEED, UNCHANGED = "feed", "unchanged"
+UNCHANGED_STATUS = 304
 AGREED, DISAGREED, FAILED = "audits agreed", "audits disagreed", "audits failed"
 
 _AUDITED = ("name", "price", "regular_price", "currency", "availability")
@@ -29,6 +31,8 @@ def differences(first: Result, second: Result, *, needs_items: bool) -> list[str
 
 
 def way_of(result: Result) -> str:
+    if result.http_status == UNCHANGED_STATUS:
+        return UNCHANGED
     return BY_LAYOUT if result.layout else IN_BROWSER if result.read_with == "browser" else BY_MODEL
 
 
@@ -40,6 +44,8 @@ def told(counts: Mapping[str, int]) -> str:
     counts = Counter(counts)
     ways = f"read {counts[BY_LAYOUT]:,} by layouts, {counts[BY_MODEL]:,} by the model"
     ways += f" and {counts[IN_BROWSER]:,} in a browser"
+    ways += f", took {counts[BY_FEED]:,} from the feed" * bool(counts[BY_FEED])
+    ways += f", and {counts[UNCHANGED]:,} had not changed" * bool(counts[UNCHANGED])
     if not (audits := counts[AGREED] + counts[DISAGREED] + counts[FAILED]):
         return ways
     failed = f", {counts[FAILED]:,} could not be made" * bool(counts[FAILED])

@@ -32,6 +32,7 @@ _WITHOUT_A_PLACE = {
     "script": "a script's data",
     "form": "a form",
     "address": "the address",
+    "feed": "the feed",
 }
 
 

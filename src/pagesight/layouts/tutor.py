@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 _FIRST_GAP, _LONGEST_GAP = 8, 100  # pages of a layout from one audit to the next. The gap doubles with each that agrees
 _MOST_HELD = 5000  # pages of all shops that wait for an audit. Each shop may hold a quarter of the longest gap
+_MOST_HELD_ITEMS = 10_000  # on those pages, in all shops. A listing takes the room of many products
 _SURE = 0.95  # the chance that a page shows a product
 _MOST_REPEATS = 3  # of one page. The last is the model's, and stands
 
@@ -58,7 +59,7 @@ class Tutor(Generic[T]):
         self._site, self._schooling = site, schooling
         stored = (store.load(site, schooling.teacher) for store in schooling.stores)
         self.shop = next(filter(None, stored), None) or ShopLayouts(schooling.teacher)
-        self.counts = Counter[str]()
+        self.counts, self.trusts_validators = Counter[str](), True
         self._is_ending, self._neighbours = False, Neighbours(schooling.shops)
         self._longest_gap = min(_LONGEST_GAP, max(_LONGEST_GAP // 4, _MOST_HELD // schooling.shops))
         self._advice, self._reviewed = self.shop.advice(is_ending=False), object()
@@ -157,6 +158,10 @@ class Tutor(Generic[T]):
 
     def _take(self, page: Page[T], lessons: Sequence[Lesson]) -> None:
         assert page.result
+        if page.result.http_status == audits.UNCHANGED_STATUS:  # the shop's word is audited like a layout's
+            page.layout = audits.UNCHANGED
+            self._unaudited[page.layout].append(page)
+            return
         if not lessons:
             self._release([page])
             return
@@ -187,6 +192,7 @@ class Tutor(Generic[T]):
             self.counts[audits.FAILED] += 1
         elif differing := audits.differences(page.result, result, needs_items=self._schooling.needs_items):
             self.counts[audits.DISAGREED] += 1
+            self.trusts_validators &= page.layout != audits.UNCHANGED
             self._gaps[page.layout] = _FIRST_GAP
             self._forget(page.layout, None if {"page_type", "items"} & set(differing) else differing)
             self._repeat([other for other in batch if other is not page])
@@ -216,16 +222,23 @@ class Tutor(Generic[T]):
                 outdated = list(filter(self._is_outdated, pages))
                 pages[:] = filterfalse(self._is_outdated, pages)
                 self._repeat(outdated)
-        for name in [name for name, pages in self._unaudited.items() if len(pages) >= self._gaps[name]]:
+        for name in list(filter(self._is_due_for_an_audit, self._unaudited)):
             self._audit(name)
         for name in [name for name in self._early if self._has_its_evidence(name)]:
             self._release(self._early.pop(name))
+
+    def _is_due_for_an_audit(self, name: str) -> bool:
+        pages = self._unaudited[name]
+        items = sum(len(page.result.items) for page in pages if page.result)
+        return len(pages) >= self._gaps[name] or items * self._schooling.shops > _MOST_HELD_ITEMS
 
     def _is_outdated(self, page: Page[T]) -> bool:
         """Whether what has been learnt since it was sent might change its record."""
         result, layout = page.result, self.shop.layouts.get(page.layout)
         if not result or page.repeats >= _MOST_REPEATS:
             return False
+        if page.layout == audits.UNCHANGED and not self.trusts_validators:
+            return True
         if layout and layout.needs_browser and result.read_with != "browser":
             return page.guide.minds_scripts(PageType(layout.page_type))
         if result.page_type != PageType.PRODUCT:

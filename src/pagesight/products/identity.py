@@ -4,6 +4,7 @@ An address never merges two pages by itself, since canonical links are often wro
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -90,6 +91,17 @@ def likeness_across_editions(field: Callable[[str], Field | None]) -> bytes | No
     if code:
         return digest(("code", code.value))
     return digest(("picture", picture_key(str(picture.value)))) if picture else None
+
+
+def variant_key(name: str | None, product: str | None) -> frozenset[str]:
+    """The same for a variant's name as a page's markup, its controls and a feed spell it.
+
+    >>> variant_key("Moss Jug - Large / Dark blue", "Moss Jug") == variant_key("dark-blue / large", "Moss Jug")
+    True
+    """
+    return frozenset(map(plain, re.split(r" [/-] |, ", name or ""))) - set(
+        map(plain, re.split(r" [/-] |, ", product or ""))
+    )
 
 
 def digest(sign: object) -> bytes:

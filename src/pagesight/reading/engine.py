@@ -7,14 +7,16 @@ from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import PageError, PagesightError
 from pagesight.common.turns import by_turns
 from pagesight.crawling.crawl import Crawl
+from pagesight.crawling.feed_run import FeedUse
 from pagesight.crawling.scheduler import Scheduler
 from pagesight.crawling.scope import Scope
+from pagesight.crawling.shop_scheduler import Means
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.layouts.guide import Guide
@@ -23,11 +25,13 @@ from pagesight.layouts.tutor import Schooling
 from pagesight.layouts.tutors import Tutors
 from pagesight.models import BOOSTED
 from pagesight.page.rendering import Handling, Picture
+from pagesight.products.feeds.records import FIELDS as FEED_FIELDS
+from pagesight.products.identity import digest
 from pagesight.reading.guided_runs import GuidedRun
 from pagesight.reading.loader import Loaded, Loader
 from pagesight.reading.reader import Reader
 from pagesight.reading.visits import Browser, Visitor
-from pagesight.reading.wanted import Wanted
+from pagesight.reading.wanted import VARIANTS, Wanted
 from pagesight.reading.workers import Workers
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
@@ -35,6 +39,9 @@ from pagesight.sources.backlog import Backlog
 from pagesight.sources.documents import check_base_url
 from pagesight.sources.named_sites import NamedSites
 from pagesight.sources.requests import Request, Source, requests_for
+
+if TYPE_CHECKING:
+    from pagesight.history.recording import Recording
 
 _log = logging.getLogger("pagesight")
 
@@ -131,17 +138,36 @@ class Engine:
         return (reading.result().result for _, reading in in_order(start, sources, at_once))
 
     def scheduler(
-        self, scope: Scope, state: Path | None = None, stores: Sequence[LayoutStore] = (), *, is_fetched: bool = False
+        self,
+        scope: Scope,
+        state: Path | None = None,
+        recording: "Recording | None" = None,
+        *,
+        is_fetched: bool = False,
+        only_watches: bool = False,
     ) -> Scheduler:
-        """`is_fetched` says that a front end gets the pages."""
+        """`is_fetched` says that a front end gets the pages, and `only_watches` that only the history gets records."""
         if not self.schema.is_product:
             raise PagesightError(
                 f"A crawl looks for products, and the model {self.reader.card.label} has other fields."
             )
         if scope.listings_only:
             self.warn_if_blind_to_listings()
+        stores = [recording.layouts] if recording else []
         schooling = self._schooling(self._browser if is_fetched else self._crawl_browser, stores)
-        return Scheduler(scope, self.schema, state, uses_robots=self.loader.network.options.robots, schooling=schooling)
+        feeds = FeedUse(
+            self.reader.from_a_feed(self.fields),
+            only_watches or scope.listings_only or FEED_FIELDS.issuperset(self.fields),
+            VARIANTS in self.fields,
+            recording.has_changed if recording else None,
+        )
+        reader = digest(
+            (self.reader.teacher, self.fields, self.reader.min_confidence, self.loader.network.options)
+        ).hex()
+        unchanged = recording.unchanged_pages(reader, self.schema) if recording and not self._screenshots else None
+        uses_feeds = scope.uses_feeds and not self._screenshots
+        means = Means(self.loader.network.options.robots, schooling, feeds if uses_feeds else None, unchanged)
+        return Scheduler(scope, self.schema, state, means)
 
     def crawl(self, scheduler: Scheduler) -> Crawl:
         return Crawl(scheduler, self.crawl_visit, at_once=_UNORDERED * self.loader.jobs, a_shop=self._a_host)

@@ -141,6 +141,7 @@ class Extractor:
         exclude: str | Iterable[str] = (),
         listings_only: bool = False,
         state: str | os.PathLike[str] | None = None,
+        feeds: bool = True,
     ) -> Crawl:
         """An iterator with a result for each of the shops' products. Its `summaries` say whether that was all.
 
@@ -151,8 +152,9 @@ class Extractor:
             exclude: Regular expressions for addresses that are never opened.
             listings_only: Take each product from its card in a listing, and do not open its page.
             state: A file that keeps the crawl, and from which an interrupted one goes on.
+            feeds: Whether to use the catalogue that a Shopify or WooCommerce shop publishes.
         """
-        scope = Scope.of(shops, max_pages, include, exclude, listings_only)
+        scope = Scope.of(shops, max_pages, include, exclude, listings_only, feeds)
         return self.engine.crawl(self.engine.scheduler(scope, Path(state) if state else None))
 
     async def aextract(

@@ -15,7 +15,7 @@ from pagesight.common.background import BackgroundLoop, in_order
 from pagesight.common.errors import ErrorCode, PageError, PagesightError
 from pagesight.fetching.network import Network
 from pagesight.fetching.options import Fetching
-from pagesight.fetching.responses import now, status_error
+from pagesight.fetching.responses import conditions_from, now, status_error
 from pagesight.page import RenderTree
 from pagesight.page.blocking import refusal
 from pagesight.page.rendering import Handling, Rendered
@@ -156,7 +156,7 @@ class Loader:
         if error := status_error(response.status, response.reason, response.headers, response.url):
             error.body = response.content
             raise error
-        fetched = Fetched(response.url, now(), response.status, response.size)
+        fetched = Fetched(response.url, now(), response.status, response.size, conditions_from(response.headers))
         html = await asyncio.to_thread(fetched_html, response.content, content_type, fetched)
         return Unparsed(html, None, time.monotonic() - began)
 

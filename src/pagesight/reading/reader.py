@@ -35,7 +35,7 @@ from pagesight.reading.loader import Loaded, rendered
 from pagesight.reading.priors import prior_of, prior_of_layouts, with_prior
 from pagesight.reading.records import RecordMaker
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
-from pagesight.record.keys import Failure, Field
+from pagesight.record.keys import Failure, Field, PageType
 from pagesight.record.product import OFFER_FIELDS
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
@@ -102,6 +102,17 @@ class Reader:
             return Visit(Result(source=name, model=self.card.label), missing_sheets=missing.addresses)
         except Exception as error:
             return Visit(self.failed(name, error, wanted.fields))
+
+    def from_a_feed(self, wanted: Collection[str]) -> Result:
+        """What all of a feed's records share."""
+        return Result(
+            source="",
+            model=self.card.label,
+            page_type=PageType.PRODUCT,
+            probability=1.0,
+            read_with="feed",
+            _schema=self.schema(wanted),
+        )
 
     def failed(self, name: str, error: Exception, wanted: Collection[str]) -> Result:
         if isinstance(error, MemoryError):

@@ -19,6 +19,7 @@ from pagesight.page.blocking import refusal
 from pagesight.page.outages import outage
 from pagesight.page.rendering import Rendered
 from pagesight.page.scripts import has_scripts
+from pagesight.products.feeds import feed_of
 from pagesight.products.identity import likeness_across_editions, page_identities
 from pagesight.products.picker import Picker
 from pagesight.products.variant_offers import inheriting, with_stock_of_variants
@@ -149,6 +150,7 @@ def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -
             leads=find_leads(tree, result.items, result.next_page, cart.node if cart else None, page.finds.links),
             bearings=visit.bearings if visit.identities else bearings_of(tree, result, result.fields.get),
             extent=_extent(page, result),
+            feed=feed_of(tree) if wanted.is_start else None,
             is_cut_short=page.finds.is_cut_short,
         )
     if wanted.checks_need_for_browser or wanted.is_crawled:

@@ -12,6 +12,7 @@ from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Options
 from pagesight.page import RenderTree
 from pagesight.page.rendering import Choosing, Handling
+from pagesight.products.identity import variant_key
 from pagesight.products.option_groups import without_the_name
 from pagesight.products.picker import Picker
 from pagesight.products.variant_offers import inheriting, with_stock_of_variants
@@ -31,6 +32,15 @@ def as_it_stands(visit: Visit) -> Visit:
     """For options whose choice changes nothing."""
     assert visit.picker
     return _with_variants(visit, inheriting(visit.result.variants, visit.picker.price, visit.picker.stock_status))
+
+
+def from_the_feed(visit: Visit, variants: Sequence[Variant]) -> Visit:
+    """Only the page knows their steps."""
+    steps = {variant_key(" / ".join(one.options.values()), None): one.steps for one in visit.result.variants}
+    chosen = (steps.get(variant_key(" / ".join(one.options.values()), None), ()) for one in variants)
+    return _with_variants(
+        visit, [replace(one, steps=its_steps) for one, its_steps in zip(variants, chosen, strict=True)]
+    )
 
 
 async def by_choosing(

@@ -89,12 +89,13 @@ class Visitor:
     ) -> Visit:
         """`fetched` is the page, where a front end has got it."""
         if task.kind.is_page:
-            wanted = Wanted(fields, is_crawled=True, prior=ITEM_PRIOR * (task.kind == Kind.ITEM), guide=task.guide)
-            request = fetched or task.request
-            visit = await self.visit(
-                request, None, wanted, browser, handling, keeps_to_its_site=task.kind != Kind.START
+            prior, is_start = ITEM_PRIOR * (task.kind == Kind.ITEM), task.kind == Kind.START
+            wanted = Wanted(
+                fields, is_crawled=True, is_start=is_start, prior=prior, guide=task.guide, known_variants=task.variants
             )
-            has_menus = task.kind == Kind.START and visit.has_scripts and not (fetched or task.is_repeat)
+            request = fetched or task.request
+            visit = await self.visit(request, None, wanted, browser, handling, keeps_to_its_site=not is_start)
+            has_menus = is_start and visit.has_scripts and not (fetched or task.is_repeat)
             return await self._with_menus(request, visit, wanted) if has_menus and browser != Browser.NEVER else visit
         try:
             content = await self._loader.network.download(LivePage(task.url, task.gets_headers, task.session))
@@ -138,6 +139,8 @@ class Visitor:
         async def read_state(tree: RenderTree) -> Picker | None:
             return (await self._workers.read(request.name, Rendered(tree), of_a_variant)).picker
 
+        if wanted.known_variants:
+            return variants.from_the_feed(visit, wanted.known_variants)
         if visit.picker.has_links:
             is_idle = variants.is_idle(visit, wanted.guide, Options.LINKS)
             return visit.without_linked_variants() if is_idle else await variants.by_their_pages(visit, read_page)
@@ -242,11 +245,13 @@ class Visitor:
             sheets = {**sheets, **more}
             visit = await self._workers.read(request.name, replace(page, sheets=sheets), wanted)
         with_rules = [address for address, rules in sheets.items() if rules]
-        return replace(visit, lessons=tuple(replace(lesson, sheets=with_rules) for lesson in visit.lessons))
+        lessons = tuple(replace(lesson, sheets=with_rules) for lesson in visit.lessons)
+        return replace(visit, lessons=lessons, conditions=fetched.conditions)
 
 
 def _moved(request: Request, url: str) -> Request:
     """The user's headers and password are for the origin that was asked for."""
+    request = replace(request, conditions={})
     if isinstance(request.source, str) and origin_of(url) == origin_of(request.source):
         return replace(request, source=with_credentials_of(request.source, url))
     return replace(request, source=url, gets_headers=False)

@@ -15,8 +15,8 @@ VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
 MARKUP_DISAGREES, VARIANTS_INCOMPLETE = "markup_disagrees", "variants_incomplete"  # warnings' codes
 
-Origin = Literal["page", "markup", "script", "form", "address"]
-ReadWith = Literal["browser", "html", "card"]
+Origin = Literal["page", "markup", "script", "form", "address", "feed"]
+ReadWith = Literal["browser", "html", "card", "feed"]
 Value = str | Decimal | int | list[Any]
 
 _PLACE = ("text", "xpath", "selector", "box")
@@ -127,7 +127,7 @@ class Record:
     input: Annotated[Mapping[str, str], "The other columns of the page's row in a list."] = field(default_factory=dict)
     items: Annotated[tuple[Item, ...], "Of a listing."] = ()
     next_page: Annotated[Field | None, "Of a listing. Its value is null for a button without an address."] = None
-    read_with: Annotated[ReadWith | None, "Whether it was rendered, only parsed, or taken from a listing."] = None
+    read_with: Annotated[ReadWith | None, "Whether it was rendered, parsed, or taken from a listing or a feed."] = None
     layout: Annotated[str | None, "The name of the shop's learnt layout that read the page."] = None
 
     def __post_init__(self) -> None:

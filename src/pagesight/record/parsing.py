@@ -20,7 +20,7 @@ def record_keys(record: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
         "error": error and Failure(ErrorCode(error["code"]), error["message"]),
         "page_type": page_type and PageType(page_type),
         "fields": _fields(record["fields"], schema),
-        "variants": tuple(map(_variant, record.get("variants", ()))),
+        "variants": tuple(map(variant_from, record.get("variants", ()))),
         "warnings": tuple(PageWarning(**warning) for warning in record.get("warnings", ())),
         "items": tuple(Item(item["probability"], _fields(item["fields"], PRODUCT)) for item in record.get("items", ())),
         "next_page": _field(record.get("next_page"), is_amount=False),
@@ -44,7 +44,7 @@ def _field(field: Mapping[str, Any] | None, *, is_amount: bool) -> Field | None:
     return Field(**{**field, **typed})
 
 
-def _variant(variant: Mapping[str, Any]) -> Variant:
+def variant_from(variant: Mapping[str, Any]) -> Variant:
     amounts = {key: _amount(variant.get(key)) for key in ("price", "regular_price")}
     return Variant(**{**variant, **amounts, "steps": tuple(variant.get("steps", ()))})
 

@@ -1,8 +1,8 @@
 """The kinds of document that can be rendered, and the names of their files."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class LivePage:
     url: str
     gets_headers: bool = True  # not if another site has named it, as a sitemap may
     session: Session = Session.JOINS
+    conditions: Mapping[str, str] = field(default_factory=dict)  # headers for plain HTTP, such as If-None-Match
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Fetched:
     at: str | None
     status: int
     size: int | None = None  # bytes that this run transferred
+    conditions: Mapping[str, str] = field(default_factory=dict)  # from its validators
 
 
 @dataclass(frozen=True)

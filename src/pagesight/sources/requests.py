@@ -29,13 +29,14 @@ class Request:
     gets_headers: bool = True
     fault: tuple[str, str] | None = None  # the code and message of an error that is already known
     session: Session = Session.JOINS
+    conditions: Mapping[str, str] = field(default_factory=dict)
 
     def opened(self) -> documents.Source:
         """What to load."""
         if self.fault:
             raise PageError(ErrorCode(self.fault[0]), self.fault[1])
-        is_usual = self.gets_headers and self.session == Session.JOINS
-        return self.source if is_usual else LivePage(str(self.source), self.gets_headers, self.session)
+        is_usual = self.gets_headers and self.session == Session.JOINS and not self.conditions
+        return self.source if is_usual else LivePage(str(self.source), self.gets_headers, self.session, self.conditions)
 
 
 Source = str | os.PathLike | bytes | Request  # what `Extractor` takes

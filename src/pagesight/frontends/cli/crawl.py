@@ -33,6 +33,9 @@ def crawl(
     listings_only: Annotated[
         bool, typer.Option("--listings-only", help="Take each product from its card, and do not open its page.")
     ] = False,
+    no_feeds: Annotated[
+        bool, typer.Option("--no-feeds", help="Do not use the catalogue that a shop's platform publishes.")
+    ] = False,
     max_pages: Annotated[int | None, typer.Option(metavar="N", help="The most pages to open in each shop.")] = None,
     include: Annotated[
         list[str] | None, typer.Option(metavar="REGEX", help="Only products whose address has this; may be repeated.")
@@ -57,7 +60,7 @@ def crawl(
 
     destination: Destination = options.pop("destination").beside(options["watch"])
     starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
-    scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only)
+    scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only, not no_feeds)
     if summary_file:
         _check_summary_file(summary_file, [destination.path, options["watch"] and options["watch"].history, *shops])
     if watch := options.pop("watch"):
@@ -66,7 +69,9 @@ def crawl(
         engine = stack.enter_context(Extractor(**options)).engine
         file = destination.open(stack, engine.schema)
         recording = watch and watch.begin(stack, engine, resume=False)  # a resumed crawl gives all its products again
-        scheduler = engine.scheduler(scope, _state_file(destination), [recording.layouts] if recording else [])
+        scheduler = engine.scheduler(
+            scope, _state_file(destination), recording, only_watches=not destination.takes_records and bool(watch)
+        )
         if destination.retry_failed:
             scheduler.retry_failed()
         if not scheduler.waiting:
