@@ -68,6 +68,8 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
 	PYTHONPATH=.:tests $(BIN)/python benchmarks/history_size.py
 	tar -C $(PAGES) -xf $(SHOPS)/train.tar.zst
 	$(BIN)/python benchmarks/layouts.py $$(dirname $(PAGES)/*/site)
+	$(BIN)/python benchmarks/variants.py $(PAGES)
+	PYTHONPATH=tests:tests/traps $(BIN)/python benchmarks/feeds.py
 	$(BIN)/python benchmarks/thirty_days.py $(PAGES)/tea
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 

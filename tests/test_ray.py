@@ -7,7 +7,9 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from shops import running
 from support import CASES, COMMAND, HASTY, cases, read_lines, run, shop, wait_until
+from tiny_shops import TinyShop
 
 pytestmark = pytest.mark.ray
 
@@ -67,3 +69,11 @@ def test_a_crawl_on_the_cluster(cluster, whole_shop, tmp_path):
     found = sorted(record["fields"]["name"]["value"] for record in read_lines(tmp_path / "out.jsonl"))
     assert found == sorted(product.name for product in whole_shop.products)
     assert sum(bool(record["layout"]) for record in read_lines(tmp_path / "out.jsonl")) >= 20
+
+
+def test_a_feed_on_the_cluster(cluster, tmp_path):
+    with running(TinyShop("feed_of_shopify")) as server:
+        options = ["--ray", cluster, "--host-rate=0", "--listings-only", "--no-browser", "-o", tmp_path / "out.jsonl"]
+        done = run("crawl", server.url, *options)
+    assert done.returncode == 0, done.stderr
+    assert [record["read_with"] for record in read_lines(tmp_path / "out.jsonl")] == ["feed"] * 120

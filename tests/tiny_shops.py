@@ -32,9 +32,9 @@ def shops():
 class TinyShop(ThreadingHTTPServer):
     daemon_threads, request_queue_size = True, 64
 
-    def __init__(self, name):
+    def __init__(self, name=None, *, respond=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.module = runpy.run_path(str(FOLDER / f"{name}.py"))
+        self.module = runpy.run_path(str(FOLDER / f"{name}.py")) if name else {"respond": respond}
         self.url, self.day, self.requests = f"http://127.0.0.1:{self.server_port}/", 0, []
 
     def check_requests(self):

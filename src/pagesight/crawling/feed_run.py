@@ -36,6 +36,7 @@ class FeedUse(NamedTuple):
     gives_records: bool  # a feed has all that was asked for
     gives_variants: bool
     has_changed: Callable[[Result], bool] | None = None  # since the last run
+    corrected_sites: frozenset[str] = frozenset()  # a correction applies only to pages
 
 
 class Stage(StrEnum):
@@ -48,7 +49,7 @@ class Stage(StrEnum):
 
 class FeedRun:
     def __init__(self, store: FeedStore, shop: Shop, scope: Scope, follower: Follower, use: FeedUse):
-        self._store, self._shop, self._scope, self._follower, self.use = store, shop, scope, follower, use
+        self._store, self._shop, self._scope, self._follower, self._use = store, shop, scope, follower, use
         self._lists: list[str] = []  # that are still to be read
         self._page = self._pages = 0  # the last that was read of the first list, and the number in all
         self._sample: list[Entry] = []  # that are still to be opened
@@ -66,6 +67,10 @@ class FeedRun:
     @property
     def is_trusted(self) -> bool:
         return self._shop.feed_stage == Stage.TRUSTED
+
+    @property
+    def gives_records(self) -> bool:
+        return self._use.gives_records and self._use.corrected_sites.isdisjoint(self._shop.sites)
 
     def offer(self, feed: Feed) -> None:
         if self._shop.feed_stage == Stage.UNKNOWN and site_name(feed.root) in self._shop.sites:
@@ -131,14 +136,14 @@ class FeedRun:
         return self._store.product(key) if self.is_trusted else None
 
     def records(self) -> Iterator[Result]:
-        blank = replace(self.use.blank, fetched_at=now())
+        blank = replace(self._use.blank, fetched_at=now())
         for entry in self._store.products():
             yield record_of(
                 entry,
                 blank,
                 self._currency,
                 self._shown.get(self._follower.key(entry.url)),
-                has_variants=self.use.gives_variants,
+                has_variants=self._use.gives_variants,
             )
 
     def _begin(self, feed: Feed) -> None:
@@ -186,7 +191,7 @@ class FeedRun:
 
     def _changed(self) -> list[Entry]:
         """Some of those that the history knows otherwise."""
-        if not (has_changed := self.use.has_changed) or not self.use.gives_records:
+        if not (has_changed := self._use.has_changed) or not self.gives_records:
             return []
         changed = (self._follower.key(record.source) for record in self.records() if has_changed(record))
         keys = list(islice((key for key in changed if key not in self._shown), 4 * _CHANGES_SAMPLED))

@@ -26,8 +26,6 @@ class Shop:
     feed: list[str] | None = None  # its platform and root
     feed_stage: str = ""
     feed_note: str = ""  # what became of it, in words
-    product_shapes: list[str] | None = (
-        None  # of the addresses that are still worth a visit, once a feed has given records
-    )
-    trusts_validators: bool = True  # until an audit shows that a page has changed although the shop said otherwise
+    # Of the addresses that are still worth a visit, once a feed has given records.
+    product_shapes: list[str] | None = None
     has_lists: bool = False  # beyond its start

@@ -54,7 +54,8 @@ class ShopScheduler:
         store = FeedStore(frontier.database, number)
         self._feed = means.feeds and FeedRun(store, self.shop, scope, self._follower, means.feeds)
         self._sampled: list[_Visited] = []  # the pages that check the feed, which wait for its verdict
-        self._unchanged = means.unchanged_pages
+        self._site, unchanged = site_name(self.start), means.unchanged_pages
+        self._unchanged = unchanged if unchanged and unchanged.trusts(self._site) else None
         self._catalogue = Catalogue(frontier, self.shop, scope, self._follower)
         self._refusals = self._under_way = 0
         self._held: set[str] = set()  # the pages that have been begun, and are not settled
@@ -77,7 +78,7 @@ class ShopScheduler:
             is_likely_a_product = task.kind in (Kind.ITEM, Kind.IN_SITEMAP, Kind.CARD)
             guide = self.tutor.guide(task.key, self._frontier.card(task.key), is_likely_a_product=is_likely_a_product)
             task = task._replace(guide=guide)
-            if self._unchanged and self.shop.trusts_validators and not self._is_feed_open:
+            if self._unchanged and self.tutor.trusts_validators and not self._is_feed_open:
                 task = task._replace(conditions=self._unchanged.conditions(task.key, guide))
         entry = self._feed.entry_at(task.key) if self._feed else None
         return task._replace(variants=entry.variants) if entry else task
@@ -168,7 +169,7 @@ class ShopScheduler:
 
     def _from_the_feed(self, feed: FeedRun) -> list[Result]:
         """Its records, or else only its addresses."""
-        if feed.use.gives_records:
+        if feed.gives_records:
             self.shop.product_shapes = list(feed.shapes())
             products = self._catalogue.add_records(feed.records())
             self.shop.ways[BY_FEED] = len(products)
@@ -203,11 +204,14 @@ class ShopScheduler:
         page = _Visited(task._replace(guide=None), replace(visit, leads=leads, lessons=(), picker=None, layout=layout))
         if not self.tutor:
             return [page] if task.kind.is_page else []
+        if self._unchanged and self._unchanged.belies_its_validators(task.key, visit):
+            self.tutor.distrust_validators()
         released = self.tutor.note(task.key, visit.result, visit.lessons, page) if task.kind.is_page else []
         if not self._under_way and not self._upcoming():
             released += self.tutor.finish()
         self.shop.ways = dict(Counter(self.shop.ways) + self.tutor.counts)
-        self.shop.trusts_validators &= self.tutor.trusts_validators
+        if self._unchanged and not self.tutor.trusts_validators:
+            self._unchanged.distrust(self._site)
         self.tutor.counts.clear()
         return released
 

@@ -14,12 +14,15 @@ from pagesight.layouts.audits import UNCHANGED_STATUS
 from pagesight.layouts.guide import Guide
 from pagesight.output.jsonl import json_line
 from pagesight.record.keys import PageType
-from pagesight.record.result import result_from
+from pagesight.record.result import Result, result_from
 from pagesight.record.schema import Schema
 
-TABLES = "CREATE TABLE unchanged_pages (key TEXT PRIMARY KEY, reader TEXT, at TEXT, heading TEXT, visit BLOB);"
+TABLES = """
+CREATE TABLE unchanged_pages (key TEXT PRIMARY KEY, reader TEXT, at TEXT, heading TEXT, visit BLOB);
+CREATE TABLE false_validators (site TEXT PRIMARY KEY);
+"""
 
-_LIFETIME = timedelta(days=30)
+_LIFETIME = timedelta(days=7)  # after which a page is read in full, which finds out a shop whose word is false
 
 
 class UnchangedPages:
@@ -29,6 +32,20 @@ class UnchangedPages:
         with database:
             oldest = (datetime.now(UTC) - _LIFETIME).isoformat()
             database.execute("DELETE FROM unchanged_pages WHERE at < ?", [oldest])
+
+    def trusts(self, site: str) -> bool:
+        """Until one of its pages has changed although its validators had not."""
+        return not self._database.execute("SELECT 1 FROM false_validators WHERE site = ?", [site]).fetchone()
+
+    def distrust(self, site: str) -> None:
+        with self._database:
+            self._database.execute("INSERT OR IGNORE INTO false_validators VALUES (?)", [site])
+
+    def belies_its_validators(self, key: str, visit: Visit) -> bool:
+        if not (visit.conditions and (stored := self._column("heading", key))):
+            return False
+        conditions, _, *offer = json.loads(stored)
+        return conditions == visit.conditions and offer != _offer(visit.result)
 
     def conditions(self, key: str, guide: Guide) -> dict[str, str]:
         """The headers to send, if its layout needs no browser and its card says what the page did."""
@@ -47,7 +64,6 @@ class UnchangedPages:
         is_all_in_its_html = result.read_with == "html" and all(one.origin != "page" for one in result.variants)
         if not (visit.conditions and visit.layout and result.page_type == PageType.PRODUCT and is_all_in_its_html):
             return
-        values = (field and str(field.value) for field in map(result.fields.get, ("price", "availability")))
         stored = {
             "record": result.to_dict(),
             "leads": [lead for lead in visit.leads if not lead.is_in_menu],
@@ -58,7 +74,7 @@ class UnchangedPages:
             key,
             self._reader,
             now(),
-            json.dumps([visit.conditions, visit.layout, *values]),
+            json.dumps([visit.conditions, visit.layout, *_offer(result)]),
             zlib.compress(json_line(stored)),
         )
         with self._database:
@@ -80,3 +96,7 @@ class UnchangedPages:
     def _column(self, name: str, key: str) -> Any:
         asking = f"SELECT {name} FROM unchanged_pages WHERE key = ? AND reader = ?"
         return (self._database.execute(asking, (key, self._reader)).fetchone() or [None])[0]
+
+
+def _offer(result: Result) -> list[str | None]:
+    return [str(field.value) if field else None for field in map(result.fields.get, ("price", "availability"))]

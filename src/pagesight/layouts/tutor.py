@@ -146,6 +146,11 @@ class Tutor(Generic[T]):
             self.save()
         return self._take_released()
 
+    def distrust_validators(self) -> None:
+        """The pages that the shop has called unchanged, and that are still held, are read again."""
+        self.trusts_validators = False
+        self._repeat(self._unaudited.pop(audits.UNCHANGED, []))
+
     def save(self) -> None:
         for store in self._schooling.stores if self.shop.layouts else ():
             store.save(self._site, self.shop)

@@ -82,8 +82,9 @@ class Combinations:
 
     def _worded(self, entry: Listed, choices: Sequence[Choice | None]) -> Listed:
         """As the controls word them, if they offer all that the data names: data often has only slugs."""
-        if not entry.variant.name and choices and all(choices):
-            return replace(entry, variant=self._renamed(entry.variant, list(filter(None, choices))))
+        whole = [choice for choice in choices if choice] if all(choices) else []
+        if whole and (not entry.variant.name or _is_named_by_stale_slugs(entry.variant, whole)):
+            return replace(entry, variant=self._renamed(entry.variant, whole))
         options = self._options(choices)
         return (
             replace(entry, variant=replace(entry.variant, options=options))
@@ -102,6 +103,12 @@ class Combinations:
         statuses = (OUT_OF_STOCK if choice.is_sold_out else choice.stock_status for choice in choices)
         status = min(filter(None, statuses), key=lambda status: status != OUT_OF_STOCK, default=None)
         return with_status(self._renamed(Variant(price=price, url=url, origin="form"), choices), status)
+
+
+def _is_named_by_stale_slugs(variant: Variant, choices: Sequence[Choice]) -> bool:
+    """A shop that renames "Black" to "Red" keeps the slug "black"."""
+    said = set(map(plain, (variant.name or "").split(" / ")))
+    return said == {plain(choice.key) for choice in choices} != {plain(choice.label) for choice in choices}
 
 
 def _parts(entry: Listed) -> list[str]:

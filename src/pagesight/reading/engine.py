@@ -160,6 +160,7 @@ class Engine:
             only_watches or scope.listings_only or FEED_FIELDS.issuperset(self.fields),
             VARIANTS in self.fields,
             recording.has_changed if recording else None,
+            frozenset(correction.host for correction in self.reader.corrections),
         )
         reader = digest(
             (self.reader.teacher, self.fields, self.reader.min_confidence, self.loader.network.options)

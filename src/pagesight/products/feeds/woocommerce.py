@@ -11,6 +11,7 @@ from pagesight.products.stock_words import BACK_ORDER, IN_STOCK, LIMITED, OUT_OF
 from pagesight.products.variant_lists import MOST_VARIANTS
 from pagesight.products.variant_offers import with_status
 from pagesight.record.keys import Variant
+from pagesight.values import plain
 from pagesight.values.links import related_address
 
 # Unless they are asked for by name, a shop that hides sold-out goods leaves them out.
@@ -51,7 +52,9 @@ class WooCommerce:
         ]
         if product.variant_ids and not variants and product.offer.availability == IN_STOCK:
             raise LookupError(f"the variations of {product.url} are missing")
-        return replace(product, variants=tuple(variants) if len(variants) > 1 else (), variant_ids=())
+        cheapest = next((variant for variant in variants if variant.price == product.offer.price), product.offer)
+        offer = replace(product.offer, regular_price=cheapest.regular_price)
+        return replace(product, offer=offer, variants=tuple(variants) if len(variants) > 1 else (), variant_ids=())
 
 
 def _entry(item: Any) -> Entry:
@@ -90,7 +93,7 @@ def _status(item: Any) -> str:
 
 
 def _named_variations(item: Any) -> Iterator[tuple[str, Variant]]:
-    """As a page names them: by their slugs, or by their labels where one stands for any value of an attribute."""
+    """As a page names them: by their slugs, unless those mislead, or one stands for any value of an attribute."""
     labels = {
         attribute["name"]: {term["slug"]: text_of(term["name"], has_entities=True) or "" for term in attribute["terms"]}
         for attribute in item["attributes"]
@@ -103,7 +106,6 @@ def _named_variations(item: Any) -> Iterator[tuple[str, Variant]]:
         for slugs in (slugs for slugs in islice(product(*choices), MOST_VARIANTS) if slugs not in seen):
             seen.add(slugs)
             options = {name: labels.get(name, {}).get(slug, slug) for name, slug in zip(names, slugs, strict=True)}
-            yield (
-                str(variation["id"]),
-                Variant(name=text_of(" / ".join(options.values() if has_any else slugs)), options=options),
-            )
+            are_slugs_true = not has_any and list(map(plain, slugs)) == list(map(plain, options.values()))
+            name = " / ".join(slugs if are_slugs_true else options.values())
+            yield str(variation["id"]), Variant(name=text_of(name), options=options)
