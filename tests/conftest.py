@@ -76,6 +76,17 @@ def whole_shop():
 
 
 @pytest.fixture
+def small_shop(whole_shop):
+    whole_shop.products = whole_shop.products[:10]
+    return whole_shop
+
+
+@pytest.fixture
+def history(tmp_path):
+    return tmp_path / "shop.db"
+
+
+@pytest.fixture
 def other_site():
     server = Site()
     yield server

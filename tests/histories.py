@@ -1,13 +1,55 @@
-"""Large histories, made from sightings without reading any page."""
+"""Making and reading histories. Large ones are made from sightings, without reading any page."""
 
 import random
+import sqlite3
 from contextlib import closing
 from datetime import date, timedelta
 
+from typer.testing import CliRunner
+
+import pagesight
+from pagesight.frontends.cli import app
+from pagesight.history.catalogue import read_catalogue
+from pagesight.history.database import reading_history
 from pagesight.history.recording import Recording
 from pagesight.history.sightings import Offer, Outcome, Sighting
 
 FIRST_DAY = date(2026, 1, 1)
+FAST = ["--host-rate=0", "--retries=0", "--no-browser", "-j1"]
+TIMES = {
+    "runs": ("started_at", "finished_at"),
+    "products": ("seen_at",),
+    "prices": ("since",),
+    "stock": ("since",),
+    "changes": ("at",),
+    "alerts": ("at",),
+}
+
+
+def watch(history, *arguments, status=None):
+    """Gives what the run said."""
+    done = CliRunner().invoke(app, [*map(str, arguments), f"--history={history}", *FAST], catch_exceptions=False)
+    assert done.exit_code in ((0, 1) if status is None else [status]) and not done.stdout, done.stderr
+    return done.stderr
+
+
+def news(history):
+    found = pagesight.changes(history)
+    return sorted((change.kind, change.variant or change.name, change.before, change.after) for change in found)
+
+
+def catalogue(history):
+    with reading_history(history) as database:
+        return read_catalogue(database)
+
+
+def shift_times(history, days):
+    """To the next run, that is as if the clock had gone the other way."""
+    with closing(sqlite3.connect(history)) as database, database:
+        for table, columns in TIMES.items():
+            for column in columns:
+                shifted = f"strftime('%Y-%m-%dT%H:%M:%SZ', {column}, '{days} days')"
+                database.execute(f"UPDATE {table} SET {column} = {shifted}")
 
 
 def sighting(number, day, price, is_sold_out=False, name=None):

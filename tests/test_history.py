@@ -10,38 +10,14 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
+from histories import FAST, catalogue, news, record, shift_times, simulate, watch
 from support import COMMAND, invoke, json_ld, marked, run, shop, wait_until
-from typer.testing import CliRunner
 
 import pagesight
-from pagesight.frontends.cli import app
+from pagesight.history.comparison import compare_prices
+from pagesight.history.sightings import Offer, Outcome, Sighting
 
-FAST = ["--host-rate=0", "--retries=0", "--no-browser", "-j1"]
 CAPTCHA = "<title>Just a moment</title><h1>Verify you are human</h1>"
-
-
-@pytest.fixture
-def history(tmp_path):
-    return tmp_path / "shop.db"
-
-
-@pytest.fixture
-def small_shop(whole_shop):
-    whole_shop.products = whole_shop.products[:10]
-    return whole_shop
-
-
-def watch(history, *arguments):
-    """Gives what the run said."""
-    arguments = [*map(str, arguments), f"--history={history}", *FAST]
-    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert done.exit_code in (0, 1) and not done.stdout
-    return done.stderr
-
-
-def news(history):
-    found = pagesight.changes(history)
-    return sorted((change.kind, change.variant or change.name, change.before, change.after) for change in found)
 
 
 def count(history, table):
@@ -119,11 +95,81 @@ def test_a_redirect_to_a_home_page_that_features_a_product_is_no_new_product(sma
     assert news(history) == [("gone", removed.name, None, None)]
 
 
-def test_values_that_go_missing_at_once_mean_that_the_shop_has_changed(small_shop, history):
+def test_a_loss_of_most_products_counts_once_the_next_run_confirms_it_page_by_page(small_shop, history):
     watch(history, "crawl", small_shop.url)
     small_shop.overrides = {small_shop.path_of(product): (404, {}, "") for product in small_shop.products[:8]}
     assert "has changed: 8 of 10" in watch(history, "crawl", small_shop.url)
     assert news(history) == []
+
+    del small_shop.overrides[small_shop.path_of(small_shop.products[7])]
+    assert "has changed" not in watch(history, "crawl", small_shop.url)
+    assert news(history) == sorted(("gone", product.name, None, None) for product in small_shop.products[:7])
+
+
+def test_a_loss_that_has_passed_confirms_no_later_one(small_shop, history):
+    missing = {small_shop.path_of(product): (404, {}, "") for product in small_shop.products[:8]}
+    for small_shop.overrides in ({}, missing, {}, missing):
+        watch(history, "crawl", small_shop.url)
+    assert news(history) == []
+
+
+def test_a_product_that_no_list_has_and_whose_page_shows_none_has_gone_in_any_language(small_shop, history):
+    watch(history, "crawl", small_shop.url)
+    dropped, listed = small_shop.products.pop(0), small_shop.products[0]
+    notice = small_shop.page("Oakum", "<h1>Ein stori</h1>" + "<p>Rydym yn gwneud crochenwaith ger yr afon.</p>" * 9)
+    small_shop.overrides = {small_shop.path_of(dropped): notice}
+    watch(history, "crawl", small_shop.url)
+    assert news(history) == [("gone", dropped.name, None, None)]
+
+    small_shop.overrides = {small_shop.path_of(listed): notice}
+    watch(history, "crawl", small_shop.url)
+    assert news(history) == []
+
+
+@pytest.mark.parametrize(
+    ("notice", "has_gone"),
+    [("Leider ist dieser Artikel nicht mehr verfügbar.", True), ("Oops! Please reload this page.", False)],
+)
+@pytest.mark.parametrize("cards", [0, 4])
+def test_an_apology_tells_that_a_product_has_gone_and_an_oops_does_not(small_shop, history, notice, has_gone, cards):
+    path = small_shop.path_of(product := small_shop.products[0])
+    watch(history, "extract", small_shop.url + path)
+    others = "".join(map(small_shop.card, small_shop.products[1 : 1 + cards]))
+    small_shop.overrides[path] = small_shop.page("Oakum", f'<h1>{notice}</h1><ul class="grid">{others}</ul>')
+    watch(history, "extract", small_shop.url + path)
+    assert news(history) == [("gone", product.name, None, None)] * has_gone
+
+
+def test_an_address_that_shows_another_known_product_brings_no_new_one(small_shop, history):
+    watch(history, "crawl", small_shop.url)
+    removed = small_shop.products.pop(0)
+    small_shop.overrides[small_shop.path_of(removed)] = small_shop.product_page(small_shop.products[0])
+    watch(history, "crawl", small_shop.url)
+    assert news(history) == [("gone", removed.name, None, None)]
+
+
+def test_a_product_without_a_code_may_be_renamed_behind_a_redirect(site, history):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    site.add("/large-bowl", shop("Large Walnut Salad Bowl", image='src="/large-bowl.jpg"'))
+    site.add("/bowl", status=301, headers={"Location": "/large-bowl"})
+    watch(history, "extract", address)
+    assert news(history) == [] and count(history, "products") == 1
+
+
+def test_another_currency_is_a_warning_and_the_catalogue_follows_it_back(site, history):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    for price, told in (("€42.00", "from USD to EUR"), ("$46.00", "from EUR to USD")):
+        site.add("/bowl", shop(price=price))
+        assert told in watch(history, "extract", address) and news(history) == []
+    assert [product.price for product in catalogue(history)] == [("46.00", "USD")]
+
+
+def test_changes_count_after_the_clock_is_set_back(site, history):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    shift_times(history, days=400)
+    site.add("/bowl", shop(price="$44.00"))
+    assert "clock has been set back" in watch(history, "extract", address)
+    assert news(history) == [("price", "Walnut Salad Bowl", 46, 44)]
 
 
 def test_a_product_stays_itself_under_a_new_name_and_address(small_shop, history):
@@ -158,6 +204,27 @@ def test_a_new_correction_is_no_change(site, history, tmp_path):
     assert news(history) == []
     watch(history, "extract", offer(38), corrections)
     assert news(history) == [("price", "Walnut Salad Bowl", 40, 38)]
+
+
+def test_a_change_on_the_day_that_a_correction_begins_or_ends_is_told(site, history, tmp_path):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    invoke("correct", address, "price=46", corrections := f"--corrections={tmp_path / 'shops.json'}", "--no-browser")
+    for before, after, options in ((46, 44, [corrections]), (44, 41, [])):
+        site.add("/bowl", shop(price=f"${after}.00"))
+        watch(history, "extract", address, *options)
+        assert news(history) == [("price", "Walnut Salad Bowl", before, after)]
+
+
+def test_corrected_stock_is_followed_out_and_in_again(site, history, tmp_path):
+    address = site.add("/bowl", resting := shop(extra="<p class=state>Resting at the kiln</p>"))
+    corrections = f"--corrections={tmp_path / 'shops.json'}"
+    invoke("correct", address, "sold_out=Resting at the kiln", corrections, "--no-browser")
+    told = []
+    for page in (shop(), resting, shop()):
+        site.add("/bowl", page)
+        watch(history, "extract", address, corrections)
+        told += [after for kind, _, _, after in news(history) if kind != "new"]
+    assert told == ["OutOfStock", "InStock"]
 
 
 def test_a_large_jump_counts_only_if_a_second_reading_agrees(site, history):
@@ -196,6 +263,37 @@ def test_another_selected_variant_is_no_change_and_a_variants_change_names_it(si
     site.add("/bowl", bowl_in_sizes("Large", prices | {"Small": "44.00"}))
     watch(history, "extract", address)
     assert news(history) == [("price", "Small", Decimal(46), Decimal(44))]
+
+
+@pytest.mark.parametrize("script", ["", "<script>let counter = 1</script>"])
+def test_a_cards_price_leaves_the_catalogue_once_the_variants_are_known(small_shop, history, script):
+    watch(history, "crawl", small_shop.url, "--listings-only")
+    product = small_shop.products[0]
+    sizes = "<label>Size</label><select><option selected>Small - $20.00<option>Large - $25.00</select>"
+    page = small_shop.product_page(replace(product, price=20)).replace("<button>", f"{sizes}{script}<button>")
+    small_shop.overrides[small_shop.path_of(product)] = page
+    watch(history, "crawl", small_shop.url)
+    assert [known.price[0] for known in catalogue(history) if known.name == product.name] == ["20.00"]
+
+
+def test_a_damaged_history_is_named_before_any_page_is_fetched(site, history):
+    simulate(history, 500, [0], 0)
+    content = history.read_bytes()
+    history.write_bytes(content[:100_000] + b"\xff" * (len(content) - 100_000))
+    for command in (["changes"], ["compare"], ["extract", site.add("/bowl", shop()), "--history"]):
+        done = run(*command, history, text=True)
+        assert done.returncode == 2 and str(history) in done.stderr and "Traceback" not in done.stderr
+    assert not site.requests
+
+
+def test_a_copy_has_the_last_run_although_another_program_has_the_file_open(site, history, tmp_path):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    with closing(sqlite3.connect(history)) as other:
+        other.execute("SELECT * FROM products").fetchall()
+        site.add("/bowl", shop(price="$44.00"))
+        watch(history, "extract", address)
+        subprocess.run(["cp", history, tmp_path / "copy.db"], check=True)
+    assert news(tmp_path / "copy.db") == [("price", "Walnut Salad Bowl", 46, 44)]
 
 
 def test_a_killed_runs_changes_count_with_the_next(small_shop, history):
@@ -238,7 +336,7 @@ def test_earlier_results_are_imported_oldest_first(site, history, tmp_path):
         (["changes", "notes.txt"], "cannot be opened as a history"),
         (["import", "notes.txt", "--history=new.db"], "notes.txt:1"),
         (["extract", "a.html", "--drop=10"], "need --history"),
-        (["extract", "a.html", "--history=new.db", "--alert=json://127.0.0.1:1/secret"], "--alert needs"),
+        (["alerts", "new.db", "--send"], "needs --alert"),
         (["extract", "a.html", "--history=new.db", "--alert=nothing://secret", "--restock"], "Apprise knows"),
     ],
 )
@@ -248,52 +346,6 @@ def test_wrong_usage_names_its_cause(tmp_path, arguments, message):
     assert done.returncode == 2 and message in done.stderr and "secret" not in done.stderr
 
 
-class Receiver:
-    def __init__(self, site):
-        self.site, self.messages = site, []
-        self.option = f"--alert={site.url.replace('http', 'json')}/secret-token"
-        self.answer_with(200)
-
-    def answer_with(self, status, delay=0):
-        self.site.add("/secret-token", lambda body: self.take(body, status), status=status, delay=delay)
-
-    def take(self, body, status):
-        self.messages += [json.loads(body)["message"]] * (status == 200)
-        return ""
-
-
-def test_alerts_are_sent_once_and_after_a_failure_on_the_next_run(small_shop, history, site, caplog):
-    receiver, (cheaper, low, restocked, dearer) = Receiver(site), small_shop.products[3::-1]
-    arguments = ["crawl", small_shop.url, receiver.option, "--drop=15%", "--below=$30", "--restock"]
-    restocked.in_stock = False
-    watch(history, *arguments)
-    cheaper.price, low.price, restocked.in_stock, dearer.price = 32, 29, True, 19
-    receiver.answer_with(500)
-    said = watch(history, *arguments)
-    assert "did not take 3" in said and not receiver.messages
-
-    receiver.answer_with(200)
-    said += watch(history, *arguments) + watch(history, *arguments)
-    assert sorted(message.partition("\n")[0] for message in receiver.messages) == [
-        f"{cheaper.name} fell by 18%: 32.00 USD (was 39.00)",
-        f"{restocked.name} is in stock again",
-        f"{low.name} is below 30: 29.00 USD (was 32.00)",
-    ]
-    stored = b"".join(file.read_bytes() for file in history.parent.iterdir())
-    assert b"secret-token" not in stored and "secret-token" not in said + caplog.text
-
-
-def test_a_kill_while_an_alert_is_sent_does_not_send_it_again(site, other_site, history, tmp_path):
-    receiver, pages = Receiver(other_site), tmp_path / "pages.csv"
-    pages.write_text(f'url;alert_below\n{site.add("/bowl", shop())};"50,00"\n')
-    receiver.answer_with(200, delay=3)
-    with subprocess.Popen([*COMMAND, "extract", pages, f"--history={history}", receiver.option, *FAST]) as process:
-        wait_until(lambda: receiver.messages)
-        process.send_signal(signal.SIGKILL)
-    assert "may not have arrived" in watch(history, "extract", pages, receiver.option)
-    assert len(receiver.messages) == 1 and [kind for kind, *_ in news(history)] == ["new"]
-
-
 def test_shops_are_compared_with_the_evidence(site, other_site, history):
     code = json_ld({"@type": "Product", "name": "Bowl", "gtin13": "4006381333931", "offers": {"price": "46"}})
     first = site.add("/bowl", shop(head=code))
@@ -301,3 +353,24 @@ def test_shops_are_compared_with_the_evidence(site, other_site, history):
     watch(history, "extract", first, second)
     (row,) = csv.DictReader(invoke("compare", history, "--format=csv").lstrip("\ufeff").splitlines())
     assert (row["url"], row["difference"], row["evidence"]) == (second, "4.50", "GTIN 4006381333931")
+
+
+def test_the_matched_variant_is_compared_and_only_like_offers_are_ranked(history):
+    def bowl(host, currency, *offers, **description):
+        url = f"https://{host}/bowl"
+        return Sighting(url, url, "2026-01-01T06:00:00Z", Outcome.PRODUCT, "html", description, currency, offers)
+
+    code = "4006381333931"
+    sizes = Offer("Small", None, "20", "InStock"), Offer("Large", None, "50", "InStock", gtin=code)
+    record(
+        history,
+        [
+            bowl("a.example", "USD", *sizes, name="Walnut Bowl"),
+            bowl("b.example", "USD", Offer(None, None, "30", "OutOfStock"), name="Big Bowl", gtin=code),
+            bowl("c.example", "JPY", Offer(None, None, "900", "InStock"), name="Bowl", gtin=code),
+        ],
+    )
+    rows = {frozenset((row["shop"][0], row["other_shop"][0])): row for row in compare_prices(catalogue(history))}
+    told = ("price", "availability", "other_price", "other_variant", "difference", "cheaper")
+    assert [rows[frozenset("ab")][key] for key in told] == ["30", "OutOfStock", "50", "Large", "20", None]
+    assert [rows[frozenset("ac")][key] for key in ("price", "difference", "cheaper")] == ["50", None, None]

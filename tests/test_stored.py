@@ -7,7 +7,7 @@ import shutil
 import pytest
 from pyarrow import parquet
 from shops import running
-from support import ROOT, invoke, read_lines, run
+from support import ROOT, Site, invoke, read_lines, run
 
 from examples.demo_shop import DemoShop
 from pagesight import Extractor
@@ -161,6 +161,21 @@ def test_a_history_keeps_its_changes_and_goes_on(stored, shop):
     run("crawl", shop.url, "--history", "history.db", "--no-browser", "--host-rate=0")
     changes = map(json.loads, invoke("changes", "history.db", "--format=jsonl").splitlines())
     assert [(change["name"], change["after"]) for change in changes] == [(shop.products[2].name, "99.00")]
+
+
+@in_the_second_release
+def test_alerts_that_were_waiting_arrive_with_their_date(stored, shop):
+    site, before = Site(port=8392), (stored / "alerts.db").read_bytes()
+    received = {path: [] for path in ("/a", "/b")}
+    for path, messages in received.items():
+        site.add(path, lambda body, messages=messages: messages.append(json.loads(body)["message"]) or "")
+    changes = invoke("changes", "alerts.db", "--since=2020-01-01").splitlines()
+    assert len(changes) == 4 and (stored / "alerts.db").read_bytes() == before
+    alert = "--alert=json://127.0.0.1:8392/a,json://127.0.0.1:8392/b"
+    invoke("extract", f"{shop.url}/products/{shop.products[9].slug}", "--history=alerts.db", alert, "--no-browser")
+    site.stop()
+    assert received["/a"] == received["/b"] and len(received["/a"]) == 2
+    assert all(message.startswith(f"Seen on {json.loads(changes[-1])['at'][:10]}: ") for message in received["/a"])
 
 
 @in_the_second_release

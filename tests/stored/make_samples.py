@@ -76,6 +76,17 @@ def demo_shop():
         shop.shutdown()
 
 
+def write_waiting_alerts(shop, hasty):
+    """For two addresses in one option, at which nothing listens."""
+    pages = [f"{shop.url}/products/{product.slug}" for product in shop.products[3:5]]
+    alert = f"--alert=json://127.0.0.1:{PORT + 1}/a,json://127.0.0.1:{PORT + 1}/b"
+    for _ in range(2):
+        pagesight("extract", *pages, "--history", "alerts.db", alert, "--drop=1", *hasty)
+        for product in shop.products[3:5]:
+            product.price -= 2
+    Path("alerts.db.lock").unlink(missing_ok=True)
+
+
 def write_watched_shop():
     hasty = ["--no-browser", "--host-rate=0"]
     with demo_shop() as shop:
@@ -84,6 +95,7 @@ def write_watched_shop():
         shop.products[0].price, shop.products[1].in_stock = 11, False
         pagesight("crawl", shop.url, "--history", "history.db", *hasty)
         Path("changes.jsonl").write_bytes(pagesight("changes", "history.db", "--format=jsonl"))
+        write_waiting_alerts(shop, hasty)
         page = f"{shop.url}/products/{shop.products[0].slug}"
         pagesight(
             "correct", page, "name=About us", "sku=none", "currency=CAD", "--corrections=corrections.json", *hasty

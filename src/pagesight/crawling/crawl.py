@@ -16,8 +16,16 @@ from pagesight.record.result import Result
 class Crawl:
     """An iterator with a result for each product. One that is resumed first gives those that it had found."""
 
-    def __init__(self, scheduler: Scheduler, visit: Callable[[Task], Future[Visit]], *, at_once: int, a_shop: int):
-        self._scheduler = scheduler
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        visit: Callable[[Task], Future[Visit]],
+        *,
+        at_once: int,
+        a_shop: int,
+        on_end: Callable[[], None] | None = None,
+    ):
+        self._scheduler, self._on_end = scheduler, on_end
         self._final: list[ShopSummary] | None = None
         self._products = self._run(visit, at_once, a_shop)
 
@@ -49,4 +57,5 @@ class Crawl:
     def _end(self) -> None:
         if not self._final:
             self._final = self._scheduler.summaries()
-            self._scheduler.close()
+            if self._on_end:
+                self._on_end()

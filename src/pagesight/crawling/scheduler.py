@@ -78,6 +78,11 @@ class Scheduler:
         found = self._by_site.get(site_name(url))
         return found.tutor.second_opinion() if found and found.tutor else None
 
+    def has_dropped(self, url: str) -> bool:
+        """Whether a complete crawl of its shop found it in none of its lists. Sitemaps are often stale."""
+        found = self._by_site.get(site_name(url))
+        return bool(found and found.has_dropped(url))
+
     def summaries(self) -> list[ShopSummary]:
         return [one.summary() for one in self._of_shops]
 

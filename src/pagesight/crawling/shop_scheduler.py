@@ -107,6 +107,10 @@ class ShopScheduler:
         shortfalls = self._follower.totals.shortfalls(knows_variants=not self._scope.listings_only)
         return summarise(self.start, self.shop, self._frontier.unread(self.shop.number), shortfalls, self._scope)
 
+    def has_dropped(self, url: str) -> bool:
+        is_listed = self._follower.totals.is_listed(self._follower.key(url))
+        return self.shop.has_lists and not is_listed and self.summary().is_complete
+
     def _upcoming(self) -> Task | None:
         """None for now, if nothing is waiting or a limit has been reached."""
         shop, limit = self.shop, self._scope.max_pages

@@ -7,12 +7,14 @@ from decimal import Decimal
 from pagesight.history.known_offers import Standing
 
 
-@dataclass
+@dataclass(eq=False)
 class Series:
     """Of one variant, or of a product that has none. Each entry starts with its time."""
 
     variant: str | None
     is_on_offer: bool = True
+    sku: str | None = None
+    gtin: str | None = None
     prices: list[tuple[str, str, str | None]] = field(default_factory=list)  # with the currency
     stock: list[tuple[str, str]] = field(default_factory=list)
 
@@ -37,11 +39,17 @@ class Product:
         return [series for series in self.series if series.is_on_offer]
 
     @property
+    def cheapest(self) -> Series | None:
+        """By its last price, among the variants in the currency that was seen last."""
+        priced = [series for series in self.offers if series.prices]
+        currency = max((series.prices[-1] for series in priced), key=lambda entry: entry[0])[2] if priced else None
+        comparable = (series for series in priced if series.prices[-1][2] == currency)
+        return min(comparable, key=lambda series: Decimal(series.prices[-1][1]), default=None)
+
+    @property
     def price(self) -> tuple[str | None, str | None]:
-        """The lowest of its variants' last prices in the currency seen last, and that currency."""
-        last = [series.prices[-1] for series in self.offers if series.prices]
-        currency = max(last, key=lambda entry: entry[0])[2] if last else None
-        return min((price for _, price, unit in last if unit == currency), key=Decimal, default=None), currency
+        """With its currency."""
+        return cheapest.prices[-1][1:] if (cheapest := self.cheapest) else (None, None)
 
     @property
     def availability(self) -> str | None:
@@ -52,8 +60,9 @@ class Product:
 def read_catalogue(database: sqlite3.Connection) -> list[Product]:
     rows = database.execute("SELECT id, shop, url, name, sku, gtin, brand, mpn, seen_at, is_gone FROM products")
     products, offers = {row[0]: Product(*row) for row in rows}, {}
-    for offer, product, variant, standing in database.execute("SELECT id, product, variant, standing FROM offers"):
-        offers[offer] = Series(variant, standing in (None, Standing.LISTED))
+    rows = database.execute("SELECT id, product, variant, standing, sku, gtin FROM offers")
+    for offer, product, variant, standing, sku, gtin in rows:
+        offers[offer] = Series(variant, standing in (None, Standing.LISTED), sku, gtin)
         products[product].series.append(offers[offer])
     for offer, since, price, currency in database.execute(
         "SELECT offer, since, price, currency FROM prices ORDER BY id"

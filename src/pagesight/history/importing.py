@@ -21,12 +21,10 @@ def import_results(files: Sequence[Path], history: Path) -> Iterator[tuple[Path,
         file: min((result.fetched_at or _modified(file) for result in _results(file)), default="") for file in files
     }
     for file in sorted(began, key=began.__getitem__):
-        with closing(Recording(history)) as recording:
+        with closing(Recording(history, is_of_the_past=True)) as recording:
             for result in _results(file):
                 recording.add(result, at=_modified(file))
             counts = recording.finish(None)
-        if late := recording.outdated:
-            recording.warnings.append(f"{late:,} records were left out, since the history has later ones.")
         yield file, counts, recording.warnings
 
 

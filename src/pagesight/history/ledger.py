@@ -1,16 +1,19 @@
 """A product's state in the history: how a sighting differs from it, and writing that down."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from pagesight.history.database import one
 from pagesight.history.known_offers import KnownOffer, Standing, known_offers, paired
 from pagesight.history.sightings import DESCRIPTION, Offer, Outcome, Sighting
-from pagesight.products.stock_words import OUT_OF_STOCK
+from pagesight.products.stock_words import BACK_ORDER, IN_STOCK, OUT_OF_STOCK, PRE_ORDER
 from pagesight.values import plain
 
+ARRIVAL = "arrival"  # what could only be ordered ahead is now in stock. That is worth an alert, and is no change
+
+_AHEAD = (BACK_ORDER, PRE_ORDER)
 _JUMP = Decimal("1.3")  # the ratio of two prices, from which the new one is read again
 
 
@@ -21,6 +24,7 @@ class Difference(NamedTuple):
     after: str | None = None
     currency: str | None = None
     is_doubtful: bool = False
+    offer: int | None = None  # its id, for a price
 
     @property
     def claim(self) -> tuple[object, ...]:
@@ -37,6 +41,17 @@ class Ledger:
 
     def is_gone(self, product: int) -> bool:
         return bool(one(self._database, "SELECT is_gone FROM products WHERE id = ?", product))
+
+    def is_missed(self, product: int) -> bool:
+        """Whether its last reading found it gone, together with too many others."""
+        return bool(one(self._database, "SELECT is_missed FROM products WHERE id = ?", product))
+
+    def note_missed(self, products: Iterable[int]) -> None:
+        self._database.executemany("UPDATE products SET is_missed = 1 WHERE id = ?", zip(products))
+
+    def last_currency(self, product: int) -> str | None:
+        asking = "SELECT currency FROM prices JOIN offers ON offer = offers.id WHERE product = ? AND currency NOTNULL"
+        return one(self._database, f"{asking} ORDER BY prices.id DESC", product)
 
     def has_price(self, product: int) -> bool:
         return bool(
@@ -106,30 +121,27 @@ class Ledger:
             )
 
     def _price_change(self, number: int, offer: Offer, seen: Sighting) -> Iterator[Difference]:
-        price, read_from = self._last_price(number, seen.currency)
-        if not (price and offer.price) or self._is_newly_read(number, "price", "price" in offer.corrected):
+        price, read_from, currency = self._last_price(number, seen.currency)
+        if not (price and offer.price):
             return
         low, high = sorted(map(Decimal, (price, offer.price)))
+        is_read_otherwise = read_from not in (None, seen.read_from) or currency != seen.currency
         if low != high:
-            is_doubtful = "price" in offer.doubts or high >= _JUMP * low or read_from not in (None, seen.read_from)
-            yield Difference("price", offer.variant, price, offer.price, seen.currency, is_doubtful)
+            is_doubtful = "price" in offer.doubts or high >= _JUMP * low or is_read_otherwise
+            yield Difference("price", offer.variant, price, offer.price, seen.currency or currency, is_doubtful, number)
 
     def _stock_change(self, number: int, offer: Offer, seen: Sighting) -> Iterator[Difference]:
         state = self._last_state(number)
-        if offer.availability in (None, state) or self._is_newly_read(
-            number, "stock", "availability" in offer.corrected
-        ):
+        if offer.availability == state == IN_STOCK and offer.stock_status not in (None, *_AHEAD):
+            status = one(self._database, "SELECT stock_status FROM offers WHERE id = ?", number)
+            yield from [Difference(ARRIVAL, offer.variant)] * (status in _AHEAD and _tells_of_orders(seen))
+        if offer.availability in (None, state):
             return
         # Most cards say nothing of stock until there is none.
         was_a_card = self._last_price(number, seen.currency)[1] == "card" == seen.read_from
         if state or (was_a_card and offer.availability == "OutOfStock"):
             is_doubtful = "availability" in offer.doubts
             yield Difference("availability", offer.variant, state, offer.availability, None, is_doubtful)
-
-    def _is_newly_read(self, offer: int, value: str, is_corrected: bool) -> bool:
-        """When a correction begins or ceases to apply, it is the reading that has changed, and not the shop."""
-        was_corrected = one(self._database, f"SELECT {value}_is_corrected FROM offers WHERE id = ?", offer)
-        return was_corrected not in (None, is_corrected)
 
     def add_product(self, seen: Sighting) -> int:
         adding = "INSERT INTO products (shop, url, seen_at) VALUES (?, ?, ?)"
@@ -139,13 +151,14 @@ class Ledger:
         """Only what is new takes a row."""
         execute = self._database.execute
         execute(
-            "UPDATE products SET seen_at = ?, is_gone = ?, last_sighting = ? WHERE id = ?",
+            "UPDATE products SET seen_at = ?, is_gone = ?, is_missed = 0, last_sighting = ? WHERE id = ?",
             (seen.at, seen.outcome == Outcome.GONE, seen.digest, product),
         )
         if seen.outcome == Outcome.GONE:
             return
         columns = {name: seen.description.get(name) for name in DESCRIPTION}
         columns |= {"url": seen.url, "found_from": seen.found_from, "plain_name": plain(columns["name"] or "") or None}
+        columns |= {"corrections": seen.corrections}
         updates = ", ".join(f"{name} = coalesce(?, {name})" for name in columns)
         execute(f"UPDATE products SET {updates} WHERE id = ?", (*columns.values(), product))
         for address in set(seen.addresses):
@@ -159,6 +172,8 @@ class Ledger:
             not seen.has_variants and seen.read_from != "card" and any(offer.availability for offer in seen.offers)
         )
         if not (seen.variants_from or (lists_none and all(offer.variant is None for offer in seen.offers))):
+            if any(offer.price for offer in seen.offers) and seen.has_variants:
+                self._write_standing_of_the_whole(product, seen)
             return
         missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED
         for known in known_offers(self._database, product):
@@ -170,32 +185,44 @@ class Ledger:
                 self._database.execute("UPDATE offers SET standing = ? WHERE id = ?", (standing, known.id))
         self._database.execute("UPDATE products SET variants_from = ? WHERE id = ?", (seen.variants_from, product))
 
+    def _write_standing_of_the_whole(self, product: int, seen: Sighting) -> None:
+        """A price that a card gave the whole product yields to its variants', even if those are not all known."""
+        standing = None if any(offer.variant is None for offer in seen.offers) else Standing.DROPPED
+        writing = "UPDATE offers SET standing = ? WHERE product = ? AND variant IS NULL"
+        self._database.execute(writing, (standing, product))
+
     def _write_offer(self, product: int, number: int | None, offer: Offer, seen: Sighting) -> int:
         execute = self._database.execute
         if number is None:
             number = execute("INSERT INTO offers (product) VALUES (?)", [product]).lastrowid or 0
+        status = offer.stock_status if _tells_of_orders(seen) or offer.availability == OUT_OF_STOCK else None
+        columns = ", ".join(f"{name} = coalesce(?, {name})" for name in ("sku", "gtin", "stock_status"))
         execute(
-            "UPDATE offers SET variant = ?, sku = coalesce(?, sku) WHERE id = ?", (offer.variant, offer.sku, number)
+            f"UPDATE offers SET variant = ?, {columns} WHERE id = ?",
+            (offer.variant, offer.sku, offer.gtin, status, number),
         )
-        for value, field in (("price", "price"), ("stock", "availability")):
-            if getattr(offer, field):
-                execute(f"UPDATE offers SET {value}_is_corrected = ? WHERE id = ?", (field in offer.corrected, number))
-        last, _ = self._last_price(number, seen.currency)
-        if offer.price and (not last or Decimal(last) != Decimal(offer.price)):
+        last, _, currency = self._last_price(number, None)
+        if offer.price and (not last or Decimal(last) != Decimal(offer.price) or seen.currency not in (None, currency)):
             execute(
                 "INSERT INTO prices VALUES (NULL, ?, ?, ?, ?, ?)",
-                (number, seen.at, offer.price, seen.currency, seen.read_from),
+                (number, seen.at, offer.price, seen.currency or currency, seen.read_from),
             )
         if offer.availability not in (None, self._last_state(number)):
             execute("INSERT INTO stock VALUES (NULL, ?, ?, ?)", (number, seen.at, offer.availability))
         return number
 
-    def _last_price(self, offer: int, currency: str | None) -> tuple[str | None, str | None]:
-        asking = "SELECT price, read_from FROM prices WHERE offer = ? AND currency IS ? ORDER BY id DESC LIMIT 1"
-        return self._database.execute(asking, (offer, currency)).fetchone() or (None, None)
+    def _last_price(self, offer: int, currency: str | None) -> tuple[str | None, str | None, str | None]:
+        """With how it was read, and its currency. One that is unknown may be any."""
+        asking = "SELECT price, read_from, currency FROM prices WHERE offer = ? AND coalesce(currency = ?, 1)"
+        return self._database.execute(f"{asking} ORDER BY id DESC", (offer, currency)).fetchone() or (None, None, None)
 
     def _last_state(self, offer: int) -> str | None:
         return one(self._database, "SELECT availability FROM stock WHERE offer = ? ORDER BY id DESC LIMIT 1", offer)
+
+
+def _tells_of_orders(seen: Sighting) -> bool:
+    """A card does not say whether goods are at hand, or only ordered ahead."""
+    return seen.read_from != "card"
 
 
 def lowest_price(seen: Sighting) -> str | None:

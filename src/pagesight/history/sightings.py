@@ -4,18 +4,21 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 from urllib.parse import parse_qsl
 
 from pagesight.common.addresses import is_url
 from pagesight.products.identity import digest
 from pagesight.products.stock_words import OUT_OF_STOCK
-from pagesight.record.keys import MIN_PROBABILITY, VARIANTS_INCOMPLETE, PageType
+from pagesight.record.keys import APOLOGY, MIN_PROBABILITY, VARIANTS_INCOMPLETE, PageType, Variant
 from pagesight.record.result import Result
 from pagesight.values.acts import acts
 from pagesight.values.addresses import page_key, path_of, route_of, site_name
 
 DESCRIPTION = ("name", "sku", "gtin", "brand", "mpn", "image")
-NEEDED = ("name", "price", "currency", "availability", "sku", "gtin", "image", "variants")  # fields, for any history
+# The fields that any history needs.
+NEEDED = ("name", "price", "currency", "availability", "stock_status", "sku", "gtin", "image", "variants")
+UNKNOWN_CORRECTIONS = "?"  # a page was read with some, and nothing tells which
 
 _SURE = 0.8
 _SELECTS = re.compile(r"ref_?|variant|variation_id|attribute_\w+")
@@ -41,8 +44,9 @@ class Offer:
     price: str | None
     availability: str | None
     doubts: tuple[str, ...] = ()  # of "price" and "availability"
-    corrected: tuple[str, ...] = ()  # likewise
     url: str | None = None
+    gtin: str | None = None
+    stock_status: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,13 @@ class Sighting:
     description: dict[str, str] = field(default_factory=dict)
     currency: str | None = None
     offers: tuple[Offer, ...] = ()
-    limit: str | None = None  # from its row in a list: the price below which to alert
     found_from: str | None = None  # the start of the crawl that found it
     has_variants: bool = False
     variants_from: str | None = None  # their origin, if the reading has shown all that there are
+    corrections: str = ""  # the key of those that its shop had
+    misread: tuple[tuple[str, str | None], ...] = ()  # kinds of change and their variants that only those have caused
+    failure: str | None = None  # its error's code
+    is_dropped: bool = False  # it has gone without a word: its shop no longer lists it, and its page shows no product
 
     @property
     def shop(self) -> str:
@@ -79,11 +86,15 @@ class Sighting:
 
     @staticmethod
     def from_json(text: str) -> "Sighting":
+        """A run of version 1 that is resumed has further keys."""
         stored = json.loads(text)
-        offers = tuple(
-            Offer(**offer | {key: tuple(offer[key]) for key in ("doubts", "corrected")}) for offer in stored["offers"]
-        )
-        return Sighting(**stored | {"offers": offers, "outcome": Outcome(stored["outcome"])})
+        offers = (Offer(**_only_of(Offer, offer | {"doubts": tuple(offer["doubts"])})) for offer in stored["offers"])
+        stored |= {"offers": tuple(offers), "misread": tuple(map(tuple, stored.get("misread", ())))}
+        return Sighting(**_only_of(Sighting, stored | {"outcome": Outcome(stored["outcome"])}))
+
+
+def _only_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in stored.items() if key in kind.__annotations__}
 
 
 def address_key(url: str) -> str:
@@ -104,7 +115,7 @@ def sighting_of(result: Result, now: str) -> Sighting:
         url if is_card else result.source, url, result.fetched_at or now, _outcome(result), result.read_with
     )
     if seen.outcome != Outcome.PRODUCT:
-        return seen
+        return replace(seen, failure=result.error.code if result.error else None)
     return replace(
         seen,
         description={name: values[name][:500] for name in DESCRIPTION if name in values},
@@ -112,7 +123,7 @@ def sighting_of(result: Result, now: str) -> Sighting:
         offers=_offers(result, values),
         has_variants=bool(result.variants),
         variants_from=_variants_from(result),
-        limit=result.input.get("alert_below") or None,
+        corrections=UNKNOWN_CORRECTIONS * any(found.corrected for found in result.fields.values() if found),
     )
 
 
@@ -126,13 +137,14 @@ def _outcome(result: Result) -> Outcome:
     is_at_a_gate = is_redirected and (acts(reached) or _GATE.search(path_of(reached)))
     if is_at_a_gate and not (result.fields.get("price") or result.fields.get("add_to_cart")):
         return Outcome.UNREAD  # however much it looks like a product's page
+    apologises = any(warning.code == APOLOGY for warning in result.warnings)
     if result.probability is None or result.probability >= MIN_PROBABILITY or result.read_with == "card":
         return Outcome.PRODUCT
     if is_at_a_gate or (is_redirected and site_name(asked) != site_name(reached)):
         return Outcome.UNREAD
     # A shop may move a product to an address under the same name, and that page may be misread.
     is_led_away = is_redirected and path_of(asked).rpartition("/")[2] != path_of(reached).rpartition("/")[2]
-    return Outcome.GONE if is_led_away or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
+    return Outcome.GONE if is_led_away or apologises or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
 
 
 def _variants_from(result: Result) -> str | None:
@@ -146,32 +158,31 @@ def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:
     price, disputed = result.fields.get("price"), {warning.field for warning in result.warnings}
     sure = {name for name, found in result.fields.items() if found and found.confidence >= _SURE} - disputed
     doubts = tuple(name for name in ("price", "availability") if name not in sure)
-    corrected = tuple(
-        name for name in ("price", "availability") if (found := result.fields.get(name)) and found.corrected
-    )
     selected = next((variant.name or variant.sku for variant in result.variants if variant.selected), None)
-    offers = {
-        name: Offer(
-            name, variant.sku, f"{variant.price:f}" if variant.price else None, variant.availability, url=variant.url
-        )
-        for variant in result.variants
-        if (name := variant.name or variant.sku)
-    }
+    offers = {name: _offer_of(name, variant) for variant in result.variants if (name := variant.name or variant.sku)}
     name, shown, state = selected or (price.variant if price else None), values.get("price"), values.get("availability")
+    status = values.get("stock_status")
     if name:
         listed = offers.get(name) or Offer(name, None, None, None)
         # The product is in stock if any variant is, so only its being sold out says anything of this one.
-        state = state if "availability" in corrected or state == OUT_OF_STOCK else listed.availability or state
+        stock = result.fields.get("availability")
+        if listed.availability and state != OUT_OF_STOCK and not (stock and stock.corrected):
+            state, status = listed.availability, listed.stock_status
         offers[name] = replace(
-            listed, price=shown or listed.price, availability=state, doubts=doubts, corrected=corrected
+            listed, price=shown or listed.price, availability=state, doubts=doubts, stock_status=status
         )
     else:
         is_a_variants = price and any(variant.price == price.value for variant in result.variants)
         has_states = any(offer.availability for offer in offers.values())
         shown, state = None if is_a_variants else shown, None if has_states else state
-        offers[""] = Offer(None, values.get("sku"), shown, state, doubts, corrected)
+        offers[""] = Offer(None, values.get("sku"), shown, state, doubts, stock_status=state and status)
     return tuple(
         offer
         for offer in offers.values()
         if offer.price or offer.availability or (offer.variant and _variants_from(result))
     )
+
+
+def _offer_of(name: str, variant: Variant) -> Offer:
+    price = f"{variant.price:f}" if variant.price else None
+    return Offer(name, variant.sku, price, variant.availability, (), variant.url, variant.gtin, variant.stock_status)

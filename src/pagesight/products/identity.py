@@ -6,6 +6,7 @@ An address never merges two pages by itself, since canonical links are often wro
 import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from typing import NamedTuple, Self
 
 from pagesight.record.keys import Field, Variant
@@ -20,34 +21,48 @@ class Likeness(NamedTuple):
     name: int
     code: int
     picture: int
+    shares_words: bool = False  # most of one name's are in the other
+    price: int = 0
 
     @classmethod
     def of(cls, before: Mapping[str, str | None], now: Mapping[str, str | None]) -> Self:
-        """From their name, sku, gtin and image."""
+        """From their name, sku, gtin, image and price."""
 
         def agreement(field: str, key: Callable[[str], str] = str) -> int:
             first, second = (key(side.get(field) or "") for side in (before, now))
             return 0 if not (first and second) else 1 if first == second else -1
 
-        return cls(agreement("name", plain), agreement("gtin") or agreement("sku"), agreement("image", picture_key))
+        words, others = (set(re.findall(r"\w+", (side.get("name") or "").casefold())) for side in (before, now))
+        return cls(
+            agreement("name", plain),
+            agreement("gtin") or agreement("sku"),
+            agreement("image", picture_key),
+            len(words & others) > min(len(words), len(others)) / 2,
+            agreement("price", lambda price: price and str(Decimal(price).normalize())),
+        )
+
+    @property
+    def signs(self) -> tuple[int, int, int]:
+        return self.name, self.code, self.picture
 
     @property
     def holds_at_its_address(self) -> bool:
         """A shop may give an old address to another product."""
-        return self.name >= 0 or self.code >= 0 or self.picture > 0
+        may_be_renamed = self.code == 0 and (self.shares_words or (self.picture == 0 and self.price > 0))
+        return self.name >= 0 or self.code > 0 or self.picture > 0 or may_be_renamed
 
     @property
     def holds_behind_a_redirect(self) -> bool:
         """A shop may lead from a product that has gone to another."""
-        return self.code > 0 or (self.code == 0 and max(self) > 0)
+        return self.code > 0 or (self.code == 0 and (max(self.signs) > 0 or (self.shares_words and self.price > 0)))
 
     @property
     def holds_anywhere(self) -> bool:
-        return self.name > 0 and min(self) >= 0 and sum(self) > 1
+        return self.name > 0 and min(self.signs) >= 0 and sum(self.signs) > 1
 
     def is_likely_elsewhere(self, *, has_left_its_address: bool) -> bool:
         if has_left_its_address:
-            return self.code > 0 or (self.name > 0 and min(self) >= 0)
+            return self.code > 0 or (self.name > 0 and min(self.signs) >= 0)
         return self.code > 0 and self.picture >= 0
 
 

@@ -19,6 +19,7 @@ from pagesight.crawling.scope import Scope
 from pagesight.crawling.shop_scheduler import Means
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
+from pagesight.layouts.corrections.file import Correction
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.store import LayoutStore
 from pagesight.layouts.tutor import Schooling
@@ -92,7 +93,8 @@ class Engine:
         browser: Browser | None = None,
     ) -> Future[Result]:
         """`fields` and `browser` are for this page alone."""
-        return self._loop.submit(_result_of(self._visit(request, base_url, None, browser, fields, screenshot)))
+        wanted = Wanted(fields or self.fields)
+        return self._loop.submit(_result_of(self._visit(request, base_url, wanted, browser, screenshot)))
 
     def submit_loaded(self, name: str, page: Loaded) -> Future[Result]:
         return self._loop.submit(_result_of(partial(self._workers.read, name, page, Wanted(self.fields))))
@@ -127,12 +129,15 @@ class Engine:
         guide: Callable[[str], Guide | None] | None = None,
         *,
         as_crawled: bool = False,
+        corrections: Sequence[Correction] | None = None,
     ) -> Iterator[Result]:
-        """Unless `as_crawled`, with the browser wherever one is allowed."""
+        """Unless `as_crawled`, with the browser wherever one is allowed. `corrections` replace the reader's."""
+        as_crawled |= corrections is not None  # only they are to differ from the first reading
         browser = self._crawl_browser if as_crawled or self._browser == Browser.NEVER else Browser.ALWAYS
 
         def start(source: str) -> Future[Visit]:
-            return self._submit_visit(None, named.request(source), guide and guide(source), browser)
+            wanted = Wanted(self.fields, guide=guide and guide(source), corrections=corrections)
+            return self._loop.submit(self._visit(named.request(source), None, wanted, browser)())
 
         at_once = _UNORDERED * self.loader.jobs
         return (reading.result().result for _, reading in in_order(start, sources, at_once))
@@ -170,8 +175,9 @@ class Engine:
         means = Means(self.loader.network.options.robots, schooling, feeds if uses_feeds else None, unchanged)
         return Scheduler(scope, self.schema, state, means)
 
-    def crawl(self, scheduler: Scheduler) -> Crawl:
-        return Crawl(scheduler, self.crawl_visit, at_once=_UNORDERED * self.loader.jobs, a_shop=self._a_host)
+    def crawl(self, scheduler: Scheduler, on_end: Callable[[], None] | None = None) -> Crawl:
+        at_once = _UNORDERED * self.loader.jobs
+        return Crawl(scheduler, self.crawl_visit, at_once=at_once, a_shop=self._a_host, on_end=on_end)
 
     def crawl_visit(self, task: Task, fetched: Request | None = None) -> Future[Visit]:
         """`fetched` is the page, where a front end has got it."""
@@ -189,25 +195,14 @@ class Engine:
     def _schooling(self, browser: Browser, stores: Sequence[LayoutStore]) -> Schooling | None:
         return Schooling(self.reader.teacher, browser != Browser.NEVER, stores=stores) if self._learns_layouts else None
 
-    def _submit_visit(
-        self, base_url: str | None, request: Request, guide: Guide | None, browser: Browser | None = None
-    ) -> Future[Visit]:
-        return self._loop.submit(self._visit(request, base_url, guide, browser)())
+    def _submit_visit(self, base_url: str | None, request: Request, guide: Guide | None) -> Future[Visit]:
+        return self._loop.submit(self._visit(request, base_url, Wanted(self.fields, guide=guide), None)())
 
     def _visit(
-        self,
-        request: Request,
-        base_url: str | None,
-        guide: Guide | None,
-        browser: Browser | None,
-        fields: Collection[str] = (),
-        screenshot: bool = False,
+        self, request: Request, base_url: str | None, wanted: Wanted, browser: Browser | None, screenshot: bool = False
     ) -> Callable[[], Coroutine[Any, Any, Visit]]:
         check_base_url(base_url)
-        wanted, handling = (
-            Wanted(fields or self.fields, guide=guide),
-            Handling(Picture(screenshot or self._screenshots)),
-        )
+        handling = Handling(Picture(screenshot or self._screenshots))
         return partial(self._visitor.visit, request, base_url, wanted, browser or self._browser, handling)
 
     @property

@@ -155,7 +155,8 @@ class Extractor:
             feeds: Whether to use the catalogue that a Shopify or WooCommerce shop publishes.
         """
         scope = Scope.of(shops, max_pages, include, exclude, listings_only, feeds)
-        return self.engine.crawl(self.engine.scheduler(scope, Path(state) if state else None))
+        scheduler = self.engine.scheduler(scope, Path(state) if state else None)
+        return self.engine.crawl(scheduler, on_end=scheduler.close)
 
     async def aextract(
         self, source: "Source | AsyncPage", *, base_url: str | None = None, screenshot: bool = False

@@ -145,11 +145,11 @@ class Reader:
 
     def _with_guide(self, maker: RecordMaker, tree: RenderTree, guide: Guide) -> Visit:
         """By the first of the shop's layouts that fits, or else by the model, which then teaches one."""
-        tree, hidden = PageCorrections(tree, self.corrections).on_advice(guide.advice).on_page(tree)
+        tree, hidden = self._corrections(tree, maker.wanted).on_advice(guide.advice).on_page(tree)
         alike = [] if tree.has_layout else layouts_alike(tree, guide, hidden)
         for rules in filter(guide.may_use, alike):
             with suppress(Misfit):
-                recalled = LayoutChoices(tree, rules, self.card, PageCorrections(tree, self.corrections), guide)
+                recalled = LayoutChoices(tree, rules, self.card, self._corrections(tree, maker.wanted), guide)
                 visit, _ = maker.visit(recalled)
                 recalled.check(visit.result, guide.card)
                 return replace(visit, result=replace(visit.result, layout=rules.name), lessons=(recalled.lesson(),))
@@ -160,7 +160,7 @@ class Reader:
         return replace(visit, lessons=(lesson,) if lesson else ())
 
     def _models_choices(self, name: str, tree: RenderTree, wanted: Wanted, alike: Sequence[Rules] = ()) -> Choices:
-        corrections, prior = PageCorrections(tree, self.corrections), wanted.prior
+        corrections, prior = self._corrections(tree, wanted), wanted.prior
         prediction = self.model.predict(tree, self._unwanted(wanted))
         if guide := wanted.guide:
             prior += prior_of_layouts(tree, prediction, guide, alike)
@@ -169,6 +169,9 @@ class Reader:
         prediction = corrections.on_prediction(self.card.fields, prediction)
         prior = prior_of(name, tree.url, prior, wanted.is_crawled, corrections)
         return Choices(tree, with_prior(prediction, prior), corrections, guide)
+
+    def _corrections(self, tree: RenderTree, wanted: Wanted) -> PageCorrections:
+        return PageCorrections(tree, self.corrections if wanted.corrections is None else wanted.corrections)
 
     def _unwanted(self, wanted: Wanted) -> list[str]:
         """The pointed fields that no wanted detail needs. The model knows which of them its other choices need."""

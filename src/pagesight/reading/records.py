@@ -1,6 +1,5 @@
 """From what was chosen on a page, by the model or by a layout, to its record."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,6 @@ from pagesight.crawling.clues.bearings import bearings_of
 from pagesight.crawling.clues.extents import extent_of, links_onward, priced_cards
 from pagesight.crawling.clues.leads import find_leads
 from pagesight.crawling.visit import Extent, Hindrance, Visit
-from pagesight.fields.page_type import says_not_found
 from pagesight.layouts.choices import Choices
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import ModelCard, Prediction
@@ -25,6 +23,7 @@ from pagesight.products.picker import Picker
 from pagesight.products.variant_offers import inheriting, with_stock_of_variants
 from pagesight.products.variants import with_steps
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
+from pagesight.reading.apologies import apologies, only_exclaims, says_it_is_missing
 from pagesight.reading.details import PageDetails
 from pagesight.reading.need_for_browser import count_found, doubt_about, is_short, pagers_of
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
@@ -36,7 +35,6 @@ _OF_AN_OFFER = ("price", "regular_price", "stock_status", "sku", "gtin")
 _UNSURE = PageWarning(
     VARIANTS_INCOMPLETE, "variants", "Only choosing them would tell which combinations the shop sells."
 )
-_EXCLAMATION = re.compile(r"w?h?oops", re.IGNORECASE)  # both an error and "not found" begin with it
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class RecordMaker:
 
     def visit(self, choices: Choices) -> tuple[Visit, Answer]:
         pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result()
-        if failure := _failure(self.page.tree, choices.prediction, pointed):
+        if failure := _failure(self.page.tree, choices.prediction, pointed, page_type(self.card, choices.prediction)):
             return Visit(replace(result, error=failure)), pointed
         result = self._with_pointed_fields(result, choices.prediction, pointed)
         return _with_links(self._with_content(result, choices, pointed), self.page, pointed, self.wanted), pointed
@@ -80,6 +78,8 @@ class RecordMaker:
         tree, wanted = choices.tree, self.wanted
         if (chance := chance_of_its_kind(choices.prediction)) >= MIN_PROBABILITY:
             return self._with_details(result, PageDetails(tree, self.card, self.details, pointed, chance, choices))
+        if self.card.schema.is_product and result.page_type != PageType.NOT_FOUND:
+            result = replace(result, warnings=apologies(tree))
         needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
         if result.page_type == PageType.LISTING and needs_items:
             from pagesight.reading.listing import Listing  # a product's page does not pay for it
@@ -128,14 +128,17 @@ class RecordMaker:
         return Visit(result, picker=picker, has_scripts=runs_scripts)
 
 
-def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer) -> Failure | None:
+def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer, kind: PageType | None) -> Failure | None:
     """For a page that stands in for the one that was asked for."""
     if (prediction.probability or 0) >= MIN_PROBABILITY and pointed.fields.get("price", True):
         return None
     if sign := refusal(tree):
         return Failure(ErrorCode.BLOCKED, f"this is a block page: {sign}")
-    words = outage(tree)
-    if not words or says_not_found(_EXCLAMATION.sub("", Flow.of(tree).text)) or priced_cards(tree):
+    if (words := outage(tree)) and priced_cards(tree):
+        words = None
+    if kind == PageType.NOT_FOUND:
+        words = words or only_exclaims(tree)
+    if not words or says_it_is_missing(Flow.of(tree).text):
         return None
     return Failure(ErrorCode.OUTAGE, f"the shop is under maintenance, or has failed: it says {words!r}")
 

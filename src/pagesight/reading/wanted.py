@@ -1,8 +1,9 @@
 """What to read from one page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from pagesight.layouts.corrections.file import Correction
 from pagesight.layouts.guide import Guide
 from pagesight.record.keys import Variant
 
@@ -18,3 +19,4 @@ class Wanted(NamedTuple):
     prior: float = 0  # log odds that it shows a product, from the link that led to it
     is_a_variant: bool = False  # the page shows one that has been chosen, and its picker is all that is wanted
     guide: Guide | None = None  # what its shop has taught
+    corrections: Sequence[Correction] | None = None  # in place of the reader's

@@ -13,7 +13,7 @@ from pagesight.common.errors import ErrorCode
 
 VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
-MARKUP_DISAGREES, VARIANTS_INCOMPLETE = "markup_disagrees", "variants_incomplete"  # warnings' codes
+MARKUP_DISAGREES, VARIANTS_INCOMPLETE, APOLOGY = "markup_disagrees", "variants_incomplete", "apology"  # warnings' codes
 
 Origin = Literal["page", "markup", "script", "form", "address", "feed"]
 ReadWith = Literal["browser", "html", "card", "feed"]

@@ -53,10 +53,10 @@ def parse_machine_number(text: str) -> Decimal | None:
 
 
 def parse_typed_amount(text: str) -> Decimal | None:
-    """As a person types one, perhaps with its currency.
+    """As a person types one, perhaps with its currency. A spreadsheet's error is none.
 
-    >>> parse_typed_amount("1.299,50 €"), parse_typed_amount("$19.99"), parse_typed_amount("cheap")
+    >>> parse_typed_amount("1.299,50 €"), parse_typed_amount("$19.99"), parse_typed_amount("#DIV/0!")
     (Decimal('1299.50'), Decimal('19.99'), None)
     """
-    found = re.fullmatch(r"[^\d-]{0,5}?(\d(?:[\d.,' \xa0\u202f]*\d)?)\D{0,5}", text.strip())
-    return parse_number(found[1]) if found else None
+    found = re.fullmatch(r"[^\d#-]{0,5}?(\d(?:[\d.,' \xa0\u202f]*\d)?)\D{0,5}", text.strip())
+    return parse_number(found[1]) if found and not text.strip().startswith("Err:") else None

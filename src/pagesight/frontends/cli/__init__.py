@@ -18,7 +18,7 @@ from pagesight.frontends.cli.dataset import dataset
 from pagesight.frontends.cli.eval import evaluate
 from pagesight.frontends.cli.explain import explain
 from pagesight.frontends.cli.extract import extract
-from pagesight.frontends.cli.history import changes, compare, import_, report
+from pagesight.frontends.cli.history import alerts, changes, compare, import_, report
 from pagesight.frontends.cli.labels import labels, swde
 from pagesight.frontends.cli.layouts import layouts
 from pagesight.frontends.cli.papers import figures, llm_baseline
@@ -43,6 +43,7 @@ app.command()(crawl)
 app.command()(changes)
 app.command()(report)
 app.command()(compare)
+app.command()(alerts)
 app.command("import")(import_)
 app.command()(correct)
 app.command("corrections")(list_corrections)
@@ -103,6 +104,9 @@ def main() -> None:
         sys.exit(WRONG_USAGE)
     except sqlite3.OperationalError as error:
         complain(f"A database cannot be written: {error}. Is its disk, or that of the temporary folder, full?")
+        sys.exit(WRONG_USAGE)
+    except sqlite3.DatabaseError as error:
+        complain(f"The history or the crawl's state is damaged: {error}.")
         sys.exit(WRONG_USAGE)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

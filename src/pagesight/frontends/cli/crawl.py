@@ -12,13 +12,16 @@ from pagesight.common.errors import PagesightError
 from pagesight.common.files import write_atomically
 from pagesight.frontends.cli import shared
 from pagesight.frontends.cli.options import Options, fetching, learning, loading, reading, takes
-from pagesight.frontends.cli.watching import watching
+from pagesight.frontends.cli.watching import Watch, watching
 from pagesight.frontends.cli.writing import Destination, for_cluster, writing
 from pagesight.output.jsonl import json_line
 
 if TYPE_CHECKING:
     from pagesight.crawling.scheduler import Scheduler
+    from pagesight.crawling.scope import Scope
     from pagesight.crawling.summary import ShopSummary
+    from pagesight.history.recording import Recording
+    from pagesight.reading.engine import Engine
 
 Shops = Annotated[
     list[str],
@@ -51,7 +54,8 @@ def crawl(
     """Find all of a shop's products from its home page, and write a record for each.
 
     Pages are rendered only where their HTML is not enough. The crawl's state is kept in FILE.crawl, for --resume.
-    The exit status is 0 if every shop's crawl is complete, 1 if not, and 2 for wrong usage.
+    The exit status is 0 if every shop's crawl is complete, 1 if not or if an alert could not be sent,
+    and 2 for wrong usage.
 
     Example: `pagesight crawl https://shop.example/ -o products.csv`
     """
@@ -59,19 +63,22 @@ def crawl(
     from pagesight.reading.extractor import Extractor
 
     destination: Destination = options.pop("destination").beside(options["watch"])
-    starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
-    scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only, not no_feeds)
-    if summary_file:
-        _check_summary_file(summary_file, [destination.path, options["watch"] and options["watch"].history, *shops])
-    if watch := options.pop("watch"):
-        options["fields"] = watch.fields(options["fields"])
+    watch = options.pop("watch")
     with ExitStack() as stack:
+        if watch:
+            stack.enter_context(watch.telling_of_failure(shops))
+            options["fields"] = watch.fields(options["fields"])
+        starts = [start for shop in shops for start in _listed(shop, url_column, destination.path)]
+        scope = Scope.of(starts, max_pages, include or (), exclude or (), listings_only, not no_feeds)
+        if summary_file:
+            _check_summary_file(summary_file, [destination.path, watch and watch.history, *shops])
         engine = stack.enter_context(Extractor(**options)).engine
         file = destination.open(stack, engine.schema)
         recording = watch and watch.begin(stack, engine, resume=False)  # a resumed crawl gives all its products again
         scheduler = engine.scheduler(
             scope, _state_file(destination), recording, only_watches=not destination.takes_records and bool(watch)
         )
+        stack.callback(scheduler.close)
         if destination.retry_failed:
             scheduler.retry_failed()
         if not scheduler.waiting:
@@ -97,11 +104,7 @@ def crawl(
         shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
         if summary_file:
             _write_summaries(summary_file, products.summaries)
-        if recording:
-            read_again = partial(engine.read_again, named=scheduler.named, guide=scheduler.second_opinion)
-            ended = [summary.start for summary in products.summaries if summary.has_ended]
-            recording.revisit(ended, scope.wants_product, partial(read_again, as_crawled=True))
-            watch.finish(recording, read_again)
+        are_alerts_sent = not recording or _finish(watch, recording, engine, scheduler, scope)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file and any(summary.errors or not summary.has_ended for summary in products.summaries):
             further = " with a higher --max-pages" * bool(max_pages)
@@ -109,6 +112,16 @@ def crawl(
                 f"--resume{further} goes on from here, and --retry-failed also tries failed pages again."
             )
         raise typer.Exit(shared.SOME_FAILED)
+    if not are_alerts_sent:
+        raise typer.Exit(shared.SOME_FAILED)
+
+
+def _finish(watch: Watch, recording: "Recording", engine: "Engine", scheduler: "Scheduler", scope: "Scope") -> bool:
+    read_again = partial(engine.read_again, named=scheduler.named, guide=scheduler.second_opinion)
+    summaries = scheduler.summaries()
+    ended = [summary.start for summary in summaries if summary.has_ended]
+    recording.revisit(ended, scope.wants_product, scheduler.has_dropped, partial(read_again, as_crawled=True))
+    return watch.finish(recording, read_again, summaries)
 
 
 def _listed(shop: str, url_column: str | None, output: Path | None) -> list[str]:

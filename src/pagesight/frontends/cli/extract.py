@@ -49,9 +49,11 @@ def extract(
     options["allow_network"] = allow_network
     if items and options["fields"]:
         options["fields"] += ",items"
-    if watch := options.pop("watch"):
-        options["fields"] = watch.fields(options["fields"])
+    watch = options.pop("watch")
     with ExitStack() as stack:
+        if watch:
+            stack.enter_context(watch.telling_of_failure(sources))
+            options["fields"] = watch.fields(options["fields"])
         engine = stack.enter_context(Extractor(**options)).engine
         if items:
             engine.warn_if_blind_to_listings()
@@ -87,15 +89,13 @@ def extract(
             if destination.takes_records:
                 file.write(*(found.to_dict() for found in written))
         file.finish()
-        if recording:
-            watch.finish(
-                recording, partial(engine.read_again, named=named, guide=tutors.second_opinion if tutors else None)
-            )
+        read_again = partial(engine.read_again, named=named, guide=tutors.second_opinion if tutors else None)
+        are_alerts_sent = not recording or watch.finish(recording, read_again)
     if pages > 1 or destination.resume or summary.has_failures:
         shared.messages.print(*map(shared.inert, summary.lines()), sep="\n")
     if pages > 1 and tutors and tutors.counts:
         shared.messages.print(told(tutors.counts).capitalize())
-    if summary.has_failures:
+    if summary.has_failures or not are_alerts_sent:
         raise typer.Exit(shared.SOME_FAILED)
 
 

@@ -12,9 +12,9 @@ import typer
 from rich.console import Console
 
 from pagesight.common.errors import PagesightError
-from pagesight.common.files import replacing, write_atomically
+from pagesight.common.files import locked, replacing, write_atomically
 from pagesight.frontends.cli import shared
-from pagesight.frontends.cli.watching import tell_changes
+from pagesight.frontends.cli.watching import Addresses, NoDigest, tell_changes
 
 
 class Kind(StrEnum):
@@ -31,9 +31,9 @@ Format = Annotated[Kind | None, typer.Option("--format", help="In place of what 
 def changes(history: History, since: Since = None, output: Output = None, kind: Format = None) -> None:
     """Show what changed: a table on a terminal, and otherwise a JSON line for each change."""
     from pagesight.history.changes import Change, last_runs_warnings, read_changes
-    from pagesight.history.database import open_history
+    from pagesight.history.database import reading_history
 
-    with closing(open_history(history)) as database:
+    with reading_history(history) as database:
         rows = (change.to_dict() for change in read_changes(database, since))
         shown = ("kind", "name", "variant", "before", "after", "currency", "url")
         _write(rows, [field.name for field in fields(Change)], shown, _unless(history, output), kind)
@@ -45,26 +45,61 @@ def compare(history: History, output: Output = None, kind: Format = None) -> Non
     """Match the products of a history's shops, and show their prices side by side with the evidence."""
     from pagesight.history.catalogue import read_catalogue
     from pagesight.history.comparison import COLUMNS, compare_prices
-    from pagesight.history.database import open_history
+    from pagesight.history.database import reading_history
 
-    with closing(open_history(history)) as database:
-        shown = ("name", "shop", "price", "other_shop", "other_price", "evidence")
+    with reading_history(history) as database:
+        of_each = ("shop", "price", "currency", "availability")
+        shown = ("name", "variant", *of_each, *(f"other_{column}" for column in of_each), "evidence")
         _write(compare_prices(read_catalogue(database)), COLUMNS, shown, _unless(history, output), kind)
 
 
 def report(
     history: History,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page.")] = Path("report.html"),
-    since: Since = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="By default, each shop's last run.")] = None,
 ) -> None:
-    """Write one page with what changed, the catalogue, and each product's prices over time."""
-    from pagesight.history.database import open_history
+    """Write one page with each shop's health, what changed, the catalogue, and prices over time."""
+    from pagesight.history.database import reading_history
     from pagesight.history.report import report_page
 
     _unless(history, output)
-    with closing(open_history(history)) as database:
+    with reading_history(history) as database:
         write_atomically(output, report_page(database, history.stem, since).encode())
     shared.messages.print(shared.inert(f"The report is {output}"))
+
+
+def alerts(
+    history: History,
+    send: Annotated[
+        bool, typer.Option("--send", help="Send them all to --alert, whichever address they were for.")
+    ] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Delete them all.")] = False,
+    alert: Addresses = None,
+    no_digest: NoDigest = False,
+) -> None:
+    """Show the alerts that no address has taken yet, or send or drop them."""
+    from pagesight.history.alerts.outbox import Outbox
+    from pagesight.history.alerts.recipients import recipients_at
+    from pagesight.history.database import open_history, reading_history
+
+    if send and (drop or not alert):
+        raise PagesightError("--send needs --alert, and cannot go with --drop.")
+    with reading_history(history) as database:
+        waiting = database.execute("SELECT at, message FROM alerts GROUP BY 1, 2 ORDER BY min(id)").fetchall()
+    if not (send or drop):
+        _write(({"at": at, "message": text} for at, text in waiting), ("at", "message"), ("at", "message"), None, None)
+        return
+    with locked(history), closing(open_history(history)) as database:
+        if drop:
+            with database:
+                database.execute("DELETE FROM alerts")
+        else:
+            outbox = Outbox(database, recipients_at(alert or []), has_digests=not no_digest)
+            outbox.adopt_all()
+            if warnings := outbox.send():
+                shared.warn("\n".join(warnings))
+                raise typer.Exit(shared.SOME_FAILED)
+    shared.messages.print(f"Alerts {'dropped' if drop else 'sent'}: {len(waiting):,}")
 
 
 def import_(

@@ -18,12 +18,12 @@ def layouts(
 ) -> None:
     """Show the layouts that were learnt of each shop, with an example of each value."""
     from pagesight.crawling.frontier import open_state
-    from pagesight.history.database import open_history
+    from pagesight.history.database import open_history, reading_history
     from pagesight.layouts.store import LayoutStore
     from pagesight.values.addresses import site_name
 
-    is_a_crawl = file.suffix == ".crawl" and file.is_file()
-    with closing(open_state(file) if is_a_crawl else open_history(file)) as database:
+    opening = open_state if file.suffix == ".crawl" and file.is_file() else open_history if forget else None
+    with closing(opening(file)) if opening else reading_history(file) as database:
         store = LayoutStore(database)
         if forget:
             if not store.forget(site_name(forget) or site_name(f"https://{forget}")):

@@ -3,7 +3,8 @@ const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const products = new Map(data.products.map((product) => [product.id, product]));
 const hasShops = new Set(data.products.map(({ shop }) => shop)).size > 1;
-const STATES = { InStock: ["In stock", "good"], OutOfStock: ["Sold out", "bad"], gone: ["Gone", "bad"] };
+const STATES = { InStock: ["In stock", "good"], OutOfStock: ["Sold out", "bad"], gone: ["Gone", "bad"], back: ["Back"] };
+const MOST_CHANGES = 3; // in one row
 const PAGE = 100; // rows at a time, so that a large catalogue stays quick
 const DAY = 86_400_000;
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -27,6 +28,8 @@ const tinted = (text, className = "") => element("span", { className }, text);
 const state = (name) => tinted(...(STATES[name] ?? [""]));
 const noted = (text, ...notes) => element("div", {}, text, element("small", {}, notes.filter(Boolean).join(" · ")));
 const link = (url, text) => (/^https?:\/\//i.test(url) ? element("a", { href: url, rel: "noreferrer" }, text) : text);
+const counted = (count, thing) => `${count.toLocaleString()} ${thing}${count === 1 ? "" : "s"}`;
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const percent = ({ kind, before, after }) => (kind === "price" ? (100 * (after - before)) / before : null);
 
 // A price holds until the next one, so the line is drawn in steps. Prices in another currency are left out.
@@ -41,7 +44,8 @@ function chart(product, series, width, height, hasAxes) {
   const y = (price) => bottom - (bottom - top) * (high === low ? 0.5 : 0.08 + (0.84 * (price - low)) / (high - low));
   series.stock.forEach(([since, availability], place) => {
     const until = series.stock[place + 1]?.[0] ?? end, span = Math.max(3, x(until) - x(since));
-    if (availability === "OutOfStock") picture.append(shape("rect", { x: x(since), y: top, width: span, height: bottom - top }));
+    const box = { class: availability, x: x(since), y: top, width: span, height: bottom - top };
+    if (["OutOfStock", "gone"].includes(availability)) picture.append(shape("rect", box));
   });
   if (hasAxes) {
     for (const price of new Set([low, high])) {
@@ -53,11 +57,13 @@ function chart(product, series, width, height, hasAxes) {
     picture.append(...prices.map(([since, price]) => shape("circle", { cx: x(since), cy: y(price), r: 3 })));
   }
   const steps = prices.map(([since, price]) => `H${x(since)}V${y(price)}`).join("");
-  picture.append(shape("path", { d: `M${left},${y(amounts[0])}${steps}H${right}` }));
+  const [changedAt, lastState] = series.stock.at(-1) ?? [];
+  picture.append(shape("path", { d: `M${left},${y(amounts[0])}${steps}H${lastState === "gone" ? x(changedAt) : right}` }));
   return picture;
 }
 
-const seriesOf = (product, variant) => product.series.find((series) => series.variant === variant) ?? product.series[0];
+// The first series is the one with the product's price.
+const seriesOf = (product, variant) => product.series.find((series) => variant && series.variant === variant) ?? product.series[0];
 
 function trend(product, variant) {
   return product.series.length ? chart(product, seriesOf(product, variant), 130, 32, false) : "";
@@ -66,7 +72,7 @@ function trend(product, variant) {
 function open(product, variant) {
   $("name").textContent = product.name ?? product.url;
   $("link").replaceChildren(link(product.url, product.url));
-  $("variant").replaceChildren(...product.series.map((series) => new Option(series.variant ?? "The product")));
+  $("variant").replaceChildren(...product.series.map((series) => new Option(`${series.variant ?? "The product"}${series.is_on_offer ? "" : " (no longer offered)"}`)));
   $("variant").hidden = product.series.length < 2;
   $("variant").selectedIndex = product.series.indexOf(seriesOf(product, variant));
   $("variant").onchange = () => {
@@ -74,7 +80,8 @@ function open(product, variant) {
     const steps = [...series.prices.map(([since, ...price]) => [since, money(...price)]),
       ...series.stock.map(([since, availability]) => [since, state(availability)])];
     $("chart").replaceChildren(chart(product, series, $("chart").clientWidth, 240, true));
-    $("steps").replaceChildren(...steps.sort(([a], [b]) => b.localeCompare(a)).map(([since, what]) =>
+    $("lowest").textContent = series.lowest ? `The last price is the ${series.lowest}.` : "";
+    $("steps").replaceChildren(...steps.reverse().sort(([a], [b]) => b.localeCompare(a)).map(([since, what]) =>
       element("tr", {}, element("td", {}, day(since)), element("td", {}, what))));
   };
   $("product").showModal();
@@ -82,31 +89,72 @@ function open(product, variant) {
 }
 
 function news(change) {
-  const { kind, before, after, currency } = change, moved = percent(change);
-  if (kind === "availability") return state(after);
-  if (kind === "gone") return state(kind);
-  if (kind !== "price") return noted(kind === "new" ? "New" : "Back", money(after, currency));
-  return noted(tinted(`${moved > 0 ? "+" : "−"}${Math.abs(moved).toFixed(0)}%`, moved > 0 ? "bad" : "good"), `${before} → ${money(after, currency)}`);
+  const { kind, variant, before, after, currency } = change, moved = percent(change), product = products.get(change.product);
+  if (kind === "availability" || kind === "gone") return noted(state(after ?? kind), variant);
+  const series = seriesOf(product, variant);
+  if (kind !== "price") return noted(kind === "new" ? "New" : "Back", variant, money(...(series?.prices.at(-1)?.slice(1) ?? [])));
+  const move = tinted(`${moved > 0 ? "+" : "−"}${Math.abs(moved).toFixed(Math.abs(moved) < 1 ? 1 : 0)}%`, moved > 0 ? "bad" : "good");
+  return noted(move, variant, `${before} → ${money(after, currency)}`, series.lowest);
+}
+
+// A product's row has all its changes, the largest first.
+const changeRows = data.changes.map((changes) => {
+  changes.sort((a, b) => Math.abs(percent(b)) - Math.abs(percent(a)));
+  return { ...changes[0], changes, at: changes.map(({ at }) => at).sort().at(-1) };
+});
+
+function allNews({ changes }) {
+  const more = changes.length > MOST_CHANGES ? element("small", {}, `and ${changes.length - MOST_CHANGES} more`) : null;
+  return element("div", { className: "news" }, ...changes.slice(0, MOST_CHANGES).map(news), more);
+}
+
+const variantsOf = (product) => product.series.filter((series) => series.variant && series.is_on_offer);
+
+function named(product, ...notes) {
+  const variants = variantsOf(product).length;
+  return noted(product.name ?? product.url, variants > 1 && counted(variants, "variant"), ...notes, hasShops && product.shop);
+}
+
+function priced(product) {
+  const isFrom = new Set(variantsOf(product).map((series) => Number(series.prices.at(-1)?.[1] ?? product.price))).size > 1;
+  return noted(`${isFrom ? "from " : ""}${money(product.price, product.currency)}`, product.series[0]?.lowest);
+}
+
+// `side` is what the names of one shop's columns begin with.
+function offer(match, side) {
+  const [shop, url, price, currency, variant, availability] =
+    ["shop", "url", "price", "currency", "variant", "availability"].map((column) => match[side + column]);
+  const cell = noted(link(url, money(price, currency) || "No price"), variant, shop);
+  if (availability === "OutOfStock") cell.append(state(availability));
+  if (match.cheaper === shop) cell.append(tinted("Cheaper", "good"));
+  return cell;
+}
+
+function health({ subject, last_run: lastRun, last_complete_run: lastComplete, products: count, gaps }) {
+  const [verdict, tint] = gaps?.length ? ["Incomplete", "bad"] : gaps ? ["Complete", "good"] : ["Last run"];
+  const before = gaps?.length && (lastComplete ? `last complete on ${day(lastComplete)}` : "no complete run yet");
+  return element("li", {}, noted(element("b", {}, subject || "Saved pages"), counted(count, "product"), before),
+    tinted(`${verdict} on ${day(lastRun)}`, tint), ...(gaps ?? []).map((gap) => element("p", {}, gap)));
 }
 
 // A column is its heading, what it sorts by, its cell, and whether a phone leaves it out.
 const views = [
-  { label: "Changes", rows: data.changes, productOf: (change) => products.get(change.product), columns: [
-    ["Product", (change) => change.name, (change) => noted(change.name ?? change.url, change.variant, hasShops && products.get(change.product).shop)],
+  { label: "Changes", rows: changeRows, productOf: (change) => products.get(change.product), columns: [
+    ["Product", (change) => change.name, (change) => named(products.get(change.product))],
     ["History", null, (change) => trend(products.get(change.product), change.variant), "wide"],
-    ["Change", (change) => percent(change) ?? change.kind, news],
+    ["Change", (change) => percent(change) ?? change.kind, allNews],
     ["Seen", (change) => change.at, (change) => day(change.at), "wide"],
   ] },
   { label: "Catalogue", rows: data.products, productOf: (product) => product, columns: [
-    ["Product", (product) => product.name, (product) => noted(product.name ?? product.url, product.brand, product.sku, hasShops && product.shop)],
+    ["Product", (product) => product.name, (product) => named(product, product.brand, product.sku)],
     ["History", null, (product) => trend(product), "wide"],
-    ["Price", (product) => product.price && Number(product.price), (product) => money(product.price, product.currency)],
+    ["Price", (product) => product.price && Number(product.price), priced],
     ["Stock", (product) => product.state, (product) => state(product.state)],
   ] },
   { label: "Across shops", rows: data.matches, columns: [
     ["Product", (match) => match.name, (match) => noted(match.name ?? "", `Matched by ${match.evidence}`)],
-    ["Cheaper", (match) => Number(match.price), (match) => noted(link(match.url, money(match.price, match.currency) || "No price"), match.shop)],
-    ["Dearer", (match) => Number(match.other_price), (match) => noted(link(match.other_url, money(match.other_price, match.other_currency) || "No price"), match.other_shop)],
+    ["Offer", (match) => Number(match.price), (match) => offer(match, ""), "offer"],
+    ["Other offer", (match) => Number(match.other_price), (match) => offer(match, "other_"), "offer"],
     ["Difference", (match) => match.difference && Number(match.difference), (match) => match.difference ?? "", "wide"],
   ] },
 ].filter((view) => view.productOf || view.rows.length);
@@ -135,12 +183,16 @@ function heading([label, key, , className = ""]) {
   return element("th", { className, ariaSort }, element("button", { onclick, disabled: !key }, label));
 }
 
+function searchable(entry) {
+  const keys = ["name", "brand", "sku", "gtin", "shop", "url", "variant", "other_name", "other_shop", "evidence"];
+  return folded([entry, ...(entry.series ?? [])].flatMap((part) => keys.map((key) => part[key])).join(" "));
+}
+
 function draw(count = PAGE) {
   shown = count;
-  const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = folded($("search").value).split(/\s+/).filter(Boolean);
   const rows = view.rows.filter((entry) => {
-    const { name, brand, sku, shop, url, other_name: other } = view.productOf?.(entry) ?? entry;
-    entry.text ??= [name, brand, sku, shop, url, other, entry.variant].join(" ").toLowerCase();
+    entry.text ??= searchable(view.productOf?.(entry) ?? entry);
     return words.every((word) => entry.text.includes(word));
   });
   if (order) rows.sort((a, b) => compare(order.key(a), order.key(b)));
@@ -153,7 +205,8 @@ function draw(count = PAGE) {
 }
 
 document.title = $("title").textContent = `Prices in ${data.title}`;
-$("overview").textContent = `${data.lastRun ? `Last run on ${day(data.lastRun)}. ` : ""}Changes are since ${data.since ?? "the run before"}.`;
+$("overview").textContent = data.since ? `Changes are net, since ${data.since}.` : "Changes are those of each shop's last run.";
+$("shops").append(...data.shops.map(health));
 $("warnings").append(...data.warnings.map((message) => element("p", {}, message)));
 $("tabs").append(...views.map((chosen) => element("button", { onclick: () => { [view, order] = [chosen, null]; draw(); } },
   `${chosen.label} (${chosen.rows.length.toLocaleString()})`)));
