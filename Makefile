@@ -70,7 +70,7 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
 	$(BIN)/python benchmarks/layouts.py $$(dirname $(PAGES)/*/site)
 	$(BIN)/python benchmarks/variants.py $(PAGES)
 	PYTHONPATH=tests:tests/traps $(BIN)/python benchmarks/feeds.py
-	$(BIN)/python benchmarks/thirty_days.py $(PAGES)/tea
+	PYTHONPATH=tests $(BIN)/python benchmarks/thirty_days.py $(PAGES)
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
 weights: browser $(PAGES)/.unpacked $(PAGES)/.teaching

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 from support import read_lines, run, serving
 
+from pagesight.frontends.studio.label import PERSON, RULING, Label
 from pagesight.frontends.studio.quality import Rules, agreement_rate, verdicts
-from pagesight.frontends.studio.store import PERSON, RULING, Label
 
 ROLES = ["Lock Keeper", "Pastry Chef", "Ward Sister", "Tree Surgeon", "Fleet Planner", "Night Porter", "Data Engineer"]
 
@@ -42,10 +42,14 @@ def settle(page):
     expect(page.locator("body")).to_have_attribute("aria-busy", "false", timeout=30_000)
 
 
+def at(page, x, y):
+    frame = page.locator("#page-view").bounding_box()
+    return frame["x"] + x * frame["width"] / 1366, frame["y"] + y * frame["width"] / 1366
+
+
 def click(page, x, y):
     settle(page)
-    frame = page.locator("#page-view").bounding_box()
-    page.mouse.click(frame["x"] + x * frame["width"] / 1366, frame["y"] + y * frame["width"] / 1366)
+    page.mouse.click(*at(page, x, y))
     settle(page)
 
 
@@ -220,6 +224,102 @@ def test_a_type_that_is_changed_back_brings_the_latest_label_back(page, studio):
     assert studio.counted() == ["Lock Keeper"]
 
 
+def held_back(page):
+    """The next label's request, until the test lets it go."""
+    routes = []
+    page.route("**/label", lambda route: routes.append(route), times=1)
+    return routes
+
+
+def test_a_click_goes_where_it_was_aimed(page, studio):
+    studio.ask("Ann", "fields", {"name": "pay", "type": "text"})
+    page.set_viewport_size({"width": 1366, "height": 420})
+    start(page, studio.url, "Ann")
+    shown = page.locator("#fields .value")
+    page.mouse.dblclick(*at(page, 150, 20))
+    settle(page)
+    expect(shown).to_have_text(["Board 0", "click it on the page"])
+
+    press(page, "1")
+    routes = held_back(page)
+    for y in (260, 60):
+        page.mouse.click(*at(page, 105, y))
+    page.locator("#scroller").evaluate("scroller => scroller.scrollTop = 90")
+    routes[0].continue_()
+    settle(page)
+    expect(shown).to_have_text(["Lock Keeper", "click it on the page"])
+    expect(page.locator("#toast")).to_contain_text("went to role")
+
+    page.route(f"**/api/pages/{studio.pages[1]}", lambda route: routes.append(route), times=1)
+    page.keyboard.press("n")
+    page.mouse.click(*at(page, 150, 260))
+    while len(routes) < 2:
+        page.wait_for_timeout(20)
+    routes[1].continue_()
+    expect(page.locator("#toast")).to_contain_text("that was not saved")
+    assert [list(row["fields"]) for row in export(studio.url)] == [["role"]]
+
+
+def test_a_finished_list_is_changed_member_by_member(page, studio):
+    studio.ask("Ann", "fields", {"name": "role", "type": "list of text", "was": "role"})
+    start(page, studio.url, "Ann")
+    shown, whole = page.locator("#fields .value"), "3: Open gate 0 · Sweep the yard · Lock up at 5"
+    for y in (320, 400):
+        click(page, 150, y)
+    for key in ("ArrowUp", "v"):
+        press(page, key)
+        expect(page.locator("#toast")).to_contain_text("to take it out")
+        expect(shown).to_have_text(whole)
+    click(page, 150, 320)
+    expect(shown).to_have_text("2: Sweep the yard · Lock up at 5")
+    click(page, 150, 320)
+    expect(shown).to_have_text(whole)
+
+
+def test_two_people_are_offered_a_rule_that_fits_and_told_what_each_page_waits_for(page, studio):
+    studio.ask("Ann", "team/rules", {"enabled": True, "known_pages": 0, "known_right": 0, "spam_items": 0})
+    for page_id in studio.pages:
+        studio.label("Ann", page_id, "h1")
+        studio.label("Ben", page_id, "p" if page_id == studio.pages[0] else "h1")
+    start(page, studio.url, "Ann")
+    expect(page.locator("#empty")).to_contain_text("only 2 are qualified")
+    page.get_by_role("button", name="Pages", exact=True).click()
+    expect(page.locator("#page-list tr")).to_contain_text(["waits for", "3 more labellers", "2 more labellers"])
+    press(page, "Escape")
+    page.get_by_role("button", name="Choose a rule that fits").click()
+    page.get_by_role("button", name="Use 2 of 2").click()
+    expect(page.locator("#standing")).to_contain_text("Disputes (1)")
+    assert len(studio.counted()) == 3
+    assert studio.ask("Ann", "overview").json()["pages"][0]["awaits"] == "a ruling on role"
+
+
+def test_an_idle_screen_notices_what_colleagues_do(page, studio, files):
+    def notices(selector, words):
+        page.clock.fast_forward(3000)
+        expect(page.locator(selector)).to_contain_text(words, timeout=20_000)
+        settle(page)
+
+    page.clock.install()
+    for page_id in studio.pages:
+        studio.label("Ann", page_id, "h1")
+    start(page, studio.url, "Ben")
+    httpx2.post(f"{studio.url}/api/files", files={"file": advert(5)}, headers={"X-Labeller": "Ann"}, timeout=60)
+    notices("#title", "Night Porter")
+    studio.ask("Ann", "fields", {"name": "pay", "type": "money"})
+    notices("#fields", "pay")
+    studio.ask("Ann", f"pages/{studio.ask('Ann', 'overview').json()['pages'][-1]['id']}/remove", {})
+    notices("#toast", "has been removed")
+
+    studio.label("Ann", studio.pages[3], "b", "pay")
+    studio.ask("Ann", f"pages/{studio.pages[3]}/known", {})
+    studio.ask("Ann", "team/rules", {"enabled": True, "known_pages": 1, "known_right": 1, "spam_items": 0})
+    notices("#banner", "Test page 1 of 1")
+    press(page, "x", "x", "Enter")
+    expect(page.locator("#empty")).to_contain_text("Not passed")
+    studio.ask("Ann", "team/retest", {"name": "Ben"})
+    notices("#title", "Tree Surgeon")
+
+
 def test_the_screen_follows_a_colleague(page, studio):
     start(page, studio.url, "Ann")
     click(page, 130, 150)
@@ -242,8 +342,9 @@ def test_a_field_is_renamed_and_retyped_and_a_step_redone(page, studio):
 
     page.get_by_label("Remove pay").click()
     press(page, "u")
-    expect(page.locator("#toast")).to_have_text("There is nothing to undo.")
-    assert studio.ask("Ann", "fields", {"name": "pay", "type": "number"}).json() == 0
+    assert studio.counted("pay") == ["31500"]
+    press(page, "r")
+    assert studio.ask("Ann", "fields", {"name": "pay", "type": "number"}).json() == 1
     assert export(studio.url)[0]["fields"]["pay"]["type"] == "number"
 
 
@@ -397,5 +498,5 @@ def test_the_papers_consensus(answers, settled, disputed, rate):
 
 def test_a_later_schema_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "studio.sqlite")) as database:
-        database.execute("PRAGMA user_version = 3")
-    assert b"schema version 3. Upgrade" in run("studio", tmp_path, "--export", tmp_path / "a.jsonl").stderr
+        database.execute("PRAGMA user_version = 4")
+    assert b"schema version 4. Upgrade" in run("studio", tmp_path, "--export", tmp_path / "a.jsonl").stderr

@@ -122,7 +122,7 @@ class Totals:
         elsewhere = self._count(f"list = :list AND EXISTS ({others} AND list NOT IN (:list, :products))", one.list)
         unlisted = self._count(f"list = :products AND NOT EXISTS ({others} AND {_IN_A_LIST})", one.list)
         in_the_shop = self._count("list != :sitemaps", one.list, "count(DISTINCT name)")
-        return missing * (1 - elsewhere / seen) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
+        return missing * (1 - elsewhere / max(1, seen)) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
 
     def _unread_in_sitemaps(self) -> Iterator[Shortfall]:
         asking = "SELECT products, others, example FROM sitemap_shapes WHERE shop = ? AND shape LIKE '%prod%'"

@@ -39,7 +39,8 @@ def studio(
     require("studio", "The studio")
     from pagesight.common.files import replacing
     from pagesight.frontends.studio.app import create_app
-    from pagesight.frontends.studio.exchange import import_labels, label_rows, write_bundle
+    from pagesight.frontends.studio.exporting import label_rows, write_bundle
+    from pagesight.frontends.studio.importing import import_labels
     from pagesight.frontends.studio.labelling import Labelling
     from pagesight.frontends.studio.project import Project
     from pagesight.frontends.web import run_server

@@ -15,15 +15,17 @@ from fastapi.staticfiles import StaticFiles
 
 from pagesight.common.addresses import is_url
 from pagesight.common.errors import PageError, PagesightError
-from pagesight.frontends.studio.exchange import LABELS, import_labels, label_rows, read_spec, write_bundle
-from pagesight.frontends.studio.fields import define_field
+from pagesight.frontends.studio.actions import retrace
+from pagesight.frontends.studio.exporting import LABELS, label_rows, write_bundle
+from pagesight.frontends.studio.fields import define_field, read_spec
+from pagesight.frontends.studio.importing import import_labels
+from pagesight.frontends.studio.label import REFERENCE, RULING
 from pagesight.frontends.studio.labelling import Labelling
 from pagesight.frontends.studio.learning import Learner
 from pagesight.frontends.studio.page_view import Click
 from pagesight.frontends.studio.project import Added, Project
 from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM
 from pagesight.frontends.studio.quality import Rules
-from pagesight.frontends.studio.store import REFERENCE, RULING
 from pagesight.frontends.web import is_foreign
 from pagesight.output.jsonl import json_line
 from pagesight.sources import limits, requests
@@ -97,19 +99,23 @@ def create_app(project: Project) -> FastAPI:
     def add_file(file: UploadFile) -> Any:
         return add([requests.Request(file.file.read(limits.MAX_BYTES + 1), file.filename or "upload")])
 
-    @app.post("/api/fields", dependencies=[member])
+    @app.post("/api/fields")
     def set_field(
-        name: Annotated[str, Sent], type: Annotated[str, Sent], was: Annotated[str | None, Sent] = None
+        author: Annotated[str, member],
+        name: Annotated[str, Sent],
+        type: Annotated[str, Sent],
+        was: Annotated[str | None, Sent] = None,
     ) -> int:
+        """Gives the number of its labels that do not fit its type."""
         if was is None and name.strip() in store.fields():
             raise PagesightError(f"There already is a field {name}. Its ✎ changes it.")
-        unfitting = define_field(project, name.strip(), read_spec(type), was=was)
+        define_field(store, name.strip(), read_spec(type), was, author)
         learner.guess(store.pages())
-        return unfitting
+        return store.count_unfitting(name.strip())
 
-    @app.post("/api/fields/remove", dependencies=[member])
-    def remove_field(name: Annotated[str, Sent]) -> None:
-        store.run("UPDATE fields SET removed = 1 WHERE name = ?", name)
+    @app.post("/api/fields/remove")
+    def remove_field(author: Annotated[str, member], name: Annotated[str, Sent]) -> None:
+        store.remove_field(name, author)
 
     @app.get("/api/pages/{page}")
     def open_page(author: Who, page: Annotated[str, page_id]) -> Response:
@@ -128,9 +134,11 @@ def create_app(project: Project) -> FastAPI:
         point: Annotated[tuple[float, float] | None, Sent] = None,
         reading: Annotated[int, Sent] = 0,
         other: Annotated[int | None, Sent] = None,
+        toggles: Annotated[bool, Sent] = False,
+        members: Annotated[tuple[int, ...], Sent] = (),
         ruling: Annotated[bool, Sent] = False,
     ) -> Any:
-        labelling.label(author, page, field, Click(node, point, reading, other), ruling=ruling)
+        labelling.label(author, page, field, Click(node, point, reading, other, toggles, members), ruling=ruling)
         return labelling.answers(author, page)
 
     @app.get("/api/pages/{page}/answers")
@@ -168,13 +176,18 @@ def create_app(project: Project) -> FastAPI:
     def remove_page(page: Annotated[str, page_id]) -> None:
         store.run("UPDATE pages SET removed = 1 WHERE id = ?", page)
 
+    def retraced(author: str, *, is_undo: bool) -> Any:
+        if (step := retrace(store, author, is_undo=is_undo)) and step.what == "change":
+            learner.guess(store.pages())
+        return step and step._asdict()
+
     @app.post("/api/undo")
     def undo(author: Who) -> Any:
-        return [{"page": label.page, "field": label.field} for label in store.undo(author)]
+        return retraced(author, is_undo=True)
 
     @app.post("/api/redo")
     def redo(author: Who) -> Any:
-        return [{"page": label.page, "field": label.field} for label in store.redo(author)]
+        return retraced(author, is_undo=False)
 
     @app.post("/api/spam")
     def answer_spam_item(author: Who, right: Annotated[bool, Sent]) -> None:
@@ -222,14 +235,14 @@ def create_app(project: Project) -> FastAPI:
         write_bundle(project, labelling.verdicts(), bundle := io.BytesIO())
         return Response(bundle.getvalue(), media_type="application/zip")
 
-    @app.post("/api/import", dependencies=[member])
-    def import_(file: UploadFile) -> Any:
+    @app.post("/api/import")
+    def import_(author: Annotated[str, member], file: UploadFile) -> Any:
         """Unless it is a ZIP file with its pages, they must be in the studio's folder."""
         with tempfile.TemporaryDirectory() as folder:
             with (copy := Path(folder, Path(file.filename or "").name or "labels.jsonl")).open("wb") as target:
                 shutil.copyfileobj(file.file, target)
             try:
-                count = import_labels(project, copy, project.folder)
+                count = import_labels(project, copy, project.folder, author)
             except PagesightError as error:
                 said = str(error).replace(str(copy), copy.name)
                 hint = "a ZIP file from Export brings its pages"

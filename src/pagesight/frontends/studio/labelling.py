@@ -3,16 +3,18 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.frontends.studio import quality
+from pagesight.frontends.studio.label import PERSON, REFERENCE, RULING, TRIAL, WORK, Label
+from pagesight.frontends.studio.members import Member, members_of, read_members, toggled
 from pagesight.frontends.studio.page_view import Click, layout, members_like, values_at
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.qualification import QUALIFICATION, QUALIFIED, SPAM, Qualification
-from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, TRIAL, WORK, Label
+from pagesight.page import RenderTree
 from pagesight.page.address import find_xpath, xpath
 from pagesight.record.schema import FieldSpec
 from pagesight.values import FieldType, read_value
@@ -57,6 +59,8 @@ class Labelling:
         verdicts, kinds, standing = self.verdicts(), self._store.fields(), self.qualification.standing(author)
         settled = Counter(page for (page, _), verdict in verdicts.items() if verdict.final)
         known = {reference.page for reference in self.qualification.references()}
+        rules = self._project.rules
+        fitting = rules.for_a_team_of(len(self.qualification.qualified())) if rules.enabled else rules
         found = {
             "fields": [(name, str(spec)) for name, spec in kinds.items()],
             "disputes": sum(verdict.is_disputed for verdict in verdicts.values()),
@@ -64,10 +68,12 @@ class Labelling:
             "pages": [
                 {"id": page, **{key: about[key] for key in ("title", "source", "site")}}
                 | {"settled": settled[page], "known": page in known}
+                | {"awaits": quality.awaited({name: verdicts.get((page, name)) for name in kinds}, rules)}
                 for page, about in self._store.pages().items()
             ],
             "standing": asdict(standing),
-            "rules": asdict(self._project.rules),
+            "rules": asdict(rules),
+            "fitting_rules": None if fitting == rules else asdict(fitting),
             "queue": self.queue(author) if standing.stage == QUALIFIED else [],
         }
         if standing.stage == QUALIFICATION:
@@ -141,15 +147,16 @@ class Labelling:
             purposes = [TRIAL]
         else:
             purposes = [RULING if ruling or RULING in earlier else WORK, *earlier & {REFERENCE}]
-        place = self._read(page, specs[name], click)
-        self._store.add_labels([Label(page, name, PERSON, author, *place, purpose) for purpose in purposes])
+        is_an_edit = specs[name].has_members and (click.toggles or click.members)
+        place = self._edited(author, page, name, click) if is_an_edit else self._read(page, specs[name], click)
+        self._store.add_labels([Label(page, name, PERSON, author, *place, purpose) for purpose in purposes], author)
 
     def confirm_ruling(self, author: str, page: str, name: str) -> None:
         """In a dispute, this person's label becomes the ruling."""
         if (verdict := self.verdicts(page).get((page, name))) and not verdict.final:
             if not (mine := self._labels_by(author, page, WORK).get(name)):
                 raise PagesightError(f"Click the right {name}, or press X if it is not on this page.")
-            self._store.add_labels([replace(mine, purpose=RULING, imported=False)])
+            self._store.add_labels([replace(mine, purpose=RULING, imported=False, made_at="")], author)
 
     def accept_guesses(self, author: str, page: str, seen: Mapping[str, Any]) -> None:
         """They become this person's labels. `seen` has the value of each that was on the screen."""
@@ -157,7 +164,7 @@ class Labelling:
         guesses = [guess for name, (guess, _) in self._guesses(author, page).items() if name in guessed]
         if any(seen.get(guess.field, ...) != self._shown(guess)["value"] for guess in guesses):
             raise PagesightError("The guesses have changed meanwhile. Look at them again.")
-        self._store.add_labels(guesses)
+        self._store.add_labels(guesses, author)
 
     def make_known(self, author: str, page: str) -> None:
         """What the screen shows of the page becomes what newcomers are tested against."""
@@ -165,12 +172,8 @@ class Labelling:
         answers = self._labels_by(author, page, WORK) | counted
         if missing := self._store.fields().keys() - answers.keys():
             raise PagesightError(f"Label {min(missing)} on this page first.")
-        self._store.add_labels(
-            [
-                replace(label, kind=PERSON, author=author, purpose=REFERENCE, imported=False)
-                for label in answers.values()
-            ]
-        )
+        as_mine = {"kind": PERSON, "author": author, "purpose": REFERENCE, "imported": False, "made_at": ""}
+        self._store.add_labels([replace(label, **as_mine) for label in answers.values()], author)  # type: ignore[arg-type]
 
     def _labels_by(self, author: str, page: str, purpose: str) -> dict[str, Label]:
         labels = self._store.labels(page, purpose)
@@ -193,8 +196,7 @@ class Labelling:
         tree, node = self._project.tree(page), click.node
         if node is None:
             return [], []
-        if not all(0 <= clicked < len(tree) and tree.is_element[clicked] for clicked in (node, click.other or node)):
-            raise PagesightError("The page has no such element.")
+        _check_elements(tree, [node, click.other or node])
         if click.other and spec.has_members:
             readings = (read_value(tree, spec.type, member) for member in members_like(tree, click.other, node))
             if members := list(filter(None, readings)):
@@ -206,10 +208,31 @@ class Labelling:
         is_control = spec == FieldSpec(FieldType.ELEMENT)
         return [xpath(tree, node)], [] if is_control else [values[click.reading % len(values)]]
 
+    def _edited(self, author: str, page: str, name: str, click: Click) -> tuple[list[str], list[str]]:
+        """The XPaths and values of the list that this person sees, after the click."""
+        tree, kind = self._project.tree(page), self._store.fields()[name].type
+        _check_elements(tree, click.members or [click.node or 0])
+        if click.members:
+            members = read_members(tree, kind, click.members)
+        else:
+            shown = self.answers(author, page).get(name, {})
+            before = list(map(Member, shown.get("nodes", ()), shown.get("values", ())))
+            members = toggled(tree, kind, before, click.node or 0)
+        return [xpath(tree, member.node) for member in members], [member.value for member in members]
+
     def _shown(self, label: Label) -> dict[str, Any]:
-        tree = self._project.tree(label.page)
-        nodes = [find_xpath(tree, path) for path in (label.xpaths if label.is_list else label.xpaths[:1])]
+        tree, values = self._project.tree(label.page), label.values if label.is_list else label.values[:1]
+        if label.is_list:
+            members = members_of(tree, self._store.fields()[label.field].type, label.xpaths, values)
+            nodes: list[int | None] = [member.node for member in members]
+        else:
+            nodes = [find_xpath(tree, path) for path in label.xpaths[:1]]
         node = next(iter(nodes), None)
-        control = None if node is None or label.values else read_value(tree, FieldType.ELEMENT, node)
-        value = " · ".join(label.values if label.is_list else label.values[:1]) or (control and control.value)
-        return {"node": node, "nodes": nodes, "value": value, "members": len(label.values) * label.is_list}
+        control = None if node is None or values else read_value(tree, FieldType.ELEMENT, node)
+        value = " · ".join(values) or (control and control.value)
+        return {"node": node, "nodes": nodes, "value": value, "values": values, "members": len(values) * label.is_list}
+
+
+def _check_elements(tree: RenderTree, nodes: Iterable[int]) -> None:
+    if not all(0 <= node < len(tree) and tree.is_element[node] for node in nodes):
+        raise PagesightError("The page has no such element.")

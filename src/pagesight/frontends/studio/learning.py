@@ -8,7 +8,7 @@ from typing import Any
 
 from pagesight.common.errors import PagesightError
 from pagesight.common.files import replacing
-from pagesight.frontends.studio.exchange import label_rows
+from pagesight.frontends.studio.exporting import label_rows
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import Item, Verdict
 from pagesight.models.store import CARD, detail_models, load_model, save_model

@@ -22,6 +22,8 @@ class Click:
     point: Point | None = None
     reading: int = 0  # which of the element's values; it goes round
     other: int | None = None  # of a list, the member that was clicked before
+    toggles: bool = False  # it adds a member to the list that is shown, or takes one out
+    members: tuple[int, ...] = ()  # all of a list's, in place of a node
 
 
 _MOST_READINGS = 12
@@ -29,6 +31,10 @@ _ENTRIES = ("li", "tr", "p", "dd")
 
 
 def values_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None) -> list[str]:
+    return list(dict.fromkeys(str(reading.value) for reading in readings_at(tree, kind, node, point)))[:_MOST_READINGS]
+
+
+def readings_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None = None) -> list[Reading]:
     """An element's values, such as "Leeds" and "Location: Leeds". The smallest under the pointer comes first."""
     whole = read_value(tree, kind, node)
     has_parts = kind == FieldType.MONEY or (whole and kind not in (FieldType.ELEMENT, FieldType.LONG_TEXT))
@@ -47,7 +53,7 @@ def values_at(tree: RenderTree, kind: FieldType, node: int, point: Point | None)
         # A text between two tags is seldom a value by itself, so the pointer picks only among marked parts.
         parts = [reading for reading in found[1:] if kind != FieldType.TEXT or _is_set_apart(tree, reading)]
         found = [*sorted([*found[:1], *parts], key=closeness), *found]
-    return list(dict.fromkeys(str(reading.value) for reading in found))[:_MOST_READINGS]
+    return found
 
 
 def members_like(tree: RenderTree, first: int, second: int) -> list[int]:

@@ -36,7 +36,7 @@ class Project:
             raise PagesightError(f"{folder} is a file, and a directory is needed.")
         (folder / "pages").mkdir(parents=True, exist_ok=True)
         self.folder, self.model_folder = folder, folder / "model"
-        self.store = Store(folder / "studio.sqlite")
+        self.store = Store(folder / "studio.sqlite", self.tree)
         self._loader, self._loop = loader, BackgroundLoop()
 
     @property
@@ -72,7 +72,8 @@ class Project:
                     yield request, error
 
     def describe(self, page: str, site: str | None, more: Mapping[str, Any]) -> None:
-        self.store.run("UPDATE pages SET site = coalesce(?, site), more = ? WHERE id = ?", site, json.dumps(more), page)
+        writing = "UPDATE pages SET site = coalesce(?, site), more = json_patch(more, ?) WHERE id = ?"
+        self.store.run(writing, site, json.dumps(more), page)
 
     def close(self) -> None:
         self._loop.close(self._loader.close)

@@ -4,9 +4,9 @@ import random
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pagesight.frontends.studio.label import REFERENCE, TRIAL, Label
 from pagesight.frontends.studio.project import Project
 from pagesight.frontends.studio.quality import agree
-from pagesight.frontends.studio.store import REFERENCE, TRIAL, Label
 from pagesight.page.address import xpath
 from pagesight.training.datasets.labelling.matching import readings
 

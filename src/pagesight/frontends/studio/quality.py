@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from pagesight.common.errors import PagesightError
-from pagesight.frontends.studio.store import PERSON, REFERENCE, RULING, WORK, Label
+from pagesight.frontends.studio.label import PERSON, REFERENCE, RULING, WORK, Label
 from pagesight.record.schema import DECIMAL_TYPES
 from pagesight.values import FieldType, plain
 
@@ -28,6 +28,12 @@ class Rules:
             raise PagesightError("A test cannot ask for more right answers than it has questions.")
         if not self.labellers / 2 < self.agreeing <= self.labellers:
             raise PagesightError("Those who must agree must be more than half of the labellers, and at most all.")
+
+    def for_a_team_of(self, people: int) -> "Rules":
+        """The same, unless a page would wait for more labellers than there are."""
+        if not self.enabled or people >= self.labellers:
+            return self
+        return replace(self, labellers=max(1, people), agreeing=people // 2 + 1)
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,20 @@ def verdicts(
     for label in labels:
         by_item[label.page, label.field].append(label)
     return {item: _verdict(item_labels, kinds[item[1]], rules, qualified) for item, item_labels in by_item.items()}
+
+
+def awaited(by_field: Mapping[str, Verdict | None], rules: Rules) -> str:
+    """What a page waits for, in words. One that is settled waits for nothing."""
+    unsettled = {name: verdict for name, verdict in by_field.items() if not (verdict and verdict.final)}
+    if disputed := [name for name, verdict in unsettled.items() if verdict and verdict.is_disputed]:
+        return f"a ruling on {', '.join(disputed)}"
+    if not (unsettled and rules.enabled):
+        return f"a label of {', '.join(unsettled)}" * bool(unsettled)
+    camps = [verdict.camps if verdict else () for verdict in unsettled.values()]
+    more = max(
+        min(rules.agreeing - max(map(len, one), default=0), rules.labellers - sum(map(len, one))) for one in camps
+    )
+    return f"{more} {'more ' * any(camps)}labeller{'s' * (more > 1)}"
 
 
 def agreement_rate(found: Iterable[Verdict]) -> float | None:

@@ -49,6 +49,7 @@ class LabelledPage:
     page_type: str = ""
     source: str = ""  # what the page was called before it was saved as a tree
     types: Mapping[str, str] = field(default_factory=dict)  # of fields whose labels cannot say, being null
+    is_known: bool = False  # a studio tests newcomers on it
 
     @property
     def is_wanted(self) -> bool:
@@ -168,6 +169,7 @@ def describe_page(row: Mapping[str, Any], path: Path, fields: Mapping[str, Truth
         page_type=page_type,
         source=str(row.get("source") or ""),
         types=row["types"] if isinstance(row.get("types"), dict) else {},
+        is_known=bool(row.get("known")),
     )
 
 

@@ -1,5 +1,5 @@
 // The labelling view. Each click goes to the server at once, and the view shows only what the server has saved.
-import { connectDialogs } from "./dialogs.js";
+import { connectDialogs, tooSmall } from "./dialogs.js";
 import { $, ask, element, labeller, toast } from "./shared.js";
 import * as pageView from "./page-view.js";
 
@@ -15,6 +15,8 @@ let active; // the field that a click labels
 let latest; // the field that the arrows and V change
 let point; // where on the page `latest` was clicked
 let firstMember; // of the active list, until a second is clicked
+let isEditingList = false; // each further click adds a member to the active list, or takes one out
+let typedAhead; // the field whose key was pressed while the server was still busy
 let descent = [], reading = 0; // the way back down from a parent, and which of its element's values `latest` has
 const visited = [], skipped = new Set();
 
@@ -31,17 +33,21 @@ const show = (found) => { answers = Object.assign(Object.create(null), found); }
 let acting = Promise.resolve(), waiting = 0;
 function act(action) {
   document.body.ariaBusy = ++waiting > 0;
-  acting = acting.then(action).catch((error) => toast(error.message)).then(() => {
+  acting = acting.then(action).catch((error) => {
+    toast(error.message);
+    return catchUp().catch(() => {});
+  }).then(() => {
     render();
     document.body.ariaBusy = --waiting > 0;
+    if (!waiting) typedAhead = undefined;
   });
   return acting;
 }
 
-/** An action is meant for the page on the screen. If another has come by its turn, it is dropped. */
+/** An action is meant for the page on the screen. */
 function actHere(action) {
   const meant = page;
-  return act(() => page === meant && action());
+  return act(() => page === meant ? action() : toast("Another page had come by then, so that was not saved."));
 }
 
 /** The page changes only once it is on the screen. */
@@ -75,34 +81,66 @@ async function goBack() {
 
 function choose(name) {
   active = latest = name;
-  point = firstMember = undefined;
+  [point, firstMember, isEditingList] = [undefined, undefined, false];
   [descent, reading] = [[], 0];
   render();
   pageView.reveal((overview.spam ?? answers[name])?.node);
 }
 
-async function label(field, node, other) {
-  show(await ask(`pages/${page}/label`, { field, node, point, reading, other, ruling: dispute?.field === field }));
+function chooseSoon(name) {
+  typedAhead = name;
+  act(() => names().includes(name) && choose(name));
 }
 
-async function labelActive(node) {
-  if (!page || !active || overview.spam) return;
+async function label(field, place) {
+  show(await ask(`pages/${page}/label`, { field, point, reading, ...place, ruling: dispute?.field === field }));
+}
+
+/** `node` is null for "not on this page". */
+async function labelAt(field, node) {
+  if (!page || !field || overview.spam) return;
+  if (field !== active) [active, firstMember, isEditingList] = [field, undefined, false];
   [descent, reading] = [[], 0];
-  await label(active, node, firstMember);
-  latest = active;
-  firstMember = hasMembers(active) && firstMember === undefined ? node ?? undefined : undefined;
-  const after = [...names().slice(names().indexOf(active) + 1), ...names()];
-  toast(firstMember === undefined ? "" : `Now click another member of ${active}, or choose another field if it has only this one.`);
-  if (firstMember === undefined && !dispute) active = after.find(isOpen) ?? active;
+  const toggles = node !== null && hasMembers(field) && (isEditingList || answers[field]?.members > 1);
+  await label(field, { node, other: firstMember, toggles });
+  [latest, isEditingList] = [field, toggles];
+  if (toggles) return toast(`${field} has ${answers[field].members} now. Click to add or take out more, or choose another field.`);
+  firstMember = hasMembers(field) && firstMember === undefined ? node ?? undefined : undefined;
+  const after = [...names().slice(names().indexOf(field) + 1), ...names()];
+  toast(firstMember === undefined ? "" : `Now click another member of ${field}, or choose another field if it has only this one.`);
+  if (firstMember === undefined && !dispute) active = after.find(isOpen) ?? field;
 }
 
+/** A click means what was under the pointer and the field that was chosen, however long it waits for its turn. */
+function clickOnPage(event) {
+  const field = typedAhead ?? active, isEarly = waiting > 0 && !typedAhead;
+  const node = pageView.pick(event, memberType(field)), where = pageView.pointOf(event);
+  if (node === undefined || event.detail > 1) return; // a double click is one click
+  actHere(async () => {
+    const hasMovedOn = isEarly && active !== field;
+    point = where;
+    await labelAt(field, node);
+    if (hasMovedOn) toast(`That came while ${field} was still chosen, so it went to ${field}. U takes it back.`);
+  });
+}
+
+/** All members of a list move together. */
 async function move(step) {
-  const from = answers[latest]?.node ?? undefined, to = from === undefined ? undefined : step(from);
-  if (to === undefined) return;
+  const from = answers[latest]?.nodes.filter((node) => node !== null) ?? [];
+  const to = step === pageView.childOf && descent.length ? descent.pop() : from.map(step);
+  if (!from.length || (from.length === 1 && to[0] === undefined)) return;
+  if (to.includes(undefined) || new Set(to).size < from.length) throw new Error("The members cannot all move that way. Click one to take it out.");
   [reading, point] = [0, undefined];
-  await label(latest, to);
-  if (firstMember !== undefined) firstMember = to;
+  await label(latest, to.length > 1 ? { members: to } : { node: to[0] });
+  if (firstMember !== undefined) firstMember = to[0];
   if (step === pageView.parentOf) descent.push(from);
+}
+
+async function nextReading() {
+  if (answers[latest]?.members > 1) throw new Error("V is for a single value. Click a member to take it out.");
+  if ((answers[latest]?.node ?? null) === null) return;
+  reading++;
+  await label(latest, { node: answers[latest].node });
 }
 
 async function confirm() {
@@ -136,25 +174,26 @@ async function toggleKnown() {
 }
 
 async function retrace(way, done) {
-  const [first, ...others] = await ask(way, {});
-  if (!first) throw new Error(`There is nothing to ${way}.`);
+  const step = await ask(way, {});
+  if (!step) throw new Error(`There is nothing to ${way}.`);
   overview = await ask("overview");
-  await open(first.page, first.field, first.page === page ? dispute : undefined);
-  toast(`${done} ${[...new Set([first, ...others].map(({ field }) => field))].join(", ")}.`);
+  if (step.what === "label") await open(step.page, step.fields[0], step.page === page ? dispute : undefined);
+  else await refresh();
+  toast(`${done} ${step.what} of ${step.fields.join(", ")}.`);
 }
 
 const KEYS = {
   arrowup: () => move(pageView.parentOf),
-  arrowdown: () => move((node) => descent.pop() ?? pageView.childOf(node)),
-  v: () => (answers[latest]?.node ?? null) !== null && (reading++, label(latest, answers[latest].node)),
-  x: () => overview.spam ? answerSpamItem(false) : labelActive(null),
+  arrowdown: () => move(pageView.childOf),
+  v: nextReading,
+  x: () => overview.spam ? answerSpamItem(false) : labelAt(active, null),
   y: () => overview.spam && answerSpamItem(true),
   enter: confirm,
   n: () => (skipped.add(page), goOn()),
   b: goBack,
   k: () => page && toggleKnown(),
-  u: () => retrace("undo", "Took back your last label of"),
-  r: () => retrace("redo", "Brought back your label of"),
+  u: () => retrace("undo", "Took back your last"),
+  r: () => retrace("redo", "Brought back your"),
 };
 
 function whose(answer) {
@@ -184,11 +223,11 @@ function fieldCard([name, type], place) {
   const button = (text, verb, onclick) => element("button", { title: `${verb} this field`, ariaLabel: `${verb} ${name}`, onclick }, text);
   const remove = () => act(async () => {
     await ask("fields/remove", { name });
-    toast(`Removed ${name}. Adding it again brings its labels back.`);
+    toast(`Removed ${name}. U, or adding it again, brings its labels back.`);
     await refresh();
   });
   const note = [type, answer && whose(answer)].filter(Boolean).join(" · ");
-  const card = element("li", { ariaCurrent: name === active ? "true" : null, onclick: () => act(() => names().includes(name) && choose(name)) },
+  const card = element("li", { ariaCurrent: name === active ? "true" : null, onclick: () => chooseSoon(name) },
     element("div", {}, place < 9 && element("kbd", {}, place + 1), element("strong", {}, name), element("small", { title: note }, note),
       button("✎", "Change", () => edit(name)), button("✕", "Remove", remove)),
     element("div", { className: `value ${state}`, title: value }, value || "(no label)"),
@@ -227,11 +266,14 @@ function render() {
       .map((name) => mark(name, answers[name], name, !dispute && (name === active || name === latest))),
   ]);
 
+  const unsettled = pages.filter((listed) => listed.awaits);
   const [heading, advice, button, target] =
     standing.stage === "failed" ? ["Not passed", `${standing.done} of ${standing.total} were right. A colleague can let you try again, under Quality.`]
     : !pages.length ? ["Add some pages", "A few dozen, from as many different sites as you can, teach a model that works on new sites.", "Add pages", "show-pages"]
     : !fields.length ? ["Name your fields", "On the left, add a field for each thing that you want from these pages."]
     : disputes ? [`${disputes} ${disputes > 1 ? "disputes wait" : "dispute waits"} for a ruling`, "Until then, those labels are neither exported nor learnt from.", "Show disputes", "show-team"]
+    : unsettled.length && overview.fitting_rules ? ["The team is too small for its rule", tooSmall(overview), "Choose a rule that fits", "show-team"]
+    : unsettled.length ? ["Your part is done", `${unsettled.length} of the pages ${unsettled.length > 1 ? "wait" : "waits"} for colleagues.`, "Show what each waits for", "show-pages"]
     : ["Nothing is waiting for you", "Train a model on the labels so far, or add more pages.", "Train", "train"];
   [$("empty").hidden, $("scroller").hidden] = [Boolean(page), !page];
   const [title, text, action] = $("empty").children;
@@ -248,15 +290,36 @@ async function refresh() {
   if (!names().includes(active)) choose(names().find(isOpen) ?? names()[0]);
 }
 
-/** Colleagues label too. What comes back after one of this person's actions began is out of date. */
+/** Why the open page is no longer the one to show, if so. */
+function reasonToLeave(now) {
+  const { stage } = now.standing;
+  if (stage !== overview.standing.stage) return stage === "qualified" ? "You can label now." : "You have a test to take first. Your labels so far are kept.";
+  if (!page) return now.queue.length > 0 && "There is more to label.";
+  if (!now.pages.some(({ id }) => id === page)) return "That page has been removed.";
+  return stage === "qualification" && !now.queue.includes(page) && "The test has changed.";
+}
+
+/** Takes in what colleagues have done. */
+async function catchUp() {
+  const now = await ask("overview"), reason = reasonToLeave(now);
+  if (reason) {
+    await goOn();
+    return toast(reason);
+  }
+  overview = now;
+  if (!page || now.spam) return;
+  const before = JSON.stringify(answers);
+  show(await ask(`pages/${page}/answers`));
+  if (JSON.stringify(answers) !== before) shownAt = performance.now();
+  if (!names().includes(active)) choose(names().find(isOpen) ?? names()[0]);
+}
+
+/** It only looks, so that this person's next action never waits unless something has changed. */
 async function follow() {
-  if (waiting || !page || document.hidden || overview.standing.stage !== "qualified") return;
-  const since = acting, found = await Promise.all([ask("overview"), ask(`pages/${page}/answers`)]).catch(() => {});
-  if (!found || acting !== since || JSON.stringify(found) === JSON.stringify([overview, answers])) return;
-  if (JSON.stringify(found[1]) !== JSON.stringify(answers)) shownAt = performance.now();
-  overview = found[0];
-  show(found[1]);
-  render();
+  if (waiting || !overview || document.hidden) return;
+  const shown = page && !overview.spam ? ask(`pages/${page}/answers`).catch(() => null) : answers;
+  const found = await Promise.all([ask("overview"), shown]).catch(() => {});
+  if (found && !waiting && JSON.stringify(found) !== JSON.stringify([overview, answers])) act(catchUp);
 }
 setInterval(follow, FOLLOW_EVERY);
 
@@ -264,8 +327,8 @@ addEventListener("keydown", (event) => {
   if (!overview || document.querySelector("dialog[open]") || event.target.matches("input, select, textarea") || event.altKey) return;
   const key = event.key.toLowerCase(), isChord = event.ctrlKey || event.metaKey;
   if (key === "enter" && (event.repeat || event.target.matches("button:focus-visible"))) return;
-  const action = isChord ? { z: event.shiftKey ? KEYS.r : KEYS.u, y: KEYS.r }[key]
-    : KEYS[{ p: "arrowup", c: "arrowdown" }[key] ?? key] ?? (names()[key - 1] && (() => choose(names()[key - 1])));
+  if (!isChord && names()[key - 1]) return chooseSoon(names()[key - 1]);
+  const action = isChord ? { z: event.shiftKey ? KEYS.r : KEYS.u, y: KEYS.r }[key] : KEYS[{ p: "arrowup", c: "arrowdown" }[key] ?? key];
   if (action) {
     event.preventDefault();
     ([KEYS.n, KEYS.b, KEYS.u, KEYS.r].includes(action) ? act : actHere)(action);
@@ -275,11 +338,7 @@ for (const select of document.querySelectorAll("select[name=type]")) select.appe
 addEventListener("close", () => document.activeElement.blur(), true);
 $("page-view").onmousemove = (event) => pageView.hover(overview.spam ? undefined : pageView.pick(event, memberType(active)), colourOf(active));
 $("page-view").onmouseleave = () => pageView.hover();
-$("page-view").onclick = ({ clientX, clientY }) => actHere(() => {
-  const node = pageView.pick({ clientX, clientY }, memberType(active));
-  point = pageView.pointOf({ clientX, clientY });
-  return node !== undefined && labelActive(node);
-});
+$("page-view").onclick = clickOnPage;
 for (const [id, action] of Object.entries({ done: confirm, "spam-right": () => answerSpamItem(true), "spam-wrong": () => answerSpamItem(false) })) {
   $(id).onclick = ({ detail }) => (detail < 2 && actHere(action), $(id).blur()); // a double click is one answer
 }

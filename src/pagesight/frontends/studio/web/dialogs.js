@@ -5,6 +5,10 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 const nameOf = ({ title, source }) => `${source.startsWith("http") ? source.split("/")[2] : source.split(/[\\/]/).at(-1)}  ${title}`;
 const shown = (value) => value ?? "not on the page";
 
+export const tooSmall = ({ rules, fitting_rules: fitting }) =>
+  `Each page goes to ${rules.labellers} labellers, of whom ${rules.agreeing} must agree, but only ${fitting.labellers} ${fitting.labellers > 1 ? "are" : "is"} qualified.`
+  + " Until more join, pages can stay unsettled, and are then neither exported nor learnt from.";
+
 export function connectDialogs(labelling) {
   const titleOf = (id) => labelling.overview.pages.filter((page) => page.id === id).map(nameOf)[0] ?? "(removed)";
   const leaveFor = (dialog, ...where) => {
@@ -17,13 +21,14 @@ export function connectDialogs(labelling) {
     const change = (page, path, body) => ask(`pages/${page.id}/${path}`, body).then(() => labelling.resume());
     const rows = pages.map((page) => [
       element("a", { href: "#", onclick: () => leaveFor("pages", page.id) }, nameOf(page)),
-      element("input", { value: page.site === page.id ? "" : page.site, placeholder: "its own", ariaLabel: "Site",
+      element("input", { value: page.site === page.id ? "" : page.site, placeholder: "a site by itself", ariaLabel: "Site",
         onchange: ({ target }) => change(page, "site", { site: target.value }) }),
       `${page.settled} of ${fields.length}`,
+      page.awaits,
       page.known ? element("button", { onclick: () => change(page, "unknown", {}).then(listPages) }, "Unmark as known") : "",
       element("button", { title: "Adding it again brings its labels back", onclick: () => change(page, "remove", {}).then(listPages) }, "Remove"),
     ]);
-    $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", "", ""], rows) : []);
+    $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", "waits for", "", ""], rows) : []);
   }
 
   async function addAll(path, bodies) {
@@ -120,8 +125,10 @@ export function connectDialogs(labelling) {
       [titleOf(page), field, answers.map((answer) => `${shown(answer.value)} (${answer.by.length})`).join(", ")]);
     const reopen = ({ page, field }) => element("button", { onclick: () => ask(`pages/${page}/reopen`, { field }).then(labelling.resume).then(showTeam) }, "Reopen");
     const ruled = rulings.map((ruling) => [titleOf(ruling.page), ruling.field, shown(ruling.value), ruling.by, reopen(ruling)]);
-    const { rules, pages } = labelling.overview, known = pages.filter((page) => page.known).length;
+    const { rules, pages, fitting_rules: fitting } = labelling.overview, known = pages.filter((page) => page.known).length;
     $("standing").replaceChildren(
+      ...fitting ? [element("p", { className: "warning" }, tooSmall(labelling.overview)),
+        element("button", { className: "primary", onclick: () => saveRules(fitting) }, `Use ${fitting.agreeing} of ${fitting.labellers}`)] : [],
       element("p", { className: "warning", hidden: !rules.enabled || known >= rules.known_pages }, `Only ${known} known pages are left, so newcomers get a shorter test.`),
       element("h3", {}, `Agreement: ${agreement === null ? "no page has two labellers yet" : percent(agreement)}`),
       element("table", {}, ...tableRows(["labeller", "standing", "known pages", "spoiled labels", ""], members)),
@@ -133,18 +140,25 @@ export function connectDialogs(labelling) {
   }
 
   const inputs = [...$("rules").querySelectorAll("input")], property = (input) => input.type === "checkbox" ? "checked" : "valueAsNumber";
+  const showRules = () => inputs.forEach((input) => { input[property(input)] = labelling.overview.rules[input.name]; });
+
+  async function saveRules(rules) {
+    const saved = (unsettled) => unsettled ? `Saved. ${unsettled} settled labels now wait for more labellers.` : "Saved.";
+    const [said, isSaved] = await ask("team/rules", rules).then((count) => [saved(count), true], (error) => [error.message]);
+    $("rules-said").textContent = said;
+    await labelling.resume();
+    if (isSaved) showRules();
+    await showTeam();
+  }
+
   $("show-team").onclick = async () => {
     await labelling.resume();
-    for (const input of inputs) input[property(input)] = labelling.overview.rules[input.name];
+    showRules();
     await showTeam();
     $("team").showModal();
   };
-  $("rules").onsubmit = async (event) => {
+  $("rules").onsubmit = (event) => {
     event.preventDefault();
-    const rules = Object.fromEntries(inputs.map((input) => [input.name, input[property(input)]]));
-    const saved = (unsettled) => unsettled ? `Saved. ${unsettled} settled labels now wait for more labellers.` : "Saved.";
-    $("rules-said").textContent = await ask("team/rules", rules).then(saved, (error) => error.message);
-    await labelling.resume();
-    await showTeam();
+    saveRules(Object.fromEntries(inputs.map((input) => [input.name, input[property(input)]])));
   };
 }
