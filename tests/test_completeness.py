@@ -223,3 +223,12 @@ def test_a_sitemap_gives_the_same_address_with_bare_ampersands(pairs, joint):
     )
     for feed in feeds:
         assert list(sitemap_entries("feed", feed.encode())) == [(False, f"https://shop.example/?{'&'.join(pairs)}")]
+
+
+def test_a_list_whose_links_are_all_broken_is_no_gap(whole_shop):
+    cards = "".join(map(whole_shop.card, whole_shop.products[:8])).replace('href="/', 'href="https:///')
+    pages = "".join(f'<a class="page-numbers" href="https:///shop/page/{n}/">{n}</a> ' for n in (2, 3, 4))
+    whole_shop.overrides["/about"] = whole_shop.page("Shop", f'<h1>Shop</h1><ul class="grid">{cards}</ul>{pages}')
+    with Extractor(browser=False, fetching=HASTY) as extractor:
+        crawl = extractor.crawl(whole_shop.url)
+        assert len(list(crawl)) == 36 and crawl.summaries[0].is_complete

@@ -103,6 +103,8 @@ class Totals:
         asking = f"SELECT {', '.join(_List._fields)} FROM lists WHERE shop = ? AND NOT has_ended ORDER BY url"
         for one in map(_List._make, self._database.execute(asking, [self._shop]).fetchall()):
             seen = self._count("list = :list", one.list)
+            if not seen:  # its cards' links are all broken, so a shopper gets no product from it either
+                continue
             if (found := _missing_from(one, seen)) and not self._counts_variants(one, seen, knows_variants):
                 yield Shortfall(found[1], self._has_lost(one, seen, found[0]))
         yield from self._unread_in_sitemaps()
@@ -122,7 +124,7 @@ class Totals:
         elsewhere = self._count(f"list = :list AND EXISTS ({others} AND list NOT IN (:list, :products))", one.list)
         unlisted = self._count(f"list = :products AND NOT EXISTS ({others} AND {_IN_A_LIST})", one.list)
         in_the_shop = self._count("list != :sitemaps", one.list, "count(DISTINCT name)")
-        return missing * (1 - elsewhere / max(1, seen)) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
+        return missing * (1 - elsewhere / seen) - unlisted >= 1 or seen + missing > max(seen, in_the_shop)
 
     def _unread_in_sitemaps(self) -> Iterator[Shortfall]:
         asking = "SELECT products, others, example FROM sitemap_shapes WHERE shop = ? AND shape LIKE '%prod%'"
