@@ -44,7 +44,7 @@ format: $(VENV)/.dev
 browser: $(VENV)/.core
 	$(BIN)/pagesight setup
 
-benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
+benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching $(PAGES)/.shops
 	$(BIN)/python benchmarks/speed.py $(CORPUS)/labels.jsonl $(PAGES)
 	mkdir -p build/records
 	$(BIN)/python benchmarks/with_extruct.py $(PAGES)/test build/records/extruct.jsonl
@@ -66,14 +66,13 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching
 	$(BIN)/python benchmarks/corrections.py $(CORPUS)/labels.jsonl $(PAGES) build/folds.json
 	PYTHONPATH=. $(BIN)/python benchmarks/matching.py $(CORPUS)/labels.jsonl build/records/default.jsonl
 	PYTHONPATH=.:tests $(BIN)/python benchmarks/history_size.py
-	tar -C $(PAGES) -xf $(SHOPS)/train.tar.zst
 	$(BIN)/python benchmarks/layouts.py $$(dirname $(PAGES)/*/site)
 	$(BIN)/python benchmarks/variants.py $(PAGES)
 	PYTHONPATH=tests:tests/traps $(BIN)/python benchmarks/feeds.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/thirty_days.py $(PAGES)
 	$(BIN)/python benchmarks/teaching.py $(PAGES) $(TEACHING)/score
 
-weights: browser $(PAGES)/.unpacked $(PAGES)/.teaching
+weights: browser $(PAGES)/.unpacked $(PAGES)/.teaching $(PAGES)/.shops
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m recipes.weights $(CORPUS) $(PAGES)
 
 meanings: $(VENV)/.dev
@@ -125,4 +124,9 @@ $(PAGES)/generated.jsonl: $(PAGES)/.unpacked $(wildcard recipes/generated_pages/
 $(PAGES)/.teaching:
 	mkdir -p $(PAGES)
 	tar -C $(PAGES) -xf $(TEACHING)/teaching.tar.zst
+	@touch $@
+
+$(PAGES)/.shops:
+	mkdir -p $(PAGES)
+	tar -C $(PAGES) -xf $(SHOPS)/train.tar.zst
 	@touch $@

@@ -129,7 +129,8 @@ class LivingShop(Server):
     def _product(self, paths, values):
         """Only one that is in stock, and has one price that is plain to see."""
         html, price = self._read(paths[0]), values.get("price")
-        is_plain = "Default Title - $" in html if self.is_shopify else str(price).isdecimal() and "<select" not in html
+        has_no_separators = str(price).isdecimal() and int(price) < 1000
+        is_plain = "Default Title - $" in html if self.is_shopify else has_no_separators and "<select" not in html
         is_for_sale = price and values.get("availability", "InStock") == "InStock"
         return Product(paths, values["name"], Decimal(price)) if is_plain and is_for_sale else None
 
@@ -145,6 +146,7 @@ class LivingShop(Server):
             html = html.replace(product.first_name, escape(product.name))
         if product.is_replaced:
             html = re.sub(r"\.(jpe?g|png|webp)", r"-another\g<0>", html, flags=re.IGNORECASE)
+            html = re.sub(r"(?<=>)[a-z]+-\d+(?=<)", r"z\g<0>", html)  # its code
         if product.has_an_odd_notice:
             html = html.replace("</h1>", f'</h1><p class="state">{ODD_NOTICE}</p>', 1)
         if not self.is_shopify:

@@ -148,13 +148,12 @@ def stage(day):
 
 
 def command(*arguments, until=lambda: False):
-    with subprocess.Popen([*PAGESIGHT, *map(str, arguments)], stderr=(log := tempfile.TemporaryFile("w+"))) as process:
-        while process.poll() is None and not until():
-            time.sleep(0.02)
-        process.kill()
-    with log:
-        log.seek(0)
-        return process.returncode, log.read()
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen([*PAGESIGHT, *map(str, arguments)], stdout=log, stderr=log)
+    while process.poll() is None and not until():
+        time.sleep(0.02)
+    process.kill()
+    return process.wait(), (folder / "log").read_text()
 
 
 def watching(day):
@@ -196,18 +195,26 @@ def read_the_list(day):
     command("extract", rows, *watching(day), "--no-browser")
 
 
+def copied(name):
+    """By another process, since closing the file in this one would drop the locks of its open connection."""
+    subprocess.run(["cp", "-f", history, folder / name], check=True)
+    return folder / name
+
+
 def note_changes(day):
     """From a read-only copy, made while another program has the history open."""
-    subprocess.run(["cp", "-f", history, copy := folder / "copy.db"], check=True)
-    copy.chmod(0o444)
-    for change in pagesight.changes(copy) if day else ():
+    (copy := copied("copy.db")).chmod(0o444)
+    found = pagesight.changes(copy)
+    if day == 1:  # the copies' lists are of other days than their pages, and have dead links
+        remarks.append(f"From cards to pages, not counted: {dict(Counter(change.kind for change in found))}")
+        first.messages, second.messages = [], []
+    for change in found if day > 1 else ():
         after = change.after if change.kind in ("price", "availability") else None
-        is_found_late = day == 1 and change.kind == "new"  # it has no card
-        reported[path_at(change.url), change.kind, after] += not is_found_late
+        reported[path_at(change.url), change.kind, after] += 1
 
 
 def try_a_damaged_history(day):
-    damaged = Path(shutil.copy(history, folder / "damaged.db"))
+    damaged = copied("damaged.db")
     damaged.write_bytes(damaged.read_bytes()[:50_000].ljust(damaged.stat().st_size, b"\xff"))
     status, said = command("crawl", tea.url, *watching(day), "--history", damaged)
     remarks.extend(["a damaged history gave no clear error"] * (status != 2 or "Traceback" in said))
@@ -225,7 +232,7 @@ def alerts_in(messages):
         for subject, words in re.findall(r"The watch (?:of|in) (\S+) (?:has|is|works) (\w+)", message):
             notices[subject, words.replace("again", "complete")] += 1
         for line, url in re.findall(r"(.+)\n(http\S+)$", message, re.MULTILINE):
-            kind = next(kind for words, kind in WORDS.items() if words in line)
+            kind = next((kind for words, kind in WORDS.items() if words in line), line)
             alerts[path_at(url), kind + ", lowest ever" * ("lowest ever" in line)] += 1
     return alerts, notices
 

@@ -103,7 +103,8 @@ def test_a_limit_in_a_list_holds_however_and_whenever_it_is_given(site, history,
         f"{name} is below 50: 46.00 USD" for name in ("Moss Jug", "Walnut Salad Bowl")
     ]
     site.add("/jug", shop("Moss Jug", "€39.00"))
-    assert told(f"{bowl},50", f"{jug},40") == []
+    (warning,) = told(f"{bowl},50", f"{jug},40")
+    assert "from USD to EUR" in warning
 
     pages.write_text(f"url,alert below\n{bowl},#DIV/0!")
     for _ in range(2):

@@ -140,6 +140,14 @@ def test_an_apology_tells_that_a_product_has_gone_and_an_oops_does_not(small_sho
     assert news(history) == [("gone", product.name, None, None)] * has_gone
 
 
+def test_an_apology_above_a_featured_product_brings_no_new_one(site, history):
+    watch(history, "extract", address := site.add("/bowl", shop()))
+    featured = shop("Moss Jug", "$12.00", image='src="/jug.jpg"')
+    site.add("/bowl", featured.replace("<main>", "<p>Sorry, that item is no longer available.</p><main>"))
+    watch(history, "extract", address)
+    assert news(history) == [("gone", "Walnut Salad Bowl", None, None)]
+
+
 def test_an_address_that_shows_another_known_product_brings_no_new_one(small_shop, history):
     watch(history, "crawl", small_shop.url)
     removed = small_shop.products.pop(0)
@@ -294,6 +302,25 @@ def test_a_copy_has_the_last_run_although_another_program_has_the_file_open(site
         watch(history, "extract", address)
         subprocess.run(["cp", history, tmp_path / "copy.db"], check=True)
     assert news(tmp_path / "copy.db") == [("price", "Walnut Salad Bowl", 46, 44)]
+
+
+def test_a_price_changes_when_a_product_gains_or_loses_all_its_variants(site, history):
+    sizes, told = bowl_in_sizes("Small", {"Small": "46.00", "Large": "58.00"}), []
+    for page in (shop(), sizes, shop(price="$40.00"), sizes):
+        watch(history, "extract", site.add("/bowl", page))
+        told += [(before, after) for kind, _, before, after in news(history) if kind == "price"]
+    assert told == [(46, 40), (40, 46)]
+
+
+@pytest.mark.parametrize("command", ["crawl", "extract"])
+def test_a_redirect_to_a_login_is_a_failure_and_no_change(small_shop, history, command):
+    path = small_shop.path_of(small_shop.products[0])
+    form = "<h1>Log in</h1><form><input type=email><input type=password><button>Log in</button></form>"
+    to_login = (302, {"Location": "/login"}, "")
+    small_shop.overrides = {"/login": small_shop.page("Log in", form), "/about": to_login}
+    watch(history, command, start := small_shop.url + path * (command == "extract"), status=0)
+    small_shop.overrides[path] = to_login
+    assert "login" in watch(history, command, start, status=1) and news(history) == []
 
 
 def test_a_killed_runs_changes_count_with_the_next(small_shop, history):

@@ -220,7 +220,11 @@ def test_a_type_that_is_changed_back_brings_the_latest_label_back(page, studio):
     change_field(page, "role", "role", "money")
     expect(page.locator("#toast")).to_contain_text("1 of its labels did not fit")
     assert studio.counted() == []
+    expect(page.locator("#fields")).to_contain_text("Set aside, as it does not fit this type: Lock Keeper")
+    press(page, "x")
+    expect(page.locator("#toast")).to_contain_text("once more")
     change_field(page, "role", "role", "text")
+    press(page, "n", "b", "ArrowUp")
     assert studio.counted() == ["Lock Keeper"]
 
 

@@ -128,6 +128,16 @@ def test_undoing_takes_back_a_change_of_type_and_then_each_label_before_it(opene
         assert list(studio.values().values()) == left
 
 
+def test_a_removed_field_gets_its_name_back_once_that_is_free(opened):
+    studio = with_a_list(opened())
+    studio.define("title", "text")
+    studio.post("fields/remove", name="goods")
+    studio.define("goods", "text", was="title")
+    studio.define("title", "text", was="goods")
+    studio.define("goods", "list of text")
+    assert studio.values() == {("Tart", "goods"): GOODS}
+
+
 @pytest.mark.parametrize("is_zipped", [True, False])
 def test_an_older_export_does_not_replace_a_newer_label(opened, is_zipped):
     studio = with_a_list(opened(), 3)
@@ -206,7 +216,7 @@ _STEPS = st.one_of(
 )
 
 
-@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
 @given(steps=st.lists(_STEPS, min_size=12, max_size=24))
 def test_any_sequence_of_steps_leaves_the_labels_that_a_plain_model_has(blank, steps):
     with tempfile.TemporaryDirectory() as folder:

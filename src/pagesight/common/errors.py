@@ -22,6 +22,7 @@ class ErrorCode(StrEnum):
     NOT_SHOWN = "not_shown"
     BROWSER_CRASHED = "browser_crashed"
     BLOCKED = "blocked"
+    LOGIN = "login"
     OUTAGE = "outage"
     DISALLOWED = "disallowed"
     HOST_UNAVAILABLE = "host_unavailable"

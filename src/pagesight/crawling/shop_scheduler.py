@@ -8,13 +8,14 @@ from typing import NamedTuple
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.catalogue import Catalogue
+from pagesight.crawling.clues.leads import names_a_category
 from pagesight.crawling.feed_run import FeedRun, FeedUse
 from pagesight.crawling.feed_store import FeedStore
 from pagesight.crawling.following import Follower
 from pagesight.crawling.frontier import Frontier, State
 from pagesight.crawling.habits.editions import MAIN, SWITCHED, TRANSLATED
 from pagesight.crawling.scope import Scope
-from pagesight.crawling.summary import ShopSummary, summarise
+from pagesight.crawling.summary import MOST_REFUSALS, ShopSummary, summarise
 from pagesight.crawling.task import Task
 from pagesight.crawling.unchanged_pages import UnchangedPages
 from pagesight.crawling.visit import Kind, Visit
@@ -26,7 +27,6 @@ from pagesight.record.result import Result
 from pagesight.sources.documents import Session
 from pagesight.values.addresses import site_name
 
-_REFUSALS = 10  # in a row, after which a shop is left alone
 _REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE, ErrorCode.OUTAGE)
 _NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
 
@@ -115,7 +115,7 @@ class ShopScheduler:
         """None for now, if nothing is waiting or a limit has been reached."""
         shop, limit = self.shop, self._scope.max_pages
         pages_left = (limit or math.inf) - shop.pages - len(self._held) - len(self._sampled)
-        if self._refusals >= _REFUSALS or pages_left <= 0:
+        if self._refusals >= MOST_REFUSALS or pages_left <= 0:
             return None
         if self._is_feed_open and not self._next:
             self._next = self._upcoming_for_the_feed(pages_left)
@@ -302,4 +302,6 @@ def _state_after_an_error(task: Task, result: Result) -> State:
     assert result.error
     is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
     is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
+    # A menu also links to pages that are only for customers, such as their orders.
+    is_barred |= result.error.code == ErrorCode.LOGIN and task.kind > Kind.NEXT_PAGE and not names_a_category(task.url)
     return State.PASSED_OVER if (is_no_page or is_barred) and task.kind != Kind.START else State.FAILED

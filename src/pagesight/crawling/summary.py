@@ -15,6 +15,8 @@ from pagesight.layouts.audits import told
 
 VERSION = 1  # of --summary
 
+MOST_REFUSALS = 10  # in a row, after which a shop is left alone
+
 _MOST_SHORTFALLS = 5  # that are told one by one
 
 
@@ -32,6 +34,11 @@ class ShopSummary:
     @property
     def is_complete(self) -> bool:
         return not self.gaps
+
+    @property
+    def is_refused(self) -> bool:
+        """So often that the shop is to be left alone."""
+        return self.errors.get(ErrorCode.BLOCKED, 0) >= MOST_REFUSALS and self.errors[ErrorCode.BLOCKED] > self.products
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"is_complete": self.is_complete}

@@ -63,9 +63,9 @@ def by_description(database: sqlite3.Connection, seen: Sighting) -> int | None:
 
 
 def is_a_stand_in(database: sqlite3.Connection, seen: Sighting) -> bool:
-    """A notice may pass for a product. It has no price, and is unlike the product that its address had."""
+    """A notice may pass for a product. It apologises or has no price, and is unlike its address's product."""
     asked, reached = seen.addresses
-    if seen.outcome != Outcome.PRODUCT or lowest_price(seen) or asked != reached:
+    if seen.outcome != Outcome.PRODUCT or (lowest_price(seen) and not seen.apologises) or asked != reached:
         return False
     product = known_at(database, reached)
     return bool(product and _lowest_price(database, product) and not by_address(database, seen))

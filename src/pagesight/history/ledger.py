@@ -71,6 +71,7 @@ class Ledger:
                 yield from self._price_change(before.id, offer, seen)
                 yield from self._stock_change(before.id, offer, seen)
         if seen.outcome == Outcome.PRODUCT and not self.is_gone(product):
+            yield from self._price_change_without_pairs(known, pairs, seen)
             yield from self._comings_and_goings(product, known, pairs, seen)
             yield from self._stock_change_without_offers(known, seen)
 
@@ -104,6 +105,19 @@ class Ledger:
         still_there = {before for _, before in pairs}
         for before in (offer for offer in known if offer.standing == Standing.LISTED and offer not in still_there):
             yield Difference("gone", before.variant, is_doubtful=seen.variants_from == "page")
+
+    def _price_change_without_pairs(
+        self, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
+    ) -> Iterator[Difference]:
+        """A product may gain or lose all its variants. Its price has changed if no earlier one is among the new."""
+        if seen.read_from == "card" or any(before and before.is_on_offer and offer.price for offer, before in pairs):
+            return
+        last = (self._last_price(offer.id, seen.currency) for offer in known if offer.is_on_offer)
+        before = [price for price, read_from, _ in last if price and read_from != "card"]
+        prices = {Decimal(offer.price) for offer in seen.offers if offer.price}
+        if before and prices and prices.isdisjoint(map(Decimal, before)):
+            is_doubtful = any("price" in offer.doubts for offer in seen.offers if offer.variant is None)
+            yield Difference("price", None, min(before, key=Decimal), lowest_price(seen), seen.currency, is_doubtful)
 
     def _stock_change_without_offers(self, known: list[KnownOffer], seen: Sighting) -> Iterator[Difference]:
         """A shop may list no variants once the last has sold out, and list them again later."""

@@ -24,6 +24,7 @@ from pagesight.layouts.store import LayoutStore
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 
+_BEFORE_ANY_MOVE = 1e9  # percent, as a place in a digest
 _MOST_UNFINISHED = 1  # runs in a row. The next run makes up for one kill, but more may be how all of them end
 
 
@@ -40,6 +41,7 @@ class Recording:
         """With `resume`, what an interrupted run had gathered is kept."""
         self._path, self._alerting, self._is_of_the_past = path, alerting or Alerting(), is_of_the_past
         self.warnings: list[str] = []
+        self._currency_changes: list[tuple[str, str]] = []
         self._outdated = 0  # sightings from before what the history has
         with ExitStack() as stack, naming_faults(path):
             stack.enter_context(locked(path))
@@ -86,12 +88,16 @@ class Recording:
             f" AND id > ? ORDER BY id LIMIT {AT_ONCE}"
         )
         for start in starts:
-            last = 0
+            last, unlisted = 0, list[str]()
             while rows := self._database.execute(unmet, (start, last)).fetchall():
                 for seen in map(self._sighting_of, read([url for _, url in rows if is_wanted(url)])):
                     is_dropped = seen.outcome == Outcome.OTHER and has_dropped(seen.source)
                     self.add_sightings([replace(seen, outcome=Outcome.GONE, is_dropped=True) if is_dropped else seen])
+                    unlisted += [seen.url] * (seen.outcome == Outcome.PRODUCT)
                 last = rows[-1][0]
+            if unlisted:
+                told = f"Known products that the crawl did not find, and that are still there: {len(unlisted):,}"
+                self.warnings.append(f"{told}, such as {unlisted[0]}. They are watched, but are in no output.")
 
     def finish(self, read_again: Read | None, shops: Sequence[health.ShopRun] = ()) -> Counter[str]:
         """Gives the number of changes of each kind. A crawl tells how its `shops` went."""
@@ -137,7 +143,8 @@ class Recording:
     def _sighting_of(self, result: Result, at: str | None = None) -> Sighting:
         seen = sighting_of(result, at or now())
         if known_products.is_a_stand_in(self._database, seen):
-            seen = Sighting(seen.source, seen.url, seen.at, Outcome.OTHER, seen.read_from)
+            outcome = Outcome.GONE if seen.apologises else Outcome.OTHER
+            seen = Sighting(seen.source, seen.url, seen.at, outcome, seen.read_from)
         return seen if self._is_of_the_past else replace(seen, corrections=self._corrections.get(seen.shop, ""))
 
     def _warn(self, shop: str, message: str) -> None:
@@ -159,10 +166,11 @@ class Recording:
         shops = shops or health.runs_of_listed_pages(gathering, ledger)
         with database:
             losses = withhold_mass_losses(gathering, ledger)
-            for shop, message in (*losses.items(), *changes_of_currency(gathering, ledger)):
+            for shop, message in losses.items():
                 self._warn(shop, message)
+            self._currency_changes = list(changes_of_currency(gathering, ledger))
             self._suspect_restocks()
-        second_readings = SecondReadings(database, gathering, self._differences, read_again)
+        second_readings = SecondReadings(database, gathering, self._differences, self._sighting_of, read_again)
         second_readings.check_corrections()
         second_readings.check_doubts()
         return [health.with_warnings(database, shop, losses) for shop in shops]
@@ -194,6 +202,9 @@ class Recording:
             if product or not (displaced and known_products.has_a_twin(self._database, seen)):
                 self._write(product, seen)
         self._gathering.forget()
+        for shop, message in self._currency_changes:
+            self._warn(shop, message)
+            self._outbox.queue(message, now(), _BEFORE_ANY_MOVE)
         if self._outdated:
             self._warn("", f"{self._outdated:,} records were left out, since the history has later ones.")
 

@@ -7,11 +7,10 @@ from dataclasses import asdict, replace
 from itertools import groupby, islice
 from typing import Protocol
 
-from pagesight.fetching.responses import now
 from pagesight.history.database import one
 from pagesight.history.gathering import AT_ONCE, Gathering
 from pagesight.history.ledger import Difference
-from pagesight.history.sightings import UNKNOWN_CORRECTIONS, Outcome, Sighting, sighting_of
+from pagesight.history.sightings import UNKNOWN_CORRECTIONS, Outcome, Sighting
 from pagesight.layouts.corrections.file import Correction
 from pagesight.products.identity import digest
 from pagesight.record.result import Result
@@ -38,8 +37,10 @@ class SecondReadings:
         database: sqlite3.Connection,
         gathering: Gathering,
         differences: Callable[[int | None, Sighting], list[Difference]],
+        sighting_of: Callable[[Result], Sighting],
         read: Read | None,
     ):
+        self._sighting_of = sighting_of
         self._database, self._gathering, self._differences, self._read = database, gathering, differences, read
 
     def check_corrections(self) -> None:
@@ -61,7 +62,7 @@ class SecondReadings:
         doubted = (pair for pair in self._gathering if any(found.is_doubtful for found in self._differences(*pair)))
         while batch := list(islice(doubted, AT_ONCE)):
             if self._read:
-                seconds = (sighting_of(result, now()) for result in self._read([seen.source for _, seen in batch]))
+                seconds = map(self._sighting_of, self._read([seen.source for _, seen in batch]))
                 checked = [self._confirmed(*pair, second) for pair, second in zip(batch, seconds, strict=True)]
             else:
                 checked = [_without_doubts(seen) for _, seen in batch]
@@ -78,7 +79,7 @@ class SecondReadings:
         if not (stored and self._read):
             return None
         (result,) = self._read([seen.source], corrections=[Correction(**entry) for entry in json.loads(stored)])
-        return sighting_of(result, now())
+        return self._sighting_of(result)
 
     def _confirmed(self, product: int | None, first: Sighting, second: Sighting) -> Sighting:
         """Doubtful values count only if the second reading has them too. A better way of reading has the last word."""
@@ -91,7 +92,7 @@ class SecondReadings:
         if not denied or (first.is_dropped and second.outcome == Outcome.OTHER):
             return first
         if second.outcome == Outcome.PRODUCT and is_better and not any(offer.doubts for offer in second.offers):
-            of_the_run = ("source", "found_from", "corrections", "misread")
+            of_the_run = ("source", "found_from", "misread")
             return replace(second, **{name: getattr(first, name) for name in of_the_run})
         if first.outcome == Outcome.GONE:
             return replace(first, outcome=Outcome.UNREAD)

@@ -65,6 +65,7 @@ class Sighting:
     corrections: str = ""  # the key of those that its shop had
     misread: tuple[tuple[str, str | None], ...] = ()  # kinds of change and their variants that only those have caused
     failure: str | None = None  # its error's code
+    apologises: bool = False  # for something that is not there
     is_dropped: bool = False  # it has gone without a word: its shop no longer lists it, and its page shows no product
 
     @property
@@ -122,6 +123,7 @@ def sighting_of(result: Result, now: str) -> Sighting:
         currency=values.get("currency"),
         offers=_offers(result, values),
         has_variants=bool(result.variants),
+        apologises=_apologises(result),
         variants_from=_variants_from(result),
         corrections=UNKNOWN_CORRECTIONS * any(found.corrected for found in result.fields.values() if found),
     )
@@ -137,14 +139,19 @@ def _outcome(result: Result) -> Outcome:
     is_at_a_gate = is_redirected and (acts(reached) or _GATE.search(path_of(reached)))
     if is_at_a_gate and not (result.fields.get("price") or result.fields.get("add_to_cart")):
         return Outcome.UNREAD  # however much it looks like a product's page
-    apologises = any(warning.code == APOLOGY for warning in result.warnings)
     if result.probability is None or result.probability >= MIN_PROBABILITY or result.read_with == "card":
         return Outcome.PRODUCT
     if is_at_a_gate or (is_redirected and site_name(asked) != site_name(reached)):
         return Outcome.UNREAD
     # A shop may move a product to an address under the same name, and that page may be misread.
     is_led_away = is_redirected and path_of(asked).rpartition("/")[2] != path_of(reached).rpartition("/")[2]
-    return Outcome.GONE if is_led_away or apologises or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
+    return (
+        Outcome.GONE if is_led_away or _apologises(result) or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
+    )
+
+
+def _apologises(result: Result) -> bool:
+    return any(warning.code == APOLOGY for warning in result.warnings)
 
 
 def _variants_from(result: Result) -> str | None:

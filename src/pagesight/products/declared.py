@@ -16,7 +16,26 @@ from pagesight.values.numbers import parse_machine_number
 
 OPTIONS = ("size", "color", "material", "pattern")  # that variants differ by
 
-_PRODUCT_TYPES = {"product", "productgroup", "productmodel", "individualproduct", "book", "vehicle", "car"}
+_PRODUCT_TYPES = set(
+    "product productgroup productmodel productcollection individualproduct someproducts dietarysupplement drug book"
+    " vehicle car busorcoach motorcycle motorizedbicycle".split()
+)
+_PIECES = {
+    "",
+    "c62",
+    "h87",
+    "ea",
+    "nar",
+    "pce",
+    "each",
+    "piece",
+    "pc",
+    "pcs",
+    "unit",
+    "item",
+    "stück",
+    "stk",
+}  # as units
 _OTHER_PRODUCTS = {"itemlistelement", "item", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "hasvariant"}
 _KEYS = {  # for each fact, its properties and its meta tags
     "name": ("name", "og:title twitter:title"),
@@ -144,10 +163,16 @@ def _offer_facts(markup: Markup, offer: Item) -> Facts:
 
 def _kind_of_price(markup: Markup, item: Item) -> str:
     stated = {local_name(text_of(value, ("@id", "name"))) for value in markup.values(item, "pricetype")}
-    is_by_unit = any(text_of(unit, ("unitcode", "unittext")) for unit in _inner(markup, item, "referencequantity"))
+    is_by_unit = not all(map(_is_one_piece, _inner(markup, item, "referencequantity", "eligiblequantity")))
     if is_by_unit or any(map(item.get, _RESTRICTIONS)) or "deliverychargespecification" in types(item):
         return "restricted_price"
     return "regular_price" if stated & _FORMER_PRICES else "price"
+
+
+def _is_one_piece(quantity: Item) -> bool:
+    """Or else its price is by the kilo, or for those who buy many."""
+    least = parse_machine_number(text_of(quantity, ("minvalue", "value")))
+    return text_of(quantity, ("unitcode", "unittext")).casefold().rstrip(".") in _PIECES and (least or 1) <= 1
 
 
 def _inner(markup: Markup, item: Item, *keys: str) -> list[Item]:

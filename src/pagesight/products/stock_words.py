@@ -77,7 +77,10 @@ _FEW_LEFT = Wording(
 _IN_STORES = Wording(
     r"only (available )?in (our )?(stores?|shops?)|in.stores? only|nur (in der filiale|im (markt|laden|geschäft))"
     r"|(uniquement|exclusivement) en (magasin|boutique)|s[óo]lo en tiendas?|solo in negozio"
-    r"|alleen in (de )?winkel|店頭のみ"
+    r"|alleen in (de )?winkel|店頭のみ|店舗限定|not (available|sold|for sale) online|online nicht (be|erh|verf)"
+    r"|(non|pas) (disponible|vendu) en ligne|(no|non) disponib\w+ (online|en línea)|niet online|niedostępny online"
+    r"|(somente|apenas|exclusivo) (nas?|em) lojas?|(endast|bara|kun) i butik|tylko w sklep|pouze na prodejn"
+    r"|sadece mağaza|только в магазин|[仅僅]限[门門][店市]|門市限定|매장 전용|في الفروع فقط"
 )
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
@@ -88,7 +91,13 @@ def notice_in(line: str) -> str | None:
     """What a line announces, by the name of its kind."""
     if len(line) > _LONGEST_NOTICE or "?" in line:
         return None
-    for kind, words in (("gone", GONE), ("ahead", AHEAD), ("sold out", SOLD_OUT), ("later", LATER)):
+    for kind, words in (
+        ("gone", GONE),
+        ("sold out", _IN_STORES),
+        ("ahead", AHEAD),
+        ("sold out", SOLD_OUT),
+        ("later", LATER),
+    ):
         if words.is_in(line):
             return kind
     if AVAILABLE.is_in(line):

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from pagesight.fields.product.price import price_dispute, with_chosen_first
 from pagesight.models.protocol import ModelCard, Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
 from pagesight.page.address import selector, xpath
 from pagesight.ranking.calibration import calibrated, curves_for
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MIN_PROBABILITY, Field, PageType, PageWarning
 from pagesight.record.product import SHOP_FIELDS
 from pagesight.values import FieldType, Reading, controls, read_value
-from pagesight.values.amounts import amount_in
+from pagesight.values.amounts import amount_in, amounts_in
 from pagesight.values.enumerations import enumerated_with
 from pagesight.values.ranges import range_from
 
@@ -45,6 +45,12 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
         fields["regular_price"] = None
 
     price = readings.get("price") if card.schema.has_role("price") else None
+    if (
+        price
+        and (name_field := fields.get("name"))
+        and (words := _without_the_price(tree, readings.get("name"), price))
+    ):
+        fields["name"] = replace(name_field, value=words, text=words)
     dispute = price and price_dispute(tree, Decimal(price.value))
     curves = curves_for(card.calibration, tree)
     for name, field in fields.items():
@@ -95,6 +101,16 @@ def reading_of(tree: RenderTree, kind: FieldType, candidate: Candidate) -> Readi
 def place_of(tree: RenderTree, element: int) -> dict[str, Any]:
     box = tuple(map(round, tree.box[element].tolist())) if tree.has_layout and tree.displayed[element] else None
     return {"xpath": xpath(tree, element), "selector": selector(tree, element), "box": box}
+
+
+def _without_the_price(tree: RenderTree, name: Reading | None, price: Reading) -> str | None:
+    """Of a name that begins or ends with its price, and perhaps with the former one."""
+    if not name or not name.span[0] <= price.span[0] < name.span[1]:
+        return None
+    flow, spans = Flow.of(tree), [price.span, *(amount.span for amount in amounts_in(tree, name.span) if amount.mark)]
+    before = flow.read((name.span[0], min(spans)[0]))
+    after = flow.read((max(spans)[1], name.span[1]))
+    return max(before, after, key=len).strip(" -–—|:,/·(") or None
 
 
 def _is_reduced(fields: Mapping[str, Field | None]) -> bool:

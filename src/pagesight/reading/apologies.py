@@ -36,10 +36,10 @@ def only_exclaims(tree: RenderTree) -> str | None:
     return found[0] if found and not (says_it_is_missing(text) or _WITHDRAWN.is_in(text)) else None
 
 
-def apologies(tree: RenderTree) -> tuple[PageWarning, ...]:
-    """Ask only of pages without a product. A question, such as "Can't find your size?", is none."""
+def apologies(tree: RenderTree, before: int | None = None) -> tuple[PageWarning, ...]:
+    """`before` is the node of a product's name. A question, such as "Can't find your size?", is no apology."""
     flow, in_menus, room = Flow.of(tree), tree.sum_down(has_tag(tree, "a", "header", "nav", "footer")), _OPENING
-    for text in (flow.text_of(node) for node in flow.pieces if not in_menus[node]):
+    for text in (flow.text_of(node) for node in flow.pieces if node < (before or len(tree)) and not in_menus[node]):
         for sentence in re.findall(r"[^.!?。]+[.!?。]?", text[:_LONGEST]):
             if not sentence.endswith("?") and (says_it_is_missing(sentence) or _WITHDRAWN.is_in(sentence)):
                 return (PageWarning(APOLOGY, "page_type", f"The page begins with an apology: {sentence.strip()}"),)

@@ -68,7 +68,10 @@ class PageDetails:
         found = self._pointed.fields[name] if name in self._card.fields else self._learnt(name)
         if found and name in self._corrections.corrected:
             found = replace(found, corrected=True, confidence=CONFIDENCE)
-        return self._declaration(name).finish(found or self.from_markup(name), self)
+        declaration, found = self._declaration(name), found or self.from_markup(name)
+        if not (found or self._corrections.concerns(name)):
+            found = declaration.implied(self)
+        return declaration.finish(found, self)
 
     def _learnt(self, name: str) -> Field | None:
         if not (model := self._models.get(name)):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from pagesight.common.addresses import without_credentials
+from pagesight.common.addresses import is_url, without_credentials
 from pagesight.common.errors import ErrorCode
 from pagesight.crawling.clues.bearings import bearings_of
 from pagesight.crawling.clues.extents import extent_of, links_onward, priced_cards
@@ -29,7 +29,8 @@ from pagesight.reading.need_for_browser import count_found, doubt_about, is_shor
 from pagesight.reading.wanted import ITEMS, NEXT_PAGE, VARIANTS, WARNINGS, Wanted
 from pagesight.record.keys import MIN_PROBABILITY, VARIANTS_INCOMPLETE, Failure, PageType, PageWarning
 from pagesight.record.result import Result
-from pagesight.values.addresses import is_home
+from pagesight.values.acts import acts
+from pagesight.values.addresses import is_home, path_of
 
 _OF_AN_OFFER = ("price", "regular_price", "stock_status", "sku", "gtin")
 _UNSURE = PageWarning(
@@ -47,7 +48,9 @@ class RecordMaker:
 
     def visit(self, choices: Choices) -> tuple[Visit, Answer]:
         pointed, result = answer(choices.tree, self.card, choices.prediction), self._blank_result()
-        if failure := _failure(self.page.tree, choices.prediction, pointed, page_type(self.card, choices.prediction)):
+        if failure := _login(self.name, self.page.tree, pointed) or _failure(
+            self.page.tree, choices.prediction, pointed, page_type(self.card, choices.prediction)
+        ):
             return Visit(replace(result, error=failure)), pointed
         result = self._with_pointed_fields(result, choices.prediction, pointed)
         return _with_links(self._with_content(result, choices, pointed), self.page, pointed, self.wanted), pointed
@@ -77,7 +80,10 @@ class RecordMaker:
         """A product's details, or a listing's items."""
         tree, wanted = choices.tree, self.wanted
         if (chance := chance_of_its_kind(choices.prediction)) >= MIN_PROBABILITY:
-            return self._with_details(result, PageDetails(tree, self.card, self.details, pointed, chance, choices))
+            visit = self._with_details(result, PageDetails(tree, self.card, self.details, pointed, chance, choices))
+            name = pointed.readings.get("name") if self.card.schema.is_product and not choices.are_recalled else None
+            warnings = (*visit.result.warnings, *(apologies(tree, name.node) if name else ()))
+            return replace(visit, result=replace(visit.result, warnings=warnings))
         if self.card.schema.is_product and result.page_type != PageType.NOT_FOUND:
             result = replace(result, warnings=apologies(tree))
         needs_items = wanted.checks_need_for_browser or wanted.is_crawled or {ITEMS, NEXT_PAGE} & set(wanted.fields)
@@ -126,6 +132,15 @@ class RecordMaker:
         is_unsure = runs_scripts and len(variants.controls) > 1 and any(one.origin == "form" for one in listed)
         result = replace(result, variants=listed, warnings=(*result.warnings, *[_UNSURE] * is_unsure))
         return Visit(result, picker=picker, has_scripts=runs_scripts)
+
+
+def _login(asked: str, tree: RenderTree, pointed: Answer) -> Failure | None:
+    """Many pages have a form to log in, so it counts only at the end of a redirect to an address that says so."""
+    reached = tree.url or ""
+    if not is_url(asked) or path_of(asked) == path_of(reached) or pointed.fields.get("price") or not acts(reached):
+        return None
+    fields = (tree.attributes[node].get("type") for node in tree.find("input") if tree.displayed[node])
+    return Failure(ErrorCode.LOGIN, "it redirects to a login") if "password" in fields else None
 
 
 def _failure(tree: RenderTree, prediction: Prediction, pointed: Answer, kind: PageType | None) -> Failure | None:

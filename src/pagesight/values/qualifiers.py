@@ -11,9 +11,10 @@ _PERIOD = (
 )
 _MONTHLY = r"monthly|p/?m\b|mtl|monatlich|mensu[ae]|mensil|miesięcznie|měsíčně|aylık|شهري"
 _TAX = r"(?:vat|tax|gst|mwst|ust|btw|tva|iva|moms|mva|dph|alv|kdv|pdv|ндс|الضريبة)\b"
+_RATE = r"(?:\d{1,2}(?:[.,]\d)? ?% ?(?:de )?)?"
 _NET = (
     rf"(?:\b(?:ex|excl\w*|exkl\w*|ekskl|before|plus|zzgl|ohne|hors|sin|sem|senza|bez|без|بدون|without|excluding|utan"
-    rf"|uden|zonder)|\+)\W{{0,2}}{_TAX}"
+    rf"|uden|zonder|más)|\+)\W{{0,2}}{_RATE}{_TAX}|kdv hariç|hors taxes"
     r"|\bnett[oó]?\b|\bht\b|iva esclusa|alv 0|税抜|税別|本体価格|本体|不含税|未稅|부가세 별도"
 )
 _MEMBER = (
@@ -36,9 +37,30 @@ _FOR_ALL = Wording(
     r"non.?(?:member|adh|soc)|nicht.?mitgl|(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez"
     r"|без) (?:\w+ )?(?:memb|mitgl|kunden|[ck]art|tarjeta|tessera|[ck]lub|člen|medlem|карт|suscr"
     r"|abo)|in full|outright|one.?(?:time|off)|einmalig|comptant"
-    rf"|contado|à vista|(?:inc|incl\w*|inkl\w*|with|con|com|s|z|с)\W{{1,2}}{_TAX}|\bttc\b|brutto|税込|含税|一括"
+    rf"|contado|à vista|(?:inc|incl\w*|inkl\w*|with|mit|met|med|con|com|s|včetně|z|с)\W{{1,2}}{_RATE}{_TAX}"
+    r"|\bttc\b|brutto|税込|含税|一括"
     rf"|一般価格|非[会會][員员]"
 )
+_CODE = (
+    r"(?:\bcodes?\b|coupon|voucher|gutschein|rabattco|c[óo]di(?:go|ce)|cup[oó][nm]|\bk[oó]d|kupon|код|купон|كود|كوبون)"
+)
+_WITHOUT = r"\b(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez|без|بدون) (?:\w+ )?\w{0,9}"
+_CONDITIONS = {
+    "for anyone": Wording(
+        rf"{_WITHOUT}{_CODE}|kuponsuz|クーポンなし|通常価格"
+        r"|kdv dahil|iva inclu|شامل|含稅|부가세 포함"
+    ),
+    "no tax": Wording(_NET),
+    "a code": Wording(
+        rf"{_CODE}|first (?:order|purchase)|new customer|neukund|erste\w? bestellung|première commande|primera compra"
+        r"|primeira compra|primo ordine|eerste bestelling|первый заказ"
+        r"|クーポン|初回|券后|券後|[优優]惠[码碼券]|首单|쿠폰|첫 ?구매"
+    ),
+    "a quantity": Wording(
+        r"as low as|\bbulk|or more|\d ?\+|staffel|\b(?:ab|from|dès|desde|da|vanaf|från|od|от|partir de) \d+ ?\w|już od"
+        r"|již od|ve üzeri|[個个件]以上|개 이상|低至|最安|فأكثر"
+    ),
+}
 _REACH = 36  # characters
 
 
@@ -60,3 +82,15 @@ def caption_verdict(caption: str) -> int:
     [-1, 1, 1, 0]
     """
     return 1 if _FOR_ALL.is_in(caption) else -1 if _CAPTION.is_in(caption) else 0
+
+
+@lru_cache(maxsize=20_000)
+def conditions_in(line: str) -> frozenset[str]:
+    """
+    >>> sorted(conditions_in("with code HELLO, ex VAT")), sorted(conditions_in("ohne Gutschein"))
+    (['a code', 'no tax'], ['for anyone'])
+    """
+    found = {name for name, words in _CONDITIONS.items() if words.is_in(line)} if line.strip() else set()
+    if "for anyone" in found:
+        found.discard("a code")
+    return frozenset(found | {"for anyone"} if _FOR_ALL.is_in(line) else found)

@@ -65,6 +65,10 @@ def is_harmless(lead: Lead) -> bool:
     return lead.kind in (Kind.ITEM, Kind.NEXT_PAGE) or not addresses.is_a_view(lead.url)
 
 
+def names_a_category(url: str) -> bool:
+    return _kind_by_path(url) == Kind.CATEGORY
+
+
 def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[Lead]:
     in_menu = ((tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)).data
     in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data

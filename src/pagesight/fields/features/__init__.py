@@ -4,4 +4,4 @@ Models find their features by name. So a feature may be added anywhere, but one 
 name and its meaning.
 """
 
-FEATURE_VERSION = 4  # rises when features are added, so that an earlier release refuses a model that may use them
+FEATURE_VERSION = 5  # rises when features are added, so that an earlier release refuses a model that may use them

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pagesight.fields import mentions
 from pagesight.fields.facts import key_words
 from pagesight.fields.product.declaration import OtherFields, ProductField
-from pagesight.page import Flow, RenderTree
+from pagesight.page import Flow, RenderTree, Span
 from pagesight.page.cards import in_linked_cards
 from pagesight.page.css import DEFAULT_LINK_COLOUR
 from pagesight.products.declared import declared
@@ -164,9 +164,15 @@ def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]
             "stands alone": stands_alone,
             "within the product": stands_alone and start <= span[0] <= stop,
             "is a control": bool(around & {"a", "button", "input"}),
+            "fills its line": stands_alone * (span[1] - span[0]) / _length_of_the_line(flow.text, span),
             "shortness": stands_alone / (span[1] - span[0]),
         }
         yield kind, element, measures
+
+
+def _length_of_the_line(text: str, span: Span) -> int:
+    stop = text.find("\n", span[1])
+    return (len(text) if stop < 0 else stop) - text.rfind("\n", 0, span[0]) - 1
 
 
 def _unless_all_variants_are_out(found: Field | None, others: OtherFields) -> Field | None:

@@ -13,12 +13,13 @@ from babel.core import get_global
 from pagesight.fields import mentions
 from pagesight.fields.facts import merge
 from pagesight.fields.mentions import Mention
-from pagesight.fields.product.declaration import ProductField
+from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import Flow, RenderTree
 from pagesight.page.markup import Markup, canonical_address
 from pagesight.products.declared import declared
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import Field
 from pagesight.values import plain
 from pagesight.values.amounts import amount_in, amounts
 from pagesight.values.currency_marks import CODES, currencies_of
@@ -147,4 +148,13 @@ def _territories(tree: RenderTree) -> Iterator[tuple[str, str]]:
         yield "script", "CN"
 
 
-FIELD = ProductField(_candidates, _signs)
+def _of_a_price_in_data(others: OtherFields) -> Field | None:
+    tree, price = others.subject.tree, others.field("price")
+    if not price or price.origin == "page":
+        return None
+    stated = {code.upper() for code in declared(tree).values("currency")}
+    codes = (stated or {mention.text for mention in mentions.in_json(tree, _KEY)}) & _in_use()
+    return Field(value=min(codes), confidence=price.confidence, origin=price.origin) if len(codes) == 1 else None
+
+
+FIELD = ProductField(_candidates, _signs, implied=_of_a_price_in_data)

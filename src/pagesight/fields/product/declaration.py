@@ -34,6 +34,8 @@ class ProductField:
     needed: float = 1
     # What the page's markup says. It stands in where no ranker finds a value.
     declared: Callable[[RenderTree], Any] | None = None
+    # What follows from the other fields, where nothing else gives a value and no correction concerns it.
+    implied: Callable[[OtherFields], Field | None] = lambda _others: None
     # A warning where the markup contradicts the value, which also lowers its confidence.
     dispute: Callable[[Subject, Any], PageWarning | None] | None = None
     # The last word on the field, for what follows from the others.

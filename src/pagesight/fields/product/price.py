@@ -1,18 +1,23 @@
-"""The price. It is pointed at as any money is, and then checked against the chosen option and the markup."""
+"""The price. It is pointed at as any money is, and checked against the chosen option and the page's data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from pagesight.fields import mentions
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import SEAM, Flow, RenderTree
 from pagesight.products.declared import declared
 from pagesight.products.option_labels import ends_in_a_sign
+from pagesight.products.unshown_prices import has_an_empty_price_box
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
 from pagesight.values.controls import is_chosen, radio_labels
 
 _ROUNDING = Decimal("0.01")
+_KEY = re.compile(r"(?:current|final|sale|selling)?_?price")
+_IN_MARKUP, _IN_A_SCRIPT = 0.85, 0.6  # estimates of the confidence of a price that is not displayed
 
 
 def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence[Candidate]:
@@ -65,4 +70,29 @@ def _with_its_variant(found: Field | None, others: OtherFields) -> Field | None:
     return found and replace(found, variant=others.subject.variants.of_price)
 
 
-FIELD = ProductField(finish=_with_its_variant)
+def _from_data(others: OtherFields) -> Field | None:
+    """A page without a way to buy may keep its prices from its visitors on purpose."""
+    subject = others.subject
+    if not {"name", "add_to_cart"} <= subject.readings.keys() or not (
+        found := price_in_data(subject.tree, subject.name)
+    ):
+        return None
+    return found if has_an_empty_price_box(subject.tree, subject.readings["name"].node) else None
+
+
+def price_in_data(tree: RenderTree, name: str) -> Field | None:
+    """A whole number in a script may count cents, so it is left alone."""
+    if stated := list(filter(None, declared(tree).prices)):
+        return Field(
+            value=min(stated) if declared(tree).offers[1:] else stated[0], confidence=_IN_MARKUP, origin="markup"
+        )
+    near = (
+        one
+        for one in mentions.in_json(tree, _KEY, name)
+        if one.features["near the name"] and _KEY.fullmatch(one.key.lower())
+    )
+    stored = {Decimal(one.text) for one in near if re.fullmatch(r"\d{1,9}\.\d{1,2}", one.text)} - {0}
+    return Field(value=stored.pop(), confidence=_IN_A_SCRIPT, origin="script") if len(stored) == 1 else None
+
+
+FIELD = ProductField(implied=_from_data, finish=_with_its_variant)

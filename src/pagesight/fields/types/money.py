@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pagesight.fields.features.conditions import condition_features
 from pagesight.fields.features.measures import count_alike, each
 from pagesight.fields.features.nodes import node_features
 from pagesight.fields.features.view import PageView
@@ -111,7 +112,8 @@ def _features(page: PageView, parts: Parts) -> Columns:
     """A split price has the look of its whole part, not of the element around it."""
     digits = [page.flow.node_at(amount.digits[0]) for amount in parts.values]
     looks = node_features(page.tree).take(np.array(digits, dtype=np.intp))
-    return {name: looks.column(name) for name in _OF_DIGITS} | amount_features(page, parts)
+    conditions = condition_features(page.tree, parts.values)
+    return {name: looks.column(name) for name in _OF_DIGITS} | amount_features(page, parts) | conditions
 
 
 def _captions(page: PageView, parts: Parts, values: Any, is_price: Any) -> Columns:

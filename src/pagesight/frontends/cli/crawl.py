@@ -119,7 +119,7 @@ def crawl(
 def _finish(watch: Watch, recording: "Recording", engine: "Engine", scheduler: "Scheduler", scope: "Scope") -> bool:
     read_again = partial(engine.read_again, named=scheduler.named, guide=scheduler.second_opinion)
     summaries = scheduler.summaries()
-    ended = [summary.start for summary in summaries if summary.has_ended]
+    ended = [summary.start for summary in summaries if summary.has_ended and not summary.is_refused]
     recording.revisit(ended, scope.wants_product, scheduler.has_dropped, partial(read_again, as_crawled=True))
     return watch.finish(recording, read_again, summaries)
 

@@ -50,7 +50,10 @@ def compare(history: History, output: Output = None, kind: Format = None) -> Non
     with reading_history(history) as database:
         of_each = ("shop", "price", "currency", "availability")
         shown = ("name", "variant", *of_each, *(f"other_{column}" for column in of_each), "evidence")
-        _write(compare_prices(read_catalogue(database)), COLUMNS, shown, _unless(history, output), kind)
+        rows = list(compare_prices(read_catalogue(database)))
+    _write(rows, COLUMNS, shown, _unless(history, output), kind)
+    if not rows:
+        shared.warn("No product matches one of another shop.")
 
 
 def report(
@@ -83,7 +86,7 @@ def alerts(
     from pagesight.history.database import open_history, reading_history
 
     if send and (drop or not alert):
-        raise PagesightError("--send needs --alert, and cannot go with --drop.")
+        raise PagesightError("Give --send or --drop, not both." if drop else "--send needs --alert.")
     with reading_history(history) as database:
         waiting = database.execute("SELECT at, message FROM alerts GROUP BY 1, 2 ORDER BY min(id)").fetchall()
     if not (send or drop):

@@ -32,7 +32,7 @@ _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 _STATUS = {  # for any other error, 422: what was sent is no page
     **dict.fromkeys((ErrorCode.FORBIDDEN_ADDRESS, ErrorCode.DISALLOWED), 403),
     **dict.fromkeys((ErrorCode.BLOCKED, ErrorCode.HTTP_ERROR, ErrorCode.CONNECTION_FAILED), 502),
-    **dict.fromkeys((ErrorCode.HOST_UNAVAILABLE, ErrorCode.NOT_SHOWN, ErrorCode.OUTAGE), 502),
+    **dict.fromkeys((ErrorCode.HOST_UNAVAILABLE, ErrorCode.NOT_SHOWN, ErrorCode.OUTAGE, ErrorCode.LOGIN), 502),
     **dict.fromkeys((ErrorCode.INTERNAL, ErrorCode.BROWSER_CRASHED), 500),
     ErrorCode.TOO_LARGE: 413,
     ErrorCode.TIMEOUT: 504,

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from pagesight.common.errors import PagesightError
 from pagesight.fetching.responses import now
@@ -11,6 +12,7 @@ from pagesight.frontends.studio.database import STANDS, WITHDRAWN, Database
 
 IN_USE = "field IN (SELECT name FROM fields WHERE NOT removed) AND page IN (SELECT id FROM pages WHERE NOT removed)"
 
+_ASIDE = ", removed before "
 _TABLES = ("labels", "field_changes")
 _ACTIONS = f"""(SELECT action, actor, undone FROM labels WHERE {IN_USE}
     UNION ALL SELECT action, actor, undone FROM field_changes)"""
@@ -71,9 +73,11 @@ def _set(database: sqlite3.Connection, field: int, columns: Mapping[str, Any]) -
         if database.execute("SELECT 1 FROM fields WHERE name = ? AND NOT removed", [new_name]).fetchone():
             raise PagesightError(f"There already is a field {new_name}.")
         database.execute("PRAGMA defer_foreign_keys = ON")
-        # A removed field of that name keeps its labels, under another.
-        aside = f"{new_name}, removed before {now()} ({_highest(database, 'action')})"
-        for names in ((aside, new_name), (new_name, name)):
+        # A removed field of that name keeps its labels under another, for as long as the name is taken.
+        renamings = [(f"{new_name}{_ASIDE}{now()} {uuid4().hex[:4]}", new_name), (new_name, name)]
+        aside = "SELECT name FROM fields WHERE removed AND instr(name, ?) = 1 ORDER BY rowid DESC LIMIT 1"
+        renamings += [(name, row["name"]) for row in database.execute(aside, [f"{name}{_ASIDE}"])]
+        for names in renamings:
             database.execute("UPDATE fields SET name = ? WHERE name = ?", names)
             database.execute("UPDATE labels SET field = ? WHERE field = ?", names)
     assignments = ", ".join(f"{column} = ?" for column in columns)

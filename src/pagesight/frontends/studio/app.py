@@ -83,6 +83,11 @@ def create_app(project: Project) -> FastAPI:
         learner.guess(added)
         return {"added": added, "present": len(pages) - len(added), "failed": failed}
 
+    def retraced(author: str, *, is_undo: bool) -> Any:
+        if (step := retrace(store, author, is_undo=is_undo)) and step.what == "change":
+            learner.guess(store.pages())
+        return step and step._asdict()
+
     page_id, member = Depends(existing), Depends(qualified)
 
     @app.get("/api/overview")
@@ -176,10 +181,9 @@ def create_app(project: Project) -> FastAPI:
     def remove_page(page: Annotated[str, page_id]) -> None:
         store.run("UPDATE pages SET removed = 1 WHERE id = ?", page)
 
-    def retraced(author: str, *, is_undo: bool) -> Any:
-        if (step := retrace(store, author, is_undo=is_undo)) and step.what == "change":
-            learner.guess(store.pages())
-        return step and step._asdict()
+    @app.post("/api/pages/{page}/restore", dependencies=[member])
+    def restore_page(page: str) -> None:
+        store.run("UPDATE pages SET removed = 0 WHERE id = ?", page)
 
     @app.post("/api/undo")
     def undo(author: Who) -> Any:

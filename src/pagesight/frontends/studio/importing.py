@@ -73,9 +73,8 @@ def _import(project: Project, labelled: Sequence[LabelledPage], extras: _Extras,
     known, specs = project.store.fields(), _specs(project, rows)
     if clashing := [field for field, spec in specs.items() if known.get(field, spec) != spec]:
         first = clashing[0]
-        raise PagesightError(
-            f"The field {first} is a {known[first]} here, and a {specs[first]} in the file. Rename it."
-        )
+        types = f"the type {known[first]} here, and {specs[first]} in the file"
+        raise PagesightError(f"The field {first} has {types}. Change its type, or rename it.")
     for field_name, spec in ({**extras.fields, **specs}).items():
         if field_name not in known:
             define_field(project.store, field_name, spec)

@@ -59,7 +59,7 @@ class Labelling:
         verdicts, kinds, standing = self.verdicts(), self._store.fields(), self.qualification.standing(author)
         settled = Counter(page for (page, _), verdict in verdicts.items() if verdict.final)
         known = {reference.page for reference in self.qualification.references()}
-        rules = self._project.rules
+        rules, aside = self._project.rules, self._store.set_aside() if standing.stage == QUALIFIED else {}
         fitting = rules.for_a_team_of(len(self.qualification.qualified())) if rules.enabled else rules
         found = {
             "fields": [(name, str(spec)) for name, spec in kinds.items()],
@@ -69,6 +69,7 @@ class Labelling:
                 {"id": page, **{key: about[key] for key in ("title", "source", "site")}}
                 | {"settled": settled[page], "known": page in known}
                 | {"awaits": quality.awaited({name: verdicts.get((page, name)) for name in kinds}, rules)}
+                | {"set_aside": {name: aside[page, name] for name in kinds if (page, name) in aside}}
                 for page, about in self._store.pages().items()
             ],
             "standing": asdict(standing),

@@ -57,6 +57,17 @@ class Store(Database):
     def count_unfitting(self, field: str) -> int:
         return self._labels(f"{_LATEST} AND field = ? {_OF_EACH_AUTHOR}", field).count(None)
 
+    def set_aside(self) -> dict[tuple[str, str], list[str]]:
+        """By page and field, the values of a label that its field's present type does not show, or not all."""
+        other_type = "(type, many) IS NOT (SELECT type, many FROM fields WHERE name = field)"
+        rows, specs = self.run(f"SELECT * FROM ({_LATEST} {_OF_EACH_AUTHOR}) WHERE {other_type}"), self.fields()
+        read = ((row, json.loads(row["texts"]), self._label(row, specs[row["field"]])) for row in rows)
+        return {
+            (row["page"], row["field"]): values
+            for row, values, label in read
+            if not label or (label.is_list and len(label.values) < len(values))
+        }
+
     def all_labels(self, page: str) -> list[Label]:
         """Also those that later ones have replaced."""
         return list(

@@ -75,7 +75,7 @@ class Outbox:
             self._send_to(recipient, [alert for alert in alerts if alert.run == self._run or not only_of_this_run])
             if left := self._count(digest):
                 warnings.append(
-                    f"Alert address {recipient.place} did not take {left:,} of its alerts. The next run tries again."
+                    f"Alert address {recipient.place} did not take {left:,} of its alerts. They wait for the next run."
                 )
         if stranded := one(self._database, "SELECT count(*) FROM alerts") - self.unsent:
             warnings.append(

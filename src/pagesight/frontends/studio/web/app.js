@@ -16,6 +16,7 @@ let latest; // the field that the arrows and V change
 let point; // where on the page `latest` was clicked
 let firstMember; // of the active list, until a second is clicked
 let isEditingList = false; // each further click adds a member to the active list, or takes one out
+let warnedOf; // the page and field of the last caution
 let typedAhead; // the field whose key was pressed while the server was still busy
 let descent = [], reading = 0; // the way back down from a parent, and which of its element's values `latest` has
 const visited = [], skipped = new Set();
@@ -62,6 +63,7 @@ async function open(id, field, disputed) {
   [page, dispute] = [id, disputed];
   show(found?.answers);
   choose(field ?? names().find(isOpen) ?? names()[0]);
+  if (!field && !isOpen(active)) latest = undefined; // an arrow must not move a label that nobody has chosen
 }
 
 async function goOn() {
@@ -92,8 +94,21 @@ function chooseSoon(name) {
   act(() => names().includes(name) && choose(name));
 }
 
+/** Why a label needs a second try: it would replace what the screen does not show as this person's to change. */
+function caution(field) {
+  const { purpose, by } = answers[field] ?? {};
+  if (about(page).set_aside[field]) return `That would replace the label of ${field} that is set aside.`;
+  const isDecided = overview.rules.enabled && ["ruling", "reference"].includes(purpose) && by[0] !== labeller();
+  return isDecided && `That would overrule ${by[0]}'s ${purpose === "ruling" ? "ruling" : "known answer"}.`;
+}
+
 async function label(field, place) {
+  if (caution(field) && warnedOf !== `${page} ${field}`) {
+    warnedOf = `${page} ${field}`;
+    throw new Error(`${caution(field)} Do it once more if you mean it.`);
+  }
   show(await ask(`pages/${page}/label`, { field, point, reading, ...place, ruling: dispute?.field === field }));
+  delete about(page).set_aside[field];
 }
 
 /** `node` is null for "not on this page". */
@@ -217,7 +232,7 @@ function edit(name) {
 }
 
 function fieldCard([name, type], place) {
-  const answer = answers[name], state = answer?.state ?? "open";
+  const answer = answers[name], state = answer?.state ?? "open", aside = about(page)?.set_aside[name];
   const said = ({ value, members }) => `${members > 1 ? `${members}: ` : ""}${value ?? "not on this page"}`;
   const value = answer ? said(answer) : !page ? "no page is open" : hasMembers(name) ? "click two of its members" : "click it on the page";
   const button = (text, verb, onclick) => element("button", { title: `${verb} this field`, ariaLabel: `${verb} ${name}`, onclick }, text);
@@ -231,7 +246,8 @@ function fieldCard([name, type], place) {
     element("div", {}, place < 9 && element("kbd", {}, place + 1), element("strong", {}, name), element("small", { title: note }, note),
       button("✎", "Change", () => edit(name)), button("✕", "Remove", remove)),
     element("div", { className: `value ${state}`, title: value }, value || "(no label)"),
-    answer?.outweighed && element("small", { className: "outweighed" }, `Yours does not count: ${said(answer.outweighed)}`));
+    answer?.outweighed && element("small", { className: "outweighed" }, `Yours does not count: ${said(answer.outweighed)}`),
+    aside && element("small", { className: "outweighed" }, `Set aside, as it does not fit this type: ${aside.join(" · ") || "an element"}`));
   card.style.setProperty("--colour", colourOf(name));
   return card;
 }

@@ -19,6 +19,9 @@ export function connectDialogs(labelling) {
   function listPages() {
     const { pages, fields } = labelling.overview;
     const change = (page, path, body) => ask(`pages/${page.id}/${path}`, body).then(() => labelling.resume());
+    const say = (...words) => { listPages(); $("adding").replaceChildren(...words); };
+    const restoring = (page) => element("button", { onclick: () => change(page, "restore", {}).then(() => say()) }, "Bring it back");
+    const remove = (page) => change(page, "remove", {}).then(() => say(`Removed ${nameOf(page)}, with its labels. `, restoring(page)));
     const rows = pages.map((page) => [
       element("a", { href: "#", onclick: () => leaveFor("pages", page.id) }, nameOf(page)),
       element("input", { value: page.site === page.id ? "" : page.site, placeholder: "a site by itself", ariaLabel: "Site",
@@ -26,7 +29,7 @@ export function connectDialogs(labelling) {
       `${page.settled} of ${fields.length}`,
       page.awaits,
       page.known ? element("button", { onclick: () => change(page, "unknown", {}).then(listPages) }, "Unmark as known") : "",
-      element("button", { title: "Adding it again brings its labels back", onclick: () => change(page, "remove", {}).then(listPages) }, "Remove"),
+      element("button", { title: "Adding it again brings its labels back", onclick: () => remove(page) }, "Remove"),
     ]);
     $("page-list").replaceChildren(...pages.length ? tableRows(["page", "site", "fields settled", "waits for", "", ""], rows) : []);
   }
@@ -71,7 +74,7 @@ export function connectDialogs(labelling) {
   };
   $("import").onchange = async ({ target }) => {
     $("adding").textContent = "Importing …";
-    const said = await ask("import", asForm(target.files[0])).then((count) => `Imported ${count} labels.`, (error) => error.message);
+    const said = await ask("import", asForm(target.files[0])).then((count) => `Imported ${count} label${count === 1 ? "" : "s"}.`, (error) => error.message);
     target.value = "";
     await labelling.resume();
     listPages();

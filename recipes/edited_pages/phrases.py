@@ -1,0 +1,30 @@
+"""The words that edits put into a page. A language without a line here uses the English one."""
+
+_KEYS = (
+    "with_code no_code as_low_as quantity from_quantity net gross free options extra asking number views capacity contact"
+    " stores find_store questions stray"
+).split()
+
+_PHRASES = {
+    "en": "with code {};on your first order with {};with coupon {};after voucher {};in the app with code {}|without code;Regular|As low as;From;Bulk price from|Quantity;Qty|Buy {0} or more;from {0} pcs|excluding {}% VAT;before {}% tax;ex. GST|with {}% VAT;You pay;total with tax|Free;FREE;Free download|Options;Add-ons|Gift wrap;Engraving;Extra large;Extended warranty|Price;Asking price;Price (fixed)|Ad no.;Item|Views;Likes|Volume (l);Capacity|Contact seller;Send a message|Only in stores;Not sold online;In-store only;Not available online|Find a store;Check store stock|Questions and answers;Reviews;FAQ|when I first came, so I waited a week;is shown when a size has run out",
+    "de": "mit Code {};mit Gutschein {};für Neukunden mit {}|ohne Code;ohne Gutschein|ab;Staffelpreis ab|Menge;Anzahl|ab {0} Stück|zzgl. {} % MwSt.;ohne {} % USt.|inkl. {} % MwSt.;Endpreis mit MwSt.|Kostenlos;Gratis|Optionen;Extras|Gravur;Geschenkverpackung;Übergröße|Preis;Verhandlungsbasis;Festpreis|Anzeige Nr.|Aufrufe|Inhalt (l)|Anbieter kontaktieren;Nachricht schreiben|Nur in der Filiale;Online nicht bestellbar|Filiale finden|Häufige Fragen;Bewertungen|war es letzte Woche, jetzt habe ich es;steht dort, wenn eine Größe fehlt",
+    "fr": "avec le code {};avec le code promo {};sur votre première commande avec {}|sans code|À partir de;Dès|Quantité|dès {0} pièces|hors TVA {} %;hors taxes|TVA {} % incluse;toutes taxes comprises|Gratuit;Offert|Options|Gravure;Emballage cadeau;Grande taille|Prix;Prix demandé|Annonce n°|Vues|Contenance (l)|Contacter le vendeur|Uniquement en magasin;Non disponible en ligne|Trouver un magasin|Questions fréquentes;Avis|pendant un mois, enfin reçu;s'affiche quand une taille manque",
+    "es": "con el código {};con cupón {};en tu primera compra con {}|sin cupón;sin código|Desde|Cantidad|desde {0} unidades|sin IVA ({} %);más IVA|con {} % de IVA;IVA incluido|Gratis|Opciones|Grabado;Envoltorio de regalo;Talla grande|Precio;Precio de venta|Anuncio|Visitas|Capacidad (l)|Contactar al vendedor|Solo en tiendas;No disponible online|Buscar tienda|Preguntas frecuentes;Opiniones|el mes pasado, por fin llegó;aparece si falta una talla",
+    "it": "con il codice {};con coupon {};sul primo ordine con {}|senza codice|A partire da|Quantità|da {0} pezzi|IVA esclusa ({}%);senza IVA|con IVA al {}%;IVA inclusa|Gratis;Gratuito|Opzioni|Incisione;Confezione regalo|Prezzo|Annuncio|Visite|Capacità (l)|Contatta il venditore|Solo in negozio;Non disponibile online|Trova un negozio|Domande frequenti;Recensioni|per settimane, ora è arrivato",
+    "pt": "com o cupom {};com código {};na primeira compra com {}|sem cupom|A partir de|Quantidade|a partir de {0} unidades|sem IVA ({}%)|com IVA de {}%|Grátis|Opções|Gravação;Embalagem para presente|Preço;Valor|Anúncio|Visualizações|Capacidade (l)|Falar com o vendedor|Somente nas lojas;Apenas em loja|Encontrar loja|Perguntas frequentes;Avaliações|por semanas, enfim chegou",
+    "nl": "met code {};met kortingscode {};op je eerste bestelling met {}|zonder code|Vanaf|Aantal|vanaf {0} stuks|excl. {}% btw;zonder btw|incl. {}% btw;inclusief btw|Gratis|Opties|Gravure;Cadeauverpakking|Prijs;Vraagprijs|Advertentie|Bekeken|Inhoud (l)|Bericht sturen|Alleen in de winkel;Niet online te koop|Zoek een winkel|Veelgestelde vragen;Reviews|was het vorige week, nu binnen",
+    "sv": "med koden {};med rabattkod {}|utan kod|Från|Antal|från {0} st|exkl. {} % moms|inkl. {} % moms|Gratis|Tillval|Gravyr;Presentinslagning|Pris|Annons|Visningar|Volym (l)|Kontakta säljaren|Endast i butik|Hitta butik|Vanliga frågor;Omdömen|i veckor, men nu har den kommit",
+    "pl": "z kodem {};z kuponem {}|bez kodu|Już od;Od|Ilość|od {0} szt.|bez {}% VAT;netto|z {}% VAT;brutto|Za darmo;Gratis|Opcje|Grawer;Pakowanie na prezent|Cena|Ogłoszenie|Wyświetlenia|Pojemność (l)|Napisz do sprzedawcy|Tylko w sklepach;Niedostępny online|Znajdź sklep|Pytania;Opinie|przez miesiąc, w końcu dotarł",
+    "cs": "s kódem {};se slevovým kódem {}|bez kódu|Již od|Množství|od {0} ks|bez {} % DPH|včetně {} % DPH|Zdarma|Možnosti|Gravírování;Dárkové balení|Cena|Inzerát|Zobrazení|Objem (l)|Napsat prodejci|Pouze na prodejně|Najít prodejnu|Časté dotazy;Recenze|celý měsíc, konečně dorazil",
+    "tr": "{} koduyla;{} kuponu ile|kuponsuz|En düşük|Adet|{0} adet ve üzeri|%{} KDV hariç|%{} KDV dahil|Ücretsiz|Seçenekler|Hediye paketi;Büyük beden|Fiyat|İlan no|Görüntülenme|Hacim (l)|Satıcıya yaz|Sadece mağazada|Mağaza bul|Sorular;Yorumlar|yazıyordu, sonunda geldi",
+    "ru": "по промокоду {};с купоном {};на первый заказ по коду {}|без промокода|от|Количество|от {0} шт.|без НДС {}%|с НДС {}%|Бесплатно|Опции|Гравировка;Подарочная упаковка|Цена|Объявление|Просмотры|Объём (л)|Написать продавцу|Только в магазинах|Найти магазин|Вопросы;Отзывы|было целый месяц, наконец пришёл",
+    "ja": "クーポン{}適用で;初回限定 コード{}|通常価格;クーポンなし|最安;まとめ買いで|数量|{0}個以上|税抜;税別{}%|税込;税込{}%|無料|オプション|名入れ;ギフト包装|価格;販売価格|商品番号|閲覧数|容量(L)|出品者に連絡|店頭のみ;店舗限定|店舗を探す|よくある質問;レビュー|でしたが、やっと買えました",
+    "zh": "券后价 {};使用优惠码{};首单用券{}|原价;售價|低至;最低|数量;數量|{0}件以上|不含税;未稅|含税;含稅{}%|免费;免費|加购;選項|刻字;礼品包装|售價;特價;網路價;价格|商品編號|瀏覽|容量(L)|联系卖家;聯絡賣家|仅限门店;門市限定|查找门店|常见问题;评价|了很久，终于买到了",
+    "ko": "쿠폰 {} 적용가;첫 구매 코드 {}|정상가|최저|수량|{0}개 이상|부가세 별도|부가세 포함|무료|옵션|각인;선물 포장|가격;판매가|상품번호|조회|용량(L)|판매자 문의|매장 전용|매장 찾기|자주 묻는 질문;리뷰|이었다가 드디어 샀어요",
+    "ar": "مع كود {};باستخدام كوبون {}|بدون كود|يبدأ من|الكمية|{0} قطع فأكثر|بدون الضريبة {}%|شامل الضريبة {}%|مجانا|خيارات|نقش;تغليف هدية|السعر|رقم الإعلان|المشاهدات|السعة (لتر)|تواصل مع البائع|في الفروع فقط|ابحث عن فرع|الأسئلة الشائعة;التقييمات|لأسابيع ثم وصل أخيرا",
+}
+
+
+def phrases_in(language: str) -> dict[str, list[str]]:
+    entries = _PHRASES.get(language, _PHRASES["en"]).split("|")
+    return {key: entry.split(";") for key, entry in zip(_KEYS, entries, strict=True)}
