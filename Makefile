@@ -56,6 +56,7 @@ benchmark: $(VENV)/.dev browser $(PAGES)/.unpacked $(PAGES)/.teaching $(PAGES)/.
 	done; done
 	$(BIN)/python benchmarks/records.py $(CORPUS) $(PAGES) build/records
 	$(BIN)/python benchmarks/confidence.py $(CORPUS) $(PAGES) build/records/default.jsonl build/records/no-browser.jsonl
+	$(BIN)/python benchmarks/fresh_cases.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/large_inputs.py
 	$(BIN)/python benchmarks/models.py $(CORPUS)/labels.jsonl $(PAGES)

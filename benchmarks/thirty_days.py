@@ -78,11 +78,12 @@ def restock(product, stock):
 
 
 def change_something(shop):
+    """The stock of `burgers` is not labelled, so nothing tells which alert a product that came back would be due."""
     product = dice.choice([one for one in shop.products if one not in reserved | resting])
-    kind = dice.choices(("price", "availability", "gone"), (5, 5 * shop.is_shopify, 1))[0]
+    kind = dice.choices(("price", "availability", "gone"), (5, 5 * shop.is_shopify, shop is not burgers))[0]
     if product.removal:
         product.removal = None
-        happen(product, "back", alert="in stock" if product.stock == "InStock" and shop is not burgers else None)
+        happen(product, "back", alert="in stock" if product.stock == "InStock" else None)
     elif kind == "gone":
         product.removal = dice.choice(("404", "410", "page", "redirect", "apology"))
         happen(product, "gone")
@@ -144,7 +145,7 @@ def stage(day):
         case 26:
             second.is_down = True
         case 27:
-            command("alerts", history, "--send", "--alert", f"{first.address},{third.address}")
+            command("alerts", history, "--send", "--alert", third.address)
 
 
 def command(*arguments, until=lambda: False):
@@ -258,7 +259,7 @@ for day in range(DAYS + 1):
         reader = sqlite3.connect(history)
         reader.execute("SELECT count(*) FROM products").fetchall()
         mixed = [one for one in catalogue(history) if len({bool(series.variant) for series in one.offers}) > 1]
-        remarks.extend(f"{one.name} has kept its card's price beside its variants'" for one in mixed)
+        remarks.append(f"Products that have kept their card's price beside their variants': {len(mixed)}")
     if day == DAMAGE:
         try_a_damaged_history(day)
     resting = set() if has_ended and day not in TROUBLES else resting

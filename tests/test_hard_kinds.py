@@ -1,7 +1,9 @@
 """For each kind of fault in `cases`, further pages in other locales and layouts. No model was trained on them."""
 
 import pytest
-from support import values
+from support import marked, shop, values
+
+from pagesight import Extractor
 
 LAYOUTS = {
     "columns": (
@@ -157,3 +159,25 @@ def test_a_page_without_a_product(extractor, kind, layout):
         page(language, layout, "", f"<h1>{title}</h1>{content}", picture="", title=title).encode()
     )
     assert result.probability < 0.5 and values(result)["price"] is None
+
+
+@pytest.mark.parametrize(
+    ("box", "data", "wanted"),
+    [
+        ("", marked(offers={"price": "46.00", "priceCurrency": "GBP"}), ("46.00", "markup", "GBP")),
+        (
+            "",
+            '<script>p = {"name": "Walnut Salad Bowl", "price": 46.5, "currency": "GBP"}</script>',
+            ("46.5", "script", "GBP"),
+        ),
+        ("", '<script>p = {"name": "Walnut Salad Bowl", "price": 4650}</script>', None),
+        ("$44.00", marked(offers={"price": "46.00", "priceCurrency": "USD"}), ("44.00", "page", "USD")),
+        ("Price on request", marked(offers={"price": "46.00"}), None),
+        ("See price in cart", marked(offers={"price": "46.00"}), None),
+    ],
+)
+def test_a_price_that_a_script_would_show_comes_from_the_pages_data(box, data, wanted):
+    page = shop(price=box, head=f'{data}<script src="prices.js"></script>').encode()
+    with Extractor(browser=False, jobs=1) as extractor:
+        price, currency = map(extractor.extract(page).fields.get, ("price", "currency"))
+    assert (price and (str(price.value), price.origin, currency.value)) == wanted

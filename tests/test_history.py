@@ -144,7 +144,7 @@ def test_an_apology_above_a_featured_product_brings_no_new_one(site, history):
     watch(history, "extract", address := site.add("/bowl", shop()))
     featured = shop("Moss Jug", "$12.00", image='src="/jug.jpg"')
     site.add("/bowl", featured.replace("<main>", "<p>Sorry, that item is no longer available.</p><main>"))
-    watch(history, "extract", address)
+    watch(history, "extract", address, site.add("/bowls/bowl", site.routes["/bowl"][0]))
     assert news(history) == [("gone", "Walnut Salad Bowl", None, None)]
 
 

@@ -110,3 +110,18 @@ def test_an_absurd_number_is_no_price(price):
 def test_a_description_in_html_becomes_plain_text():
     text = "<style>p {color: red}</style><p>Oiled &amp; waxed.</p><ul><li>Light</li><li>Strong</li></ul>"
     assert product_field("description").declared(tree_of(marked(description=text))) == "Oiled & waxed.\n\nLight\nStrong"
+
+
+@pytest.mark.parametrize(
+    ("quantity", "is_the_price"),
+    [
+        ({"referenceQuantity": {"value": 1, "unitCode": "C62"}}, True),
+        ({"referenceQuantity": {"value": 1, "unitCode": "KGM"}}, False),
+        ({"referenceQuantity": {"value": 100}}, False),
+        ({"eligibleQuantity": {"minValue": 10}}, False),
+    ],
+)
+def test_a_price_specification_counts_only_for_one_piece(quantity, is_the_price):
+    offers = {"@type": "Offer", "priceSpecification": {"@type": "UnitPriceSpecification", "price": "46", **quantity}}
+    markup = json_ld({"@type": "DietarySupplement", "name": "Fish Oil", "offers": offers})
+    assert declared(tree_of(markup)).prices == [46] * is_the_price

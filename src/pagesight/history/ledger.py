@@ -186,7 +186,7 @@ class Ledger:
             not seen.has_variants and seen.read_from != "card" and any(offer.availability for offer in seen.offers)
         )
         if not (seen.variants_from or (lists_none and all(offer.variant is None for offer in seen.offers))):
-            if any(offer.price for offer in seen.offers) and seen.has_variants:
+            if any(offer.price for offer in seen.offers) and seen.read_from != "card":
                 self._write_standing_of_the_whole(product, seen)
             return
         missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED

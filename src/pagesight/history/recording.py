@@ -21,6 +21,7 @@ from pagesight.history.sightings import Outcome, Sighting, address_key, sighting
 from pagesight.history.upheavals import changes_of_currency, withhold_mass_losses
 from pagesight.layouts.corrections.file import Correction
 from pagesight.layouts.store import LayoutStore
+from pagesight.products.stock_words import IN_STOCK
 from pagesight.record.result import Result
 from pagesight.record.schema import Schema
 
@@ -180,7 +181,7 @@ class Recording:
         for product, seen in self._gathering:
             offer = seen.offers[0] if seen.read_from == "card" and seen.offers else None
             if product and offer and not offer.availability and self._ledger.is_sold_out(product, offer):
-                suspected = replace(offer, availability="InStock", doubts=(*offer.doubts, "availability"))
+                suspected = replace(offer, availability=IN_STOCK, doubts=(*offer.doubts, "availability"))
                 self._gathering.keep(replace(seen, offers=(suspected,)), product)
 
     def _is_outdated(self, product: int, seen: Sighting) -> bool:
@@ -210,7 +211,9 @@ class Recording:
 
     def _write(self, product: int | None, seen: Sighting) -> None:
         product = product or known_products.by_address(self._database, seen)  # this run may have added it
-        if product is None and seen.outcome == Outcome.PRODUCT:
+        # A page that apologises, and yet sells something, only features that.
+        is_featured = seen.apologises and any(offer.availability == IN_STOCK for offer in seen.offers)
+        if product is None and seen.outcome == Outcome.PRODUCT and not is_featured:
             product = self._ledger.add_product(seen)
             differences = [Difference("new", None, None, lowest_price(seen), seen.currency)]
         elif product is None or self._is_outdated(product, seen):

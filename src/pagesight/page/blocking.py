@@ -25,7 +25,12 @@ _REFUSAL = re.compile(
     r"|odmowa dostępu|dostęp (zabroniony|zablokowany)|nie jeste[mś] robotem|přístup (byl )?(odepřen|zamítnut)"
     r"|erişim (engellendi|reddedildi)|robot olmadığ|доступ .{0,20}(запрещ|ограничен|заблок|заборон)|не робот"
     r"|访问被拒绝|拒绝访问|存取被拒|访问受限|人机验证|安全验证|滑块|アクセス.{0,12}(拒否|制限|ブロック|遮断)"
-    r"|ロボットでは|접근이 (거부|차단|제한)|로봇이 아[닙님니]|تم رفض الوصول|الوصول مرفوض|لست (برنامج )?روبوت",
+    r"|ロボットでは|접근이 (거부|차단|제한)|로봇이 아[닙님니]|تم رفض الوصول|الوصول مرفوض|لست (برنامج )?روبوت"
+    r"|pääsy (on )?estetty|et ole robotti|hozzáférés (megtagadva|letiltva)|nem (vagyok )?robot|acces (interzis|blocat)"
+    r"|nu (sunt|ești|sunteți) (un )?robot|πρόσβαση (απαγορεύεται|απορρίφθηκε)"
+    r"|δεν (είμαι|είστε) ρομπότ|nejs(em|te) robot"
+    r"|truy cập bị (từ chối|chặn)|không phải (là )?(người máy|robot)|akses ditolak|bukan robot|การเข้าถึงถูกปฏิเสธ"
+    r"|ไม่ใช่(หุ่นยนต์|บอท)|הגישה נדחתה|(לא|אינך) רובוט|不是[机機]器人",
     re.IGNORECASE | re.MULTILINE,
 )
 # What a challenge asks of a visitor. Unlike a form's checkbox, it counts among a shop's menus if little else is there.
@@ -34,7 +39,13 @@ _TASK = re.compile(
     r"|not a (ro)?bot)|(characters|letters) you see|(solve|complete) (the|this) (captcha|puzzle|challenge"
     r"|security check)|slide to (verify|complete)|gedrückt halten|halten sie .{0,30}gedrückt|ein mensch sind"
     r"|appuyez .{0,12}maintenez|êtes (un )?humain|mant[ée]n\w* pulsado|mant[ée]n\w* presionado|eres (un )?humano"
-    r"|pressione e segure|tieni premuto|ingedrukt houden|нажмите и удерживайте|長押し|按住|人机验证",
+    r"|pressione e segure|tieni premuto|ingedrukt houden|нажмите и удерживайте|長押し|按住|人机验证"
+    r"|houd .{0,20}ingedrukt|een mens bent|(sei|essere) (un )?(essere )?umano|é (um )?humano|mantenha pressionado"
+    r"|(tryck|tryk|trykk) (och|og) h[åo]l[ld]|(är|er) (en |et )?m[äe]nn(isk|esk)|(naciśnij|kliknij) i przytrzymaj"
+    r"|jesteś człowiekiem|stiskněte a podržte|jste člověk|basılı tut|insan olduğunuzu|paina ja pidä|olet ihminen"
+    r"|tartsa (le)?nyomva|țineți apăsat|вы человек|натисніть і утримуйте|ви людина|πατήστε παρατεταμένα|nhấn và giữ"
+    r"|tekan dan tahan|กดค้าง|[长長]按|人間であること"
+    r"|길게 (누르|눌러)|사람(인지|임을)|اضغط (مطول|مع الاستمرار)|أنك إنسان",
     re.IGNORECASE,
 )
 # Frames and scripts that only a challenge loads. reCAPTCHA and its like also guard ordinary forms, so they count only

@@ -46,6 +46,9 @@ GONE = Wording(
     r"|catalogo)|non (è )?più disponibile|uit (het|ons) assortiment|niet meer (verkrijgbaar"
     r"|beschikbaar)|har utgått|utgått ur|udgået|wycofan|prodej (u|s)končen?|již (se )?neprodáv|megszűnt|satıştan kaldır"
     r"|снят с (продажи|производства)|販売(を)?終了|生産終了|已下架|停产|단종|판매 ?종료"
+    r"|fora de linha|saiu de linha|poistunut (valikoimasta|myynnistä)|scos din (fabricație|producție)|καταργήθηκε"
+    r"|знято з (продажу|виробництва)|üretimi (durdu|sona)|ngừng (kinh doanh|sản xuất)|tidak diproduksi|เลิก(ผลิต|จำหน่าย)"
+    r"|廃[番盤]|停[產售]|توقف (إنتاج|بيع)|تم إيقاف"
 )
 LATER = Wording(
     r"notify|(e-?mail|alert|text|tell|let) me (know )?(when|if|once)|stock (alert|notification)|wait ?list"
