@@ -21,9 +21,10 @@ demo: $(VENV)/.core browser
 	@echo "The annotated screenshot is out/shop.png"
 
 # The tests start hundreds of processes, and each would compile the source where Python is told to keep no bytecode.
+# Many of them wait for a server or a clock, so three run at a time on two cores.
 test: lint browser
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # With no Chromium to find, a test that lacks its mark fails. The networks' files are left out, as PyTorch is slow to import.
 check: lint

@@ -155,7 +155,7 @@ def test_a_button_says_whether_it_can_be_pressed(extractor, html, enabled, cover
     assert (values(result)["price"], button.enabled, button.covered) == ("46.00", enabled, covered)
 
 
-def test_sku_and_availability_are_the_selected_variants(extractor):
+def test_the_sku_is_the_selected_variants_and_the_stock_any_variants(extractor):
     group = GROUP | {
         "hasVariant": [offer("Ash", "B-1", "46.00", "InStock"), offer("Oak", "B-2", "46.00", "OutOfStock")]
     }
@@ -165,7 +165,7 @@ def test_sku_and_availability_are_the_selected_variants(extractor):
             html.replace("<button>", "<select><option>Ash<option selected>Oak</select><button disabled>").encode()
         )
     )
-    assert (found["sku"], found["availability"]) == ("B-2", "OutOfStock")
+    assert (found["sku"], found["availability"]) == ("B-2", "InStock")
 
 
 def test_min_confidence_turns_the_rest_into_null(extractor):

@@ -51,7 +51,7 @@ def test_a_shop_that_scripts_draw_is_rendered_and_that_is_remembered(crawler):
         shop.products = shop.products[:10]
         found = list(crawler.crawl(shop.url))
     assert names(found) == stock(shop) and {result.read_with for result in found} == {"browser"}
-    assert [shop.requests.count(path) for path in ("/", shop.path_of(shop.products[0]))] == [3, 1]
+    assert [shop.requests.count(path) for path in ("/", shop.path_of(shop.products[0]))] == [2, 1]
 
 
 @pytest.mark.browser

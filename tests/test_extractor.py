@@ -38,6 +38,7 @@ def test_the_demo_page():
         "review_count": "212",
         "canonical_url": None,
         "specifications": None,
+        "stock_status": "InStock",
     }
     assert not any(map(is_alive, set(browsers()) - before))
 

@@ -187,13 +187,13 @@ def test_nothing_is_invented(extractor):
     assert [found[name] for name in ("sku", "gtin", "brand", "regular_price")] == [None] * 4
 
 
-def test_facts_come_from_the_variant_that_is_shown(extractor):
+def test_price_and_code_are_the_shown_variants_and_stock_is_any_variants(extractor):
     offers = [
         {"price": "30", "sku": "S-1", "availability": "InStock"},
         {"price": "46", "sku": "L-1", "availability": "OutOfStock"},
     ]
     found = values(extractor.extract(switched_off(shop(head=marked(offers=offers)))))
-    assert (found["price"], found["sku"], found["availability"]) == ("46.00", "L-1", "OutOfStock")
+    assert (found["price"], found["sku"], found["availability"]) == ("46.00", "L-1", "InStock")
 
 
 @pytest.mark.parametrize("change", [{"button": "Sold out"}, {"price": "$46.00</p><p>Out of stock"}])

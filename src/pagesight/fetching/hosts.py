@@ -36,7 +36,7 @@ class _Host:
 
 
 class Hosts:
-    """A turn lapses after `lease` seconds, so that a worker that dies in a cluster does not keep it."""
+    """A turn lapses unless it is renewed within `lease` seconds, so that a worker that dies does not keep it."""
 
     def __init__(self, concurrency: int, rate: float, lease: float = float("inf")):
         self._concurrency, self._gap, self._lease = concurrency, 1 / rate if rate else 0, lease
@@ -68,6 +68,10 @@ class Hosts:
         else:
             state.next_start = max(state.next_start, now + rest)
         state.changed.set()
+
+    async def renew(self, host: str, turn: int) -> None:
+        if turn in (turns := self._host(host).turns):
+            turns[turn] = time.monotonic() + self._lease
 
     async def pace(self, host: str) -> None:
         state, now = self._host(host), time.monotonic()

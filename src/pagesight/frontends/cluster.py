@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -28,7 +28,6 @@ from pagesight.fetching.hosts import Hosts
 from pagesight.fetching.options import Fetching
 from pagesight.output.jsonl import json_line
 from pagesight.reading.extractor import Extractor
-from pagesight.reading.loader import DEFAULT_TIMEOUT
 from pagesight.record.result import Result, result_from
 from pagesight.record.row import Columns
 from pagesight.record.schema import Schema
@@ -39,30 +38,40 @@ BATCH = 16  # pages of one task, which is run again if its worker dies
 
 _AT_ONCE = 50_000  # pages of the command's that are in the cluster at a time
 _DEATHS = (RayActorError, ObjectLostError)  # of an actor, or of its node
+_LEASE = 6  # seconds, for which a worker that has died keeps its turn at a host
 _TRIES = 5  # further ones of a crawl's page, after such a death
 
 
 class _SharedGate:
     def __init__(self, keeper: Any):
         self._keeper = keeper
+        self._renewing: dict[int, asyncio.Task[None]] = {}
 
     async def enter(self, host: str, delay: float) -> int | None:
-        return await self._keeper.enter.remote(host, delay)
+        if (turn := await self._keeper.enter.remote(host, delay)) is not None:
+            self._renewing[turn] = asyncio.create_task(self._renew(host, turn))
+        return turn
 
     async def leave(self, host: str, turn: int, *, failed: bool, rest: float) -> None:
+        if renewing := self._renewing.pop(turn, None):
+            renewing.cancel()
         await self._keeper.leave.remote(host, turn, failed=failed, rest=rest)
+
+    async def _renew(self, host: str, turn: int) -> None:
+        while True:
+            await asyncio.sleep(_LEASE / 4)
+            self._keeper.renew.remote(host, turn)
 
     async def pace(self, host: str) -> None:
         await self._keeper.pace.remote(host)
 
 
-def host_limits(fetching: Fetching | None = None, timeout: float = DEFAULT_TIMEOUT) -> Any:
+def host_limits(fetching: Fetching | None = None) -> Any:
     """An actor that holds each host's limits for all that share it. It stays on this node, and outlives workers."""
     fetching, here = fetching or Fetching(), ray.get_runtime_context().get_node_id()
     keeper = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=100_000)(Hosts)
-    # A turn covers a page's two tries in a browser that crashes, and the start of the next browser.
     return keeper.options(label_selector={"ray.io/node-id": here}).remote(
-        fetching.host_concurrency, fetching.host_rate, 2 * timeout + 10
+        fetching.host_concurrency, fetching.host_rate, _LEASE
     )
 
 
@@ -153,10 +162,11 @@ class _CrawlWorkers:
 
     def __init__(self, options: Mapping[str, Any]):
         self.jobs, self.count = options.get("jobs") or 1, _actors(options)
-        self._arguments = host_limits(options["fetching"], options["timeout"]), {**options, "jobs": self.jobs}
+        self._arguments = host_limits(options["fetching"]), {**options, "jobs": self.jobs}
         self._busy: dict[Any, int] = {}
         self._starting: dict[Any, Future[None]] = {}
         self._lock = threading.RLock()
+        self._receiver = ThreadPoolExecutor(1)  # Ray calls back on a thread that would deadlock on a call to Ray
         for _ in range(self.count):
             self._start_one()
 
@@ -173,7 +183,8 @@ class _CrawlWorkers:
         with self._lock:
             actor = min(self._busy, key=lambda actor: (not self._starting[actor].done(), self._busy[actor]))
             self._busy[actor] += 1
-        actor.visit.remote(task).future().add_done_callback(partial(self._receive, actor, task, visited, tries))
+        receive = partial(self._receive, actor, task, visited, tries)
+        actor.visit.remote(task).future().add_done_callback(lambda answer: self._receiver.submit(receive, answer))
 
     def _receive(self, actor: Any, task: Task, visited: Future[Visit], tries: int, answer: Future[Visit]) -> None:
         has_died = isinstance(error := answer.exception(), _DEATHS)
@@ -223,7 +234,7 @@ def _mapped(
 ) -> ray.data.Dataset:
     if not ray.is_initialized():
         ray.init()
-    limits = host_limits(options.get("fetching"), options.get("timeout", DEFAULT_TIMEOUT))
+    limits = host_limits(options.get("fetching"))
     return dataset.map_batches(
         worker,
         batch_size=BATCH,

@@ -211,9 +211,8 @@ class Recording:
 
     def _write(self, product: int | None, seen: Sighting) -> None:
         product = product or known_products.by_address(self._database, seen)  # this run may have added it
-        # A page that apologises, and yet sells something, only features that.
-        is_featured = seen.apologises and any(offer.availability == IN_STOCK for offer in seen.offers)
-        if product is None and seen.outcome == Outcome.PRODUCT and not is_featured:
+        # What follows an apology is only featured there, or is no longer sold.
+        if product is None and seen.outcome == Outcome.PRODUCT and not seen.apologises:
             product = self._ledger.add_product(seen)
             differences = [Difference("new", None, None, lowest_price(seen), seen.currency)]
         elif product is None or self._is_outdated(product, seen):

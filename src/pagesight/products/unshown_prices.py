@@ -5,12 +5,15 @@ import re
 from pagesight.page import Flow, RenderTree
 from pagesight.page.cards import in_linked_cards
 from pagesight.page.naming import Naming
-from pagesight.page.scripts import has_scripts
 from pagesight.products.stock_words import GONE
 from pagesight.values.free import FREE
 from pagesight.values.wording import Wording
 
-_BOX = re.compile(r"pri[cj]s?e|prijs|preis|prix|precio|pre[cç]o|prezzo|cena|fiyat", re.IGNORECASE)
+PRICE_WORD = re.compile(
+    r"price|prijs|preis|pris|prix|precio|pre[cç]o|prezzo|cena|fiyat|hinta|цена|価格|[价價]格|售[价價]|가격|판매가|السعر",
+    re.IGNORECASE,
+)
+
 _BEFORE, _AFTER = 100, 500  # characters around the product's name
 _LONGEST_PLACEHOLDER = 40
 _WITHHELD = Wording(
@@ -23,14 +26,18 @@ _WITHHELD = Wording(
 )
 
 
+def says_it_has_no_price(tree: RenderTree, name: int) -> bool:
+    """In the lines after the product's name."""
+    flow = Flow.of(tree)
+    lines = flow.text[flow.stop[name] : flow.stop[name] + _AFTER].split("\n")
+    return any(_WITHHELD.is_in(line) or GONE.is_in(line) or FREE.fullmatch(line) for line in lines)
+
+
 def has_an_empty_price_box(tree: RenderTree, name: int) -> bool:
-    """Near the product's name, on a page that has scripts and does not say that it has no price."""
+    """Near the product's name, on a page that does not say that it has no price."""
     flow, in_cards = Flow.of(tree), in_linked_cards(tree)
     start, stop = max(0, flow.start[name] - _BEFORE), flow.stop[name] + _AFTER
-    lines = flow.text[flow.stop[name] : stop].split("\n")
-    if not has_scripts(tree) or any(
-        _WITHHELD.is_in(line) or GONE.is_in(line) or FREE.fullmatch(line) for line in lines
-    ):
+    if says_it_has_no_price(tree, name):
         return False
     near = (node for node in range(len(tree)) if start <= flow.start[node] <= stop and tree.is_element[node])
     boxes = [node for node in near if not in_cards[node] and _is_a_box(tree, node)]
@@ -42,4 +49,5 @@ def has_an_empty_price_box(tree: RenderTree, name: int) -> bool:
 def _is_a_box(tree: RenderTree, node: int) -> bool:
     given = tree.attributes[node]
     names = " ".join([tree.tag[node], *given, *(given.get(name, "") for name in Naming.FACT)])
-    return tree.tag[node] not in ("meta", "script", "link", "input", "style") and bool(_BOX.search(names))
+    is_named = PRICE_WORD.search(names) or given.get("aria-busy") == "true"
+    return bool(is_named) and tree.tag[node] not in ("meta", "script", "link", "input", "style")

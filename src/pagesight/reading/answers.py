@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from pagesight.fields.product.price import price_dispute, with_chosen_first
+from pagesight.fields.product.price import likeliest_with_a_caption, price_dispute, with_chosen_first
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page import Flow, RenderTree
 from pagesight.page.address import selector, xpath
@@ -18,6 +18,8 @@ from pagesight.values.amounts import amount_in, amounts_in
 from pagesight.values.enumerations import enumerated_with
 from pagesight.values.ranges import range_from
 
+_SURE = 0.8  # the chance that a page shows a product, from which it is expected to have a price
+
 
 class Answer(NamedTuple):
     fields: dict[str, Field | None]
@@ -28,13 +30,16 @@ class Answer(NamedTuple):
 def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bool = False) -> Answer:
     """With `raw`, confidences are the scores that calibration starts from."""
     fields: dict[str, Field | None] = dict.fromkeys(card.fields)
-    readings = {}
+    readings: dict[str, Reading] = {}
     for name, kind in card.fields.items():
         weight = 1 if card.schema[name].role in SHOP_FIELDS else chance_of_its_kind(prediction)
         candidates = prediction.candidates[name]
         if card.schema[name].role == "price":
             candidates = with_chosen_first(tree, candidates)
-        if weight >= MIN_PROBABILITY and (chosen := _choose(tree, kind, candidates, card.thresholds[name])):
+        chosen = _choose(tree, kind, candidates, card.thresholds[name]) if weight >= MIN_PROBABILITY else None
+        if not chosen and card.schema[name].role == "price" and weight >= _SURE and "name" in readings:
+            chosen = _choose(tree, kind, likeliest_with_a_caption(tree, candidates, readings["name"].node), 0)
+        if chosen:
             candidate, reading = chosen
             fields[name] = found = _field(tree, kind, candidate.scored(candidate.score * weight), reading)
             if reading:

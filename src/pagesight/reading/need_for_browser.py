@@ -17,6 +17,7 @@ EMPTY, PRICE, PRICES, BUTTON, SCROLL, CARDS = "empty", "price", "prices", "butto
 GROWING = (BUTTON, SCROLL, CARDS)
 
 _LITTLE_TEXT = 400  # characters outside menus and links
+_LIKELY = 0.3  # the confidence below which a price may only stand in for one that a script brings
 _FULL_PAGE = 3  # items; a shorter list has no more to load
 _TRIES, _TRIES_OF_A_BUTTON = 3, 20  # without a gain, after which a doubt is dropped for a host
 _HOSTS = 10_000
@@ -24,7 +25,8 @@ _HOSTS = 10_000
 
 def count_found(tree: RenderTree, price: Field | None, items: Sequence[Item]) -> Found:
     priced = sum(item.fields["price"] is not None for item in items)
-    return Found(price is not None, len(items), priced, len(set(link_addresses(tree).values())))
+    has_price = price is not None and price.confidence >= _LIKELY
+    return Found(has_price, len(items), priced, len(set(link_addresses(tree).values())))
 
 
 def is_short(tree: RenderTree) -> bool:

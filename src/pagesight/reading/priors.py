@@ -13,6 +13,7 @@ from pagesight.models.protocol import Prediction
 from pagesight.page import Flow, RenderTree
 from pagesight.ranking.calibration import EVEN, log_odds
 from pagesight.ranking.chances import logistic
+from pagesight.reading.apologies import says_it_is_missing
 from pagesight.reading.need_for_browser import is_short
 from pagesight.record.keys import PageType
 from pagesight.values import plain
@@ -54,6 +55,16 @@ def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, ali
     if (rules and rules.is_ready) or (tree.has_layout and (has_an_offer or guide.card)):  # layouts know only HTML
         return 0
     return -_LAYOUT_PRIOR * (1 if has_an_offer else 2)
+
+
+def unless_it_apologises(tree: RenderTree, prediction: Prediction) -> Prediction:
+    """A page with nothing but a heading, whose text says that it is missing, is "not found"."""
+    may_be_a_product = (prediction.probability or 0) >= EVEN and PageType.NOT_FOUND in prediction.other_types
+    if not may_be_a_product or _has_any(prediction, "price", "add_to_cart", "image") or not is_short(tree):
+        return prediction
+    if not says_it_is_missing(f"{tree.title} {Flow.of(tree).text}"):
+        return prediction
+    return replace(prediction, probability=1 - _PLAINLY, other_types={PageType.NOT_FOUND: _PLAINLY})
 
 
 def _is_only_words(tree: RenderTree, prediction: Prediction, card: Card | None) -> bool:

@@ -24,6 +24,7 @@ _IN_STOCK_KEY = re.compile(r"(?:is_?)?in_?stock")
 _CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?out|unavailable)")
 _BY_RULE = 0.7  # an estimate of the confidence, where too few pages are labelled to learn from
 _BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
+_PROSE = 9  # words, from which a line below the button is no notice
 STATES = {
     "in stock": IN_STOCK,
     "ahead": IN_STOCK,
@@ -152,7 +153,9 @@ def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]
         return
     start, stop = min(spans)[0], max(spans)[1]
     for kind, span in notices(tree, start - _BEFORE, stop + _AFTER):
-        element = tree.element_of(flow.node_at(span[0]))
+        element, line = tree.element_of(flow.node_at(span[0])), _line_of(flow.text, span)
+        if "?" in line or (span[0] > stop and "add_to_cart" in subject.readings and len(line.split()) >= _PROSE):
+            continue  # a question, a review or an answer only mentions the words
         around = {tree.tag[outer] for outer in (element, *tree.ancestors(element))}
         distance = min(max(0, span[0] - other[1], other[0] - span[1]) for other in spans)
         # In a list of choices or on a card, it is about one size or another product.
@@ -164,15 +167,15 @@ def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]
             "stands alone": stands_alone,
             "within the product": stands_alone and start <= span[0] <= stop,
             "is a control": bool(around & {"a", "button", "input"}),
-            "fills its line": stands_alone * (span[1] - span[0]) / _length_of_the_line(flow.text, span),
+            "fills its line": stands_alone * (span[1] - span[0]) / len(line),
             "shortness": stands_alone / (span[1] - span[0]),
         }
         yield kind, element, measures
 
 
-def _length_of_the_line(text: str, span: Span) -> int:
+def _line_of(text: str, span: Span) -> str:
     stop = text.find("\n", span[1])
-    return (len(text) if stop < 0 else stop) - text.rfind("\n", 0, span[0]) - 1
+    return text[text.rfind("\n", 0, span[0]) + 1 : len(text) if stop < 0 else stop]
 
 
 def _unless_all_variants_are_out(found: Field | None, others: OtherFields) -> Field | None:

@@ -8,14 +8,18 @@ from decimal import Decimal
 from pagesight.fields import mentions
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import SEAM, Flow, RenderTree
+from pagesight.page.cards import in_linked_cards
 from pagesight.products.declared import declared
 from pagesight.products.option_labels import ends_in_a_sign
-from pagesight.products.unshown_prices import has_an_empty_price_box
+from pagesight.products.unshown_prices import PRICE_WORD, has_an_empty_price_box, says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
 from pagesight.values.controls import is_chosen, radio_labels
+from pagesight.values.qualifiers import caption_verdict
 
 _ROUNDING = Decimal("0.01")
+_DOUBTFUL, _NEAR = 0.02, 600  # the least score of such a price, and its most characters from the name
+_CAPTION = 30  # characters
 _KEY = re.compile(r"(?:current|final|sale|selling)?_?price")
 _IN_MARKUP, _IN_A_SCRIPT = 0.85, 0.6  # estimates of the confidence of a price that is not displayed
 
@@ -34,6 +38,18 @@ def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence
         if radio is not None and is_chosen(tree, radio) and _group(tree, radio) == _group(tree, best):
             return [price.scored(prices[0].score), *prices]
     return prices
+
+
+def likeliest_with_a_caption(tree: RenderTree, prices: Sequence[Candidate], name: int) -> Sequence[Candidate]:
+    """Of prices that are all doubtful, the best one near the name, if its caption says that it is the price."""
+    flow, in_cards = Flow.of(tree), in_linked_cards(tree)
+    best = next((price for price in prices if in_cards[price.node or 0] <= in_cards[name]), None)
+    if not (best and best.span and best.score >= _DOUBTFUL and 0 <= best.span[0] - flow.start[name] <= _NEAR):
+        return ()
+    before = flow.text[max(0, best.span[0] - _CAPTION) : best.span[0]].rstrip().rpartition("\n")[2]
+    after = flow.text[best.span[1] : best.span[1] + _CAPTION].partition("\n")[0]
+    is_captioned = PRICE_WORD.fullmatch(before.strip(" :：")) or caption_verdict(after) > 0
+    return [best] if is_captioned and not says_it_has_no_price(tree, name) else ()
 
 
 def _is_a_surcharge(tree: RenderTree, price: Candidate) -> bool:

@@ -17,6 +17,7 @@ from pagesight.record.keys import Field
 from pagesight.values import plain
 from pagesight.values.barcodes import is_gtin
 
+_OF_A_VARIANT = 0.7  # an estimate of the confidence of a code that only the selected variant gives
 _CODE_WORDS = {
     "shop": (
         r"sku|asin|(?:product|item|article|stock|style|web|reference|catalog(?:ue)?|listing|ad|advert|lot|order)"
@@ -209,4 +210,13 @@ def of_the_selected_variant(code: str, found: Field | None, others: OtherFields)
     return replace(found, value=selected) if is_a_variants else found
 
 
-FIELD = ProductField(code_candidates, code_mentions, finish=partial(of_the_selected_variant, "sku"))
+def _of_the_chosen_variant(others: OtherFields) -> Field | None:
+    selected = others.subject.variants.selected
+    if not (selected and selected.sku and selected.origin == "markup"):
+        return None
+    return Field(value=selected.sku, confidence=_OF_A_VARIANT, origin="markup")
+
+
+FIELD = ProductField(
+    code_candidates, code_mentions, implied=_of_the_chosen_variant, finish=partial(of_the_selected_variant, "sku")
+)
