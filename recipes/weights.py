@@ -41,7 +41,7 @@ from pagesight.training.validation import Outcome
 from . import corpus_labels, edited_pages, generated_listings, generated_pages, shop_pages
 from .corpus_labels import Row
 
-_GENERATED_PAGES, _GENERATED_LISTINGS = 1440, 200
+_GENERATED_PAGES, _GENERATED_LISTINGS = 1520, 200
 _EVERY = 4  # of the products' pages, whose recommendations show what is no item
 
 

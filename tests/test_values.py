@@ -13,6 +13,7 @@ from pagesight.values.barcodes import is_gtin
 from pagesight.values.image import largest_in_srcset
 from pagesight.values.numbers import parse_machine_number, parse_number
 from pagesight.values.pictures import distinct_pictures
+from pagesight.values.tiers import tiers
 
 
 @given(st.integers(0, 10**11), st.sampled_from(sorted(localedata.locale_identifiers())), st.booleans())
@@ -75,6 +76,7 @@ def test_one_check_digit_fits(body):
         ("<b>$16</b> <small>20% off</small>", "16 $; 20"),
         ("-,79 €", "0.79 €"),
         ("$.99", "0.99 $"),
+        ("now .750 KWD, or call .25", "0.750 KWD; 25"),
         ("€ 74 <sup>95</sup>", "74.95 €"),
         ("5,- € -.50 €", "5 €; 0.50 €"),
         ("try 5 km on 25.12.2026", "5"),
@@ -84,6 +86,21 @@ def test_amounts(render, html, expected):
     assert (
         "; ".join(f"{found.value} {found.mark}".strip() for found in amounts(render(f"<div>{html}</div>"))) == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("html", "first", "later"),
+    [
+        ("<p>1 – 9: $5.00<p>10 – 49: $4.50<p>50+: $4.00", {5}, {4.5, 4}),
+        ("<p>ab 50 Stück 4,00 €<p>ab 1 Stück 5,00 €", {5}, {4}),
+        ("<table><tr><td>1<td>10<td>50<tr><td>$5.00<td>$4.50<td>$4.00</table>", {5}, {4.5, 4}),
+        ("<p>500 g $4.00<p>1 kg $7.00", set(), set()),
+        ("<p>Size 3 $4.00<p>Size 4 $4.50<p>Size 5 $5.00", set(), set()),
+        ("<p>Was $5.00<p>20% off: $4.00", set(), set()),
+    ],
+)
+def test_only_prices_that_fall_with_the_quantity_are_tiers(render, html, first, later):
+    assert tiers(render(html)) == (first, later)
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,12 @@ from .editor import Editor, Labels
 
 Edit = Callable[[Editor], tuple[RenderTree, Labels]]
 
-_OF_STATES = ((states.catalogue, states.sold_out), (states.sold_out, states.not_found), (states.catalogue,))
-_OF_STATES += (_OF_STATES[0],)
+_OF_STATES = (
+    (states.catalogue, states.sold_out),
+    (states.sold_out, states.not_found),
+    (states.catalogue,),
+    (states.catalogue, states.sold_out),
+)
 _OF_OFFERS = (*prices.EDITS, states.only_in_stores, states.stray_words, states.notice_beside_the_button)
 
 
@@ -35,7 +39,8 @@ def generate(
     views = [render_pages(chosen, view, track=track) for view in (View.AS_SAVED, View.AS_SAVED, View.PLAIN)]
     for number, page in enumerate(track(chosen, len(chosen), "Editing pages")):
         tree = storage.load_tree(views[number % 3][number])
-        edits: list[Edit] = [_OF_OFFERS[(2 * number + turn) % len(_OF_OFFERS)] for turn in range(2)]
+        count = 4 if number < len(real) else 2
+        edits: list[Edit] = [_OF_OFFERS[(count * number + turn) % len(_OF_OFFERS)] for turn in range(count)]
         for edit in [*edits, *(_OF_STATES[number % 4] if number < len(real) else ())]:
             editor = Editor(page, tree, edit.__name__)
             if editor.has_an_offer and (edit not in prices.EDITS or editor.has_a_plain_price):

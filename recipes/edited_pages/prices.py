@@ -45,10 +45,11 @@ def bare_number(editor: Editor) -> Edited:
 
 
 def in_the_heading(editor: Editor) -> Edited:
+    """The name is left unknown, or the model would learn to cut every heading at its second text."""
     editor.remove_prices()
     pieces = [Piece(editor.pick(" ", " ", " – ", " | ")), _price(editor, editor.pick("plain", "plain", "loud", ""))]
     editor.insert([Line(pieces)], editor.labelled("name")[0], "inside")
-    return _finished(editor)
+    return editor.finished(_KEPT[1:], {"regular_price": None}, has_markup=editor.chance(0.3))
 
 
 def without_tax(editor: Editor) -> Edited:
@@ -71,6 +72,37 @@ def with_a_code(editor: Editor) -> Edited:
     )
 
 
+def for_members(editor: Editor) -> Edited:
+    looks = editor.pick(("loud", "plain"), ("loud", "named"), ("loud", "loud"), ("bold", "loud"))
+    captions, share = editor.pick(
+        (("member_caption", "all_caption"), (0.8, 0.97)), (("plan_caption", "full_caption"), (0.04, 0.3))
+    )
+    rival = Piece(editor.money(editor.share(*share)), looks[0]), editor.word(captions[0])
+    return _rivals(editor, rival, (_price(editor, looks[1]), editor.pick(editor.word(captions[1]), "")))
+
+
+def starting_at(editor: Editor) -> Edited:
+    """With no other price on the page, the lowest is the product's."""
+    lines = _captioned(editor.word("as_low_as"), _price(editor, editor.pick("", "plain", "loud")))
+    if editor.chance(0.4):
+        lines += _captioned(editor.word("plan_caption"), Piece(editor.money(editor.share(0.04, 0.1))))
+    editor.insert(lines, editor.remove_prices(), "before")
+    return _finished(editor)
+
+
+def reduced_in_words(editor: Editor) -> Edited:
+    """Nothing is struck through, as on a page without its CSS."""
+    former, is_stacked = editor.share(1.05, 1.7), editor.chance(0.6)
+    rows = [
+        (editor.word(editor.pick("was", "was", "price")), Piece(editor.money(former), editor.pick("", "named"))),
+        (editor.word("now"), _price(editor, editor.pick("", "named", "loud"))),
+        *[(editor.word("save"), Piece(editor.money(former - editor.amount.value)))] * editor.chance(0.5),
+    ]
+    lines = [line for row in rows for line in _captioned(*row, is_stacked=is_stacked)]
+    editor.insert(lines, editor.remove_prices(), "before")
+    return editor.finished(_KEPT, {}, has_markup=editor.chance(0.3))
+
+
 def in_tiers(editor: Editor) -> Edited:
     steps, is_stacked, look = (
         editor.pick(*_STEPS)[: editor.pick(3, 4, 5)],
@@ -80,9 +112,12 @@ def in_tiers(editor: Editor) -> Edited:
     values = [editor.amount.value, *(editor.share(0.97 - 0.09 * n, 1 - 0.09 * n) for n in range(1, len(steps)))]
     form = editor.pick("{0} – {1}", "{0}–{1}", "{0}+", editor.word("from_quantity"))
     quantities = [*(form.format(low, high - 1) for low, high in pairwise(steps)), f"{steps[-1]}+"]
-    lines = _captioned(editor.word("quantity"), Piece(editor.word("price")), is_stacked=is_stacked) * editor.chance(0.7)
-    for place, (quantity, value) in enumerate(zip(quantities, values, strict=True)):
-        lines += _captioned(quantity, Piece(editor.money(value), look, not place), is_stacked=is_stacked)
+    prices = [Piece(editor.money(value), look, not place) for place, value in enumerate(values)]
+    rows = list(zip(quantities, prices, strict=True))[:: editor.pick(1, 1, 1, -1)]
+    rows = [(editor.word("quantity"), Piece(editor.word("price")))] * editor.chance(0.7) + rows
+    lines = [line for quantity, price in rows for line in _captioned(quantity, price, is_stacked=is_stacked)]
+    if editor.chance(0.2):  # a row of quantities above a row of prices
+        lines = [Line([piece]) for piece in (*map(Piece, quantities), Piece(editor.word("price")), *prices)]
     lowest = Line([Piece(f"{editor.word('as_low_as')} "), Piece(editor.money(values[-1]), "loud")])
     head = editor.pick([lowest], [lowest], [lowest], [], [Line([_price(editor, "loud")])])
     editor.insert([*head, *lines], editor.remove_prices(), "before")
@@ -92,19 +127,12 @@ def in_tiers(editor: Editor) -> Edited:
 def with_surcharges(editor: Editor) -> Edited:
     """The surcharges may look more like a price than the price does."""
     look, (before, after) = editor.pick("named", "loud", "bold", "plain"), editor.pick(("", ""), ("(", ")"))
-    lines = [
-        Line(
-            [
-                _price(editor, editor.pick("", "plain", "loud")),
-                Piece(editor.pick("", f" {editor.word('gross_caption')}")),
-            ]
-        )
-    ]
-    lines.append(Line([Piece(editor.word("options"), "bold")]))
+    price = _captioned(editor.pick("", editor.word("price")), _price(editor, editor.pick("", "plain", "loud")))
+    lines, is_stacked = [Line([Piece(editor.word("options"), "bold")])] * editor.chance(0.7), editor.chance(0.3)
     for _ in range(editor.random.randint(1, 4)):
         amount = editor.pick("+", "+", "+ ", "+ ", "- ", "-") + editor.money(editor.share(0.04, 0.4))
-        lines.append(Line([Piece(f"{editor.word('extra')} {before}"), Piece(amount, look), Piece(after or " ")]))
-    editor.insert(lines, editor.remove_prices(), "before")
+        lines += _captioned(editor.word("extra"), Piece(before + amount + after, look), is_stacked=is_stacked)
+    editor.insert(price + lines if editor.chance(0.7) else lines + price, editor.remove_prices(), "before")
     return _finished(editor)
 
 
@@ -145,7 +173,7 @@ def _price(editor: Editor, look: str) -> Piece:
     return Piece(editor.money(editor.amount.value), look, is_the_price=True)
 
 
-def _captioned(caption: str, value: Piece, *, is_stacked: bool) -> list[Line]:
+def _captioned(caption: str, value: Piece, *, is_stacked: bool = False) -> list[Line]:
     if is_stacked and caption:
         return [Line([Piece(caption)]), Line([value])]
     return [Line([Piece(f"{caption} "), value])]
@@ -156,7 +184,7 @@ def _rivals(editor: Editor, *captioned: tuple[Piece, str]) -> Edited:
     lines = []
     for amount, caption in captioned if editor.chance(0.7) else captioned[::-1]:
         above = _captioned(caption, amount, is_stacked=True)
-        forms = [Line([amount, Piece(f" {caption}")])], _captioned(caption, amount, is_stacked=False), above[::-1]
+        forms = [Line([amount, Piece(f" {caption}")])], _captioned(caption, amount), above[::-1]
         lines += editor.pick(*forms, forms[0], *[above] * (not lines))
     editor.insert(lines, editor.remove_prices(), "before")
     return _finished(editor)
@@ -167,3 +195,4 @@ def _finished(editor: Editor) -> Edited:
 
 
 EDITS = (bare_number, in_the_heading, without_tax, with_a_code, in_tiers, with_surcharges, on_tiles, free)
+EDITS += (for_members, starting_at, reduced_in_words, bare_number)

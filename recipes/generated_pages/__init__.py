@@ -8,6 +8,7 @@ from . import pages
 from .shop import Shop
 
 KINDS = (*[pages.product] * 12, pages.cart, pages.listing, pages.not_found, pages.listing, pages.home, pages.article)
+KINDS += (pages.not_found,)
 FIELDS = ("name", "price", "regular_price", "image", "add_to_cart", "cart")
 
 _GATHERED = ("description", "specifications", "breadcrumbs", "images")

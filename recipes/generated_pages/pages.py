@@ -48,12 +48,9 @@ def product(shop: Shop) -> Element:
         [summary, codes, offered.prices, offered.controls],
     )
     above = shop.between(0, 1)
-    details = [
-        *facts.by_the_name[:above],
-        heading,
-        *facts.by_the_name[above:],
-        sections.swatches(shop) if shop.chance(0.1) else None,
-    ]
+    named = [*facts.by_the_name[:above], heading, *facts.by_the_name[above:]]
+    spans_the_columns = shop.chance(0.22)
+    details = [*([] if spans_the_columns else named), sections.swatches(shop) if shop.chance(0.1) else None]
     details += (part for group in parts for part in group)
     columns = [
         sections.gallery(shop, name) if shop.chance(0.93) else None,
@@ -74,7 +71,10 @@ def product(shop: Shop) -> Element:
     content = [
         shop.pick(advert, advert, shop.cards(shop.between(1, 4))) if shop.shows_prices and shop.chance(0.15) else None,
         sections.trail(shop, name) if shop.chance(0.5) else None,
-        _in_a_table(columns) if shop.chance(0.1) else shop.part("product", layout, "div", *columns),
+        *(named if spans_the_columns else []),
+        _in_a_table(columns)
+        if shop.chance(0.3 if spans_the_columns else 0.1)
+        else shop.part("product", layout, "div", *columns),
         sections.panels(shop, panels) if panels else None,
         element(
             "section",
@@ -85,7 +85,7 @@ def product(shop: Shop) -> Element:
         else None,
     ]
     head = [*facts.head, *markup(shop, facts, name, price, offered)]
-    if not panels and shop.chance(0.55 if has_price else 0.3):  # the barest of pages
+    if not (panels or spans_the_columns) and shop.chance(0.55 if has_price else 0.3):  # the barest of pages
         return shop.page(name, columns, head, layout)
     return shop.page(name, content, head)
 
@@ -119,7 +119,7 @@ def home(shop: Shop) -> Element:
 
 def cart(shop: Shop) -> Element:
     """Its total is set like a price, and its button like a product's."""
-    prices = [shop.amount() for _ in range(shop.between(1, 4))]
+    prices = [shop.amount() for _ in range(shop.pick(1, 1, 2, 3, 4))]
     table, pictured, linked = shop.chance(0.5), shop.chance(0.4), shop.chance(0.5)
     rows = []
     for price in prices:
@@ -131,11 +131,17 @@ def cart(shop: Shop) -> Element:
     css = f"font-size:{shop.between(16, 30)}px;font-weight:700"
     total = shop.part(shop.pick("total", "price"), css, shop.pick("div", "p"), f"{shop.word('total')} ", *amount)
     title = shop.pick(shop.word("cart"), f"{shop.made_up_word()} {shop.word('cart').lower()}", shop.word("checkout"))
+    title += f" ({len(prices)}{shop.pick('', ' ' + shop.made_up_word().lower())})" * shop.chance(0.3)
+    sums = [
+        element("p", f"{shop.word(key)} {shop.money(amount)}")
+        for key, amount in (("total", sum(prices)), ("delivery", shop.amount()))
+    ]
     summary = [
         shop.part("name", f"font-size:{shop.between(20, 36)}px", shop.pick("h1", "h1", "h2"), title),
         element("table", element("tbody", *rows)) if table else element("div", *rows),
+        *sums * shop.chance(0.4),
         total,
-        shop.button(shop.word("checkout")),
+        shop.button(shop.pick(shop.word("checkout"), shop.word("checkout"), shop.prose(2)[:-1])),
     ]
     content = [element("div", *summary)] if shop.chance(0.5) else summary
     return shop.page(title, [*content, shop.cards(shop.between(2, 4)) if shop.chance(0.5) else None], [])
@@ -160,12 +166,12 @@ def article(shop: Shop) -> Element:
 
 def not_found(shop: Shop) -> Element:
     """Served as if all were well, and often with products to try in its place."""
-    title = shop.pick(shop.word("missing"), shop.word("missing"), shop.prose(shop.between(2, 5)).capitalize()[:-1])
+    title = shop.pick(shop.word("missing"), shop.prose(shop.between(2, 5)).capitalize()[:-1])
     way_home = shop.part("add", "", "a", shop.pick(shop.word("home"), shop.prose(2)[:-1]), href="/")
     message = [
-        shop.picture("figure", shop.between(200, 500), shop.between(200, 300)) if shop.chance(0.5) else None,
+        shop.picture("figure", shop.between(200, 500), shop.between(200, 300)) if shop.chance(0.35) else None,
         element(shop.pick("h1", "h1", "h2", "div"), title),
-        element("p", shop.word("sorry")),
+        element("p", shop.pick(shop.word("sorry"), shop.word("sorry"), shop.prose(shop.between(6, 14)))),
         shop.pick(way_home, way_home, shop.button(shop.word("home"))) if shop.chance(0.7) else None,
     ]
     content = shop.part("message", shop.pick("", "", "text-align:center;padding:40px"), "div", *message)

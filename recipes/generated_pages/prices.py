@@ -40,8 +40,8 @@ def price_lines(shop: Shop, price: Decimal) -> list[Element]:
             lines.append(shop.part("price", css, "p", *first, element("br"), *second).labelled("price", price))
         else:
             lines.append(_plain(shop, price, shop.pick(css, None, None), wording))
-    elif not lines and shop.chance(0.08):  # a subscription, which has no other price
-        return [_other(shop, "monthly", price, css, share=(1, 1)).labelled("price", price)]
+    elif not lines and shop.chance(0.14):
+        return _subscription(shop, price, css)
     elif shop.chance(0.06):
         high = shop.money(shop.share_of(price, 1.1, 3))
         lines.append(_plain(shop, price, css, "{}" + shop.pick(" – ", " - ", "~") + high))
@@ -110,6 +110,13 @@ def withheld_price(shop: Shop, price: Decimal) -> list[Element]:
         *([former] if shop.chance(0.6) else []),
         element("p", f"{shop.word('price')} ", element(shop.pick("a", "b"), shop.word("in_cart"))),
     ]
+
+
+def _subscription(shop: Shop, price: Decimal, css: str) -> list[Element]:
+    """It has no other price than the monthly one, which may have been higher."""
+    regular = shop.share_of(price, 1.1, 1.6)
+    former = element("p", f"{shop.word('was')} ", element("s", shop.money(regular)).labelled("regular_price", regular))
+    return [_other(shop, "monthly", price, css, share=(1, 1)).labelled("price", price), *[former] * shop.chance(0.4)]
 
 
 def _captioned_pair(shop: Shop, price: Decimal, css: str) -> Element:

@@ -75,6 +75,7 @@ def _gone(shop: Shop, price: Decimal) -> Offer:
     link = element(
         "a", shop.picture("thumb", 100, 100) if shop.chance(0.7) else None, shop.product_name(), href="/products/2"
     )
+    link = shop.pick(link, link, element(shop.pick("h2", "h3", "strong"), shop.product_name()))
     amount = element("p", shop.money(price), style=f"font-size:{shop.between(15, 28)}px;font-weight:700")
     parts = [
         element(shop.pick("p", "h3"), shop.word("successor")),
@@ -92,9 +93,9 @@ def _gone(shop: Shop, price: Decimal) -> Offer:
 
 
 def _withheld(shop: Shop, price: Decimal) -> Offer:
-    is_stocked = shop.chance(0.6)
-    controls = [_notice(shop, "in_stock") if is_stocked else None, _form(shop, shop.word("add"))]
-    return Offer(withheld_price(shop, price), controls, IN_STOCK if is_stocked else None, False)
+    notice = _notice(shop, "in_stock") if shop.chance(0.6) else None
+    controls = [notice, _form(shop, shop.word("add"))]
+    return Offer(withheld_price(shop, price), controls, IN_STOCK, False, is_announced=bool(notice))
 
 
 def _in_a_catalogue(shop: Shop, _: Decimal) -> Offer:

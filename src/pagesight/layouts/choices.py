@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from pagesight.fields.listing.choices import ListingChoices
-from pagesight.layouts.checks.stock_signs import button_that_sells, lacks_its_button, plain_notices
+from pagesight.fields.product.availability import button_that_sells
+from pagesight.layouts.checks.stock_signs import lacks_its_button, plain_notices
 from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.paths import layout_name

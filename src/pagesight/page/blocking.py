@@ -45,7 +45,7 @@ _TASK = re.compile(
     r"|jesteś człowiekiem|stiskněte a podržte|jste člověk|basılı tut|insan olduğunuzu|paina ja pidä|olet ihminen"
     r"|tartsa (le)?nyomva|țineți apăsat|вы человек|натисніть і утримуйте|ви людина|πατήστε παρατεταμένα|nhấn và giữ"
     r"|tekan dan tahan|กดค้าง|[长長]按|人間であること"
-    r"|길게 (누르|눌러)|사람(인지|임을)|اضغط (مطول|مع الاستمرار)|أنك إنسان",
+    r"|show (that )?you.{1,3}re (a )?human|길게 (누르|눌러)|사람(인지|임을)|اضغط (مطول|مع الاستمرار)|أنك إنسان",
     re.IGNORECASE,
 )
 # Frames and scripts that only a challenge loads. reCAPTCHA and its like also guard ordinary forms, so they count only

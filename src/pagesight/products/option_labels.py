@@ -10,7 +10,7 @@ from pagesight.values.numbers import parse_number
 
 _NUMBER = r"\d(?:[\d.,' ]*\d)?"
 # A dash with spaces around it only parts a name from its price.
-_SIGN = r"(?P<plus>\+ ?)|(?P<minus>(?<![\w])[-−–](?! )|(?<=[(\[])\s?[-−–] ?|− ?)"
+_SIGN = r"(?P<plus>[+＋] ?)|(?P<minus>(?<![\w])[-−–](?! )|(?<=[(\[])\s?[-−–] ?|− ?)"
 _AMOUNT = re.compile(
     rf"(?:{_SIGN})?(?:(?P<before>{_NUMBER}) ?)?(?:{MARK.pattern})(?(before)| ?(?P<inner>[-+])?(?P<after>{_NUMBER}))"
 )

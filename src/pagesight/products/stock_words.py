@@ -30,7 +30,8 @@ SOLD_OUT = Wording(
     r"|loppuunmyyty|tillfälligt slut|midlertidigt? (ut|ud)solgt|victime de son succès"
     r"|wyprzedan|niedostępn|brak w magazynie|vyprodáno|není skladem|vypredané|elfogyott|stoc epuizat|nema na stanju"
     r"|tükendi|stokta yok|нет в наличии|распродан|немає в наявності|изчерпан|εξαντλ|hết hàng|stok habis|สินค้าหมด"
-    r"|售罄|缺货|缺貨|无货|已售完|売り切れ|在庫切れ|在庫なし|品切れ|完売|품절|غير متوفر|نفد|نفذت|ناموجود|אזל"
+    r"|補貨中|补货中|售完|售罄|缺货|缺貨|无货|已售完|売り切れ|在庫切れ|在庫なし|品切れ|完売|품절|غير متوفر|نفد|نفذت"
+    r"|ناموجود|אזל"
 )
 AVAILABLE = Wording(
     r"(?<!back )\bin.stock|ready to ship|only \d+ left|\d+ available|^available$|^disponi[bv]\w+$|^lieferbar|^dostępny"
@@ -40,6 +41,7 @@ AVAILABLE = Wording(
 GONE = Wording(
     r"discontinued|no longer (sell|stock|carr|made|sold|offer|in our|produc)"
     r"|(listing|ad|sale|auction) (has |was )?(ended|expired)|replaced by|superseded|end of life"
+    r"|(been|is|has|was) retired|out of (production|print)"
     r"|(führen|verkaufen) wir .{0,20}nicht mehr|nicht mehr (im (sortiment|programm|angebot)|erhältlich|hergestellt"
     r"|produziert)|ausgelistet|n.est plus (vendu|commercialis|fabriqu|propos"
     r"|en vente)|descatalogad|ya no (est[áa] disponible|se vende|vendemos)|descontinuad|fuori (produzione"
@@ -47,7 +49,8 @@ GONE = Wording(
     r"|beschikbaar)|har utgått|utgått ur|udgået|wycofan|prodej (u|s)končen?|již (se )?neprodáv|megszűnt|satıştan kaldır"
     r"|снят с (продажи|производства)|販売(を)?終了|生産終了|已下架|停产|단종|판매 ?종료"
     r"|fora de linha|saiu de linha|poistunut (valikoimasta|myynnistä)|scos din (fabricație|producție)|καταργήθηκε"
-    r"|знято з (продажу|виробництва)|üretimi (durdu|sona)|ngừng (kinh doanh|sản xuất)|tidak diproduksi|เลิก(ผลิต|จำหน่าย)"
+    r"|знято з (продажу|виробництва)|üretimi (durdu|sona)|ngừng (kinh doanh|sản xuất)|tidak diproduksi"
+    r"|เลิก(ผลิต|จำหน่าย)"
     r"|廃[番盤]|停[產售]|توقف (إنتاج|بيع)|تم إيقاف"
 )
 LATER = Wording(
@@ -55,10 +58,12 @@ LATER = Wording(
     r"|back (in stock )?soon|coming soon|when (it.s )?(available|back)|benachrichtig|bald wieder|(me )?préven(ir|ez)"
     r"|m.alerter|alertez|bientôt|av[ií]s[ae]-?me|avisadme|volverá|próximamente|avvisami|presto disponibile|op de hoogte"
     r"|binnenkort|bevaka|meddela mig|giv mig besked|ilmoita minulle|powiadom|hlídat|értesít|haber ver|сообщить о"
-    r"|уведомить|повідомити|入荷(お知らせ|通知|待ち)|再入荷|到货通知|재입고|أعلمني"
+    r"|уведомить|повідомити|入荷(お知らせ|通知|待ち)|再入荷|到[货貨]通知|[货貨]到通知|有[货貨][时時]通知|재입고|أعلمني"
 )
 AHEAD = Wording(
-    r"pre-? ?order|back-? ?order|pre-? ?sale|made to order|vorbestell|nachbestell|précommand|sur commande|pre-?venta"
+    r"pre-? ?order|back-? ?order|pre-? ?sale|made to order|vorbestell|nachbestell|vooruitbestel|voorbestel"
+    r"|voorverkoop|forhåndsbestil|ennakkotila|előrendel|precomand|طلب مسبق|預[購售]"
+    r"|précommand|sur commande|pre-?venta"
     r"|reserva|pré-?venda|preordin|prenota|förbeställ|forudbestil|przedsprzeda|na zamówienie|předobjedn|ön sipariş"
     r"|предзаказ|под заказ|予約|取り寄せ|预售|预订|예약"
 )
@@ -84,7 +89,12 @@ _IN_STORES = Wording(
     r"|(non|pas) (disponible|vendu) en ligne|(no|non) disponib\w+ (online|en línea)|niet online|niedostępny online"
     r"|(somente|apenas|exclusivo) (nas?|em) lojas?|(endast|bara|kun) i butik|tylko w sklep|pouze na prodejn"
     r"|sadece mağaza|только в магазин|[仅僅]限[门門][店市]|門市限定|매장 전용|في الفروع فقط"
+    r"|(オンライン|通販|ネット).{0,12}(購入|注文)(いただ?け|でき)ません|온라인 ?(구매|주문|판매) ?불가"
+    r"|不(支持|提供)[线線网網][上路]"
+    r"|غير مت(اح|وفر) .{0,16}(الموقع|الإنترنت|أونلاين)|(inte|ikke) .{0,16}(online|på nett?|i webb)"
+    r"|не (продаётся|доступен) (онлайн|на сайте)"
 )
+_OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 
@@ -93,6 +103,8 @@ _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 def notice_in(line: str) -> str | None:
     """What a line announces, by the name of its kind."""
     if len(line) > _LONGEST_NOTICE or "?" in line:
+        return None
+    if _OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
         return None
     for kind, words in (
         ("gone", GONE),

@@ -40,7 +40,7 @@ def has_an_empty_price_box(tree: RenderTree, name: int) -> bool:
     if says_it_has_no_price(tree, name):
         return False
     near = (node for node in range(len(tree)) if start <= flow.start[node] <= stop and tree.is_element[node])
-    boxes = [node for node in near if not in_cards[node] and _is_a_box(tree, node)]
+    boxes = [node for node in near if in_cards[node] <= in_cards[name] and _is_a_box(tree, node)]
     texts = list(map(flow.text_of, boxes))
     has_an_amount = any(re.search("[1-9]", text) for text in texts)
     return not has_an_amount and any(len(text) <= _LONGEST_PLACEHOLDER for text in texts)

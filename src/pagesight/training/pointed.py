@@ -17,7 +17,7 @@ from pagesight.ranking.linear import LINEAR_SCORE
 from pagesight.ranking.ranker import Ranking, Shortlister
 from pagesight.training.datasets.labels import LabelledPage
 from pagesight.training.examples import Example
-from pagesight.training.fitting import CORRECTOR, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER, SMALL_STUDENT
+from pagesight.training.fitting import CORRECTOR, PRUNER, RANDOM_SPLITS, RANKER, SHORTLISTER, SMALL_STUDENT, STUDENT
 from pagesight.training.grading import grade_parts
 from pagesight.training.losses import IGNORED, RIGHT, WRONG
 from pagesight.training.taught import absence_of, as_for_a_new_page, learn_pointed_fields, threshold_of
@@ -28,6 +28,7 @@ _PRUNED = 26  # candidates of one type that get all their features
 _MOST, _FEWEST, _FLOOR = 16, 4, -6  # of a shortlist, and the score that further candidates need
 _NEARLY_ALL = 0.95
 _OTHERS_WEIGHT = 1.7  # labels have few pages of other kinds, where a crawl meets many
+_OF_ANOTHER_PAGE = 0.04  # how much such a page counts for the price and the button
 
 _OF_MANY_PAGES = RANKER | RANDOM_SPLITS | {"num_iterations": 350, "feature_fraction": 0.2}
 _OF_FEW_PAGE_TYPES = {
@@ -79,7 +80,10 @@ def learn_rounds(
     absences = {name: absence_of(name, examples) for name in model.taught}
 
     def lesson_for(key: Key) -> Lesson:
-        return Lesson(settings, absence=absences.get(key[1], 0), student=SMALL_STUDENT)
+        lesson = Lesson(settings, absence=absences.get(key[1], 0), student=SMALL_STUDENT)
+        if model.card.schema[key[1]].role == "price" and trainer.has_many_pages:  # it has many rare kinds of rival
+            return lesson._replace(second_opinions=[RANKER], student=STUDENT)
+        return lesson
 
     first = trainer.learn_rankers(
         "Ranking", {index: page.graded for index, page in enumerate(pages)}, lesson_for, shortlisters
@@ -129,8 +133,14 @@ def _described(
         right = grade_parts(example, tree, name, pool.kind, pool.parts.take(places))
         if name in usual and not example.page.is_wanted and not (right == RIGHT).any():
             right[:] = IGNORED  # or the ranker would learn to doubt the page, which the page's type already does
-        graded[Step.FIRST, name] = Graded(pool.shortlist(places), right)
+        graded[Step.FIRST, name] = Graded(pool.shortlist(places), right, _weight_of(model, name, example))
     return Described(graded, overview_of(tree))
+
+
+def _weight_of(model: BoostedModel, name: str, example: Example) -> float:
+    """A ranker that learns much from carts and listings doubts a product's only price, and gives none."""
+    is_of_the_offer = model.card.schema[name].role in ("price", "add_to_cart")
+    return _OF_ANOTHER_PAGE if is_of_the_offer and not example.page.is_wanted else 1
 
 
 def _is_usual(name: str, examples: Sequence[Example]) -> bool:
@@ -143,7 +153,7 @@ def _is_usual(name: str, examples: Sequence[Example]) -> bool:
 
 def _again(landmarks: Sequence[str], page: Described, first: Mapping[str, Ranking]) -> dict[Key, Graded]:
     shortlists = second_round(first, page.overview.outline, landmarks).items()
-    return {(Step.SECOND, name): Graded(again, page.graded[Step.FIRST, name].right) for name, again in shortlists}
+    return {(Step.SECOND, name): page.graded[Step.FIRST, name]._replace(shortlist=again) for name, again in shortlists}
 
 
 def _learn_page_types(

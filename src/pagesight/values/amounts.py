@@ -21,6 +21,7 @@ _NO_CENTS = re.compile(rf"{SEAM}?(?:[.,]{SEAM}?[-–—]{{1,2}})?{SEAM}?\*?")  #
 _NO_WHOLE_PART = re.compile(
     rf"(?<![^\s$€£{SEAM}])(?<![^\W]{SEAM})(?P<lead>(?:[-–—]{SEAM}?[.,]|(?<=[$€£])[.,]){SEAM}?)$"
 )
+_LONE_POINT = re.compile(r"\s\.\d{2,3}(?![.,]?\d)")
 _CENTS_CLASS = re.compile("cent(?!er|re)|fraction|decimal|penn|pence", re.IGNORECASE)
 _MYRIADS = {"万": 10_000, "萬": 10_000, "만": 10_000}
 _THOUSANDS = re.compile(r"[kK](?![^\W\d])")  # "£45k"
@@ -89,10 +90,12 @@ class _Scanner:
         return [amount for number in numbers if (amount := self._amount(number, None if grouping else decimal_mark))]
 
     def _start(self, run: re.Match[str]) -> _Number:
-        """Cents may stand without a zero before them, as in "-,79" and "$.99"."""
+        """Cents may stand without a zero before them, as in "-,79", "$.99" and ".750 KD"."""
         lead = _NO_WHOLE_PART.search(self.text, max(0, run.start() - 5), run.start()) if len(run[0]) == 2 else None
         if lead and not _CONTINUES.match(self.text, run.end()):
             return _Number(lead.start("lead"), run.end(), f"0{run[0]}", has_cents=True)
+        if _LONE_POINT.match(self.text, max(0, run.start() - 2)) and _mark_after(self._after(run.end())):
+            return _Number(run.start() - 1, run.end(), f"0.{run[0]}")
         return _Number(run.start(), run.end(), run[0])
 
     def _amount(self, number: _Number, decimal_mark: str | None) -> Amount | None:

@@ -1,33 +1,32 @@
 """What an amount is tied to: a code, a quantity, an option, or tax. The price is for one unit, to anyone."""
 
 from collections.abc import Sequence
-from decimal import Decimal
-from itertools import pairwise
+from itertools import takewhile
 
 import numpy as np
 
 from pagesight.fields.features.measures import each
-from pagesight.page import SEAM, Flow, RenderTree, Span
+from pagesight.page import SEAM, Flow, RenderTree, Span, css
 from pagesight.page.cards import in_linked_cards
-from pagesight.page.tree import per_tree
 from pagesight.products.option_labels import ends_in_a_sign
 from pagesight.ranking.table import Columns
-from pagesight.values.amounts import Amount, amounts
+from pagesight.values.amounts import Amount, amounts_in
 from pagesight.values.free import FREE
 from pagesight.values.qualifiers import conditions_in
+from pagesight.values.tiers import tiers
 
 _CONDITIONS = ("a code", "a quantity", "no tax", "for anyone")
 _PLACES = ("on its line", "on the next line", "on the line before")
 _REACH = 60  # characters, on each side
-_LONGEST_STEP = 70  # characters from one tier's amount to the next one's
-_MOST_AMOUNTS = 300
+_NEAR = 200  # characters, within which two amounts are rivals
 
 
-def condition_features(tree: RenderTree, found: Sequence[Amount]) -> Columns:
-    text, (first_tiers, later_tiers) = Flow.of(tree).text, _tiers(tree)
+def condition_features(tree: RenderTree, found: Sequence[Amount], of_amounts: Columns) -> Columns:
+    """`of_amounts` are the features that the amounts have already."""
+    text, tiered = Flow.of(tree).text, tiers(tree)
     lines = [_lines_around(text, amount.span) for amount in found]
     said = [list(map(conditions_in, around)) for around in lines]
-    return {
+    columns = {
         **{
             f"{condition} {place}": np.array([condition in of_lines[number] for of_lines in said], dtype=bool)
             for condition in _CONDITIONS
@@ -35,9 +34,53 @@ def condition_features(tree: RenderTree, found: Sequence[Amount]) -> Columns:
         },
         "is added or taken off": each(lambda amount: _has_a_sign(text, amount), found),
         "stands beside the word free": each(lambda around: any(map(_is_free, around)), lines),
-        "is a first tier's": each(lambda amount: amount.value in first_tiers, found),
-        "is a later tier's": each(lambda amount: amount.value in later_tiers, found),
+        "is a first tier's": each(lambda amount: amount.value in tiered.first, found),
+        "is a later tier's": each(lambda amount: amount.value in tiered.later, found),
     }
+    captions = [_said_of(tree, amount) for amount in found]
+    return columns | _all_together(tree, found, captions, columns | of_amounts)
+
+
+def _all_together(
+    tree: RenderTree, found: Sequence[Amount], captions: Sequence[frozenset[str]], columns: Columns
+) -> Columns:
+    """Each kind of condition is rare, so one feature for all of them learns from more pages."""
+    is_for_anyone = each(lambda said: "for anyone" in said, captions) > 0
+    is_captioned = each(lambda said: bool(said & {"a code", "no tax"}), captions) > 0
+    is_tied = (is_captioned | (columns["its caption"] < 0) | (columns["not for everyone"] > 0)) & ~is_for_anyone
+    for name in ("is added or taken off", "is a later tier's", "an instalment"):
+        is_tied |= columns[name] > 0
+    nodes, starts = np.array([(one.node, one.span[0]) for one in found], dtype=np.intp).reshape(-1, 2).T
+    is_offered, in_cards = (columns["marked"] > 0) & ~css.struck_through(tree)[nodes], in_linked_cards(tree)[nodes]
+    are_rivals = (np.abs(starts[:, None] - starts) < _NEAR) & (in_cards[:, None] == in_cards) & is_offered
+    has_a_free_rival, has_a_tied_rival = (are_rivals & ~is_tied).any(axis=1), (are_rivals & is_tied).any(axis=1)
+    return {
+        "is tied to a condition": is_tied,
+        "is freer than its rivals": np.where(is_tied, -1 * has_a_free_rival, has_a_tied_rival & is_offered),
+    }
+
+
+def _said_of(tree: RenderTree, amount: Amount) -> frozenset[str]:
+    """The conditions in its caption: the rest of its line, or else of its block, or else a line beside it."""
+    flow, (start, stop) = Flow.of(tree), amount.span
+    others = [one.span for one in amounts_in(tree, (start - _REACH, stop + _REACH)) if one.mark and one != amount]
+    first = max((end for _, end in others if end <= start), default=max(0, start - _REACH))
+    last = min((begin for begin, _ in others if begin >= stop), default=stop + _REACH)
+    *above, before = flow.text[first:start].split("\n")
+    after, *below = flow.text[stop:last].split("\n")
+    # Of two amounts on one line that are each followed by words, those between them are the first one's.
+    line = after if not above and any(end == first for _, end in others) and _has_words(after) else f"{before} {after}"
+    around = (flow.span(outer) for outer in tree.ancestors(amount.node))
+    *_, block = amount.span, *takewhile(lambda span: first <= span[0] and span[1] <= last, around)
+    if caption := next(filter(_has_words, (line, flow.text[block[0] : start] + " " + flow.text[stop : block[1]])), ""):
+        return conditions_in(caption.replace(SEAM, " "))
+    # A line that is cut off here is another amount's.
+    beside = (*below[:1] * (len(below) > 1 or last == stop + _REACH), *above[-1:] * (len(above) > 1 or not others))
+    return next(filter(None, map(conditions_in, beside)), frozenset())
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _lines_around(text: str, span: Span) -> tuple[str, str, str]:
@@ -55,20 +98,3 @@ def _is_free(line: str) -> bool:
     """A longer line is about something else, such as delivery."""
     found = FREE.search(line)
     return found is not None and sum(map(str.isalpha, line)) - len(found[0]) < 6
-
-
-@per_tree
-def _tiers(tree: RenderTree) -> tuple[set[Decimal], set[Decimal]]:
-    """The first and the later amounts of each run that falls while the quantities between them are named."""
-    text, in_cards = Flow.of(tree).text, in_linked_cards(tree)
-    marked = [amount for amount in amounts(tree)[:_MOST_AMOUNTS] if amount.mark and not in_cards[amount.node]]
-    steps = [
-        (higher.value, lower.value)
-        for higher, lower in pairwise(marked)
-        if higher.value / 2 < lower.value < higher.value
-        and len(between := text[higher.span[1] : lower.span[0]]) <= _LONGEST_STEP
-        and any(map(str.isdigit, between))
-    ]
-    higher, lower = {step[0] for step in steps}, {step[1] for step in steps}
-    runs = [step for step in steps if step[0] in lower or step[1] in higher]  # two amounts alone are a reduction
-    return {step[0] for step in runs} - lower, {step[1] for step in runs}

@@ -4,9 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 
 from pagesight.fields import mentions
 from pagesight.fields.facts import key_words
+from pagesight.fields.features.concepts import CONCEPTS, concepts_of
+from pagesight.fields.features.measures import word_set
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import Flow, RenderTree, Span
 from pagesight.page.cards import in_linked_cards
@@ -93,9 +97,18 @@ def _possible_states(subject: Subject, *, is_stated: bool) -> tuple[str, ...]:
     can_be_pressed = button and is_enabled(subject.tree, button.node)
     if selected and not can_be_pressed and OUT_OF_STOCK in (selected.availability, _announced_state(subject)):
         return (OUT_OF_STOCK,)
-    if can_be_pressed and subject.price is None and not is_stated:  # it may only ask for a quote
+    if can_be_pressed and subject.price is None and not is_stated and button_that_sells(subject) is None:
         return ()
     return IN_STOCK, OUT_OF_STOCK
+
+
+def button_that_sells(subject: Subject) -> int | None:
+    """One that fills a cart, and does not ask for a quote."""
+    if not ((button := subject.readings.get("add_to_cart")) and is_enabled(subject.tree, button.node)):
+        return None
+    meanings = reduce(or_, map(concepts_of, word_set(str(button.value))), 0)
+    fills_a_cart, asks = (meanings >> CONCEPTS.index(concept) & 1 for concept in ("cart", "enquire"))
+    return button.node if fills_a_cart and not asks else None
 
 
 def _is_in_stock_by_data(subject: Subject) -> bool:
@@ -122,6 +135,7 @@ def _of_button(subject: Subject) -> dict[str, float]:
         }
         features[f"button says {notice_in(label)}"] = True
         features["button asks"] = "?" in label
+        features["button fills a cart"] = button_that_sells(subject) is not None
     return features
 
 

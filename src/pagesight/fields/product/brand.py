@@ -22,18 +22,28 @@ _CAPTION = re.compile(
     r"(?<!\w)(?:brand(?: name)?|manufacturer|vendor|designer|maker|publisher|marke|hersteller|marque|fabricant|marca"
     r"|fabricante|produttore|marchio|merk|fabrikant|varumärke|märke|mærke|merke|merkki|marka|márka|gyártó|producent"
     r"|značka|výrobce|proizvođač|бренд|производитель|виробник|торговая марка|марка|thương hiệu|nhà cung cấp"
-    r"|hãng sản xuất|الماركة|العلامة التجارية)(?!\w)|品牌|ブランド|メーカー|브랜드|제조사|^(?:by|von|visita la \w+ de"
-    r"|visit the|more from)(?= )",
+    r"|merek|μάρκα|κατασκευαστής|מותג|יצרן"
+    r"|hãng sản xuất|الماركة|العلامة التجارية)(?!\w)|品牌|ブランド|メーカー|브랜드|제조사|แบรนด์|ยี่ห้อ"
+    r"|^(?:by|von|visita la \w+ de|visit the|more from)(?= )",
     re.MULTILINE,
 )
 _KEY = re.compile(r"brand(?:_?name)?|vendor|manufacturer(?:_?name)?|marca|designer")
-_NAMED = re.compile(r"brand|vendor|manufactur|designer|byline|marca|marke\b|hersteller|marque")
+_NAMED = re.compile(r"brand|vendor|manufactur|\bmaker|designer|byline|marca|marke\b|hersteller|marque")
 _BRAND_PAGE = Wording(r"brand|vendor|manufactur|designer|marca|marke\b|marken|merk|hersteller|marque|producent")
 _TITLE_PARTING = re.compile(r" [-–—|:·•»]+ |\|")
 _PLACEHOLDERS = {
-    *("", "na", "null", "none", "undefined", "false", "true", "unknown", "default", "other", "others", "generic"),
-    *("nobrand", "unbranded", "notspecified", "brand", "vendor", "mystore", "0"),
+    plain(words)
+    for words in (
+        ",n/a,null,none,undefined,false,true,unknown,default,other,others,generic,no brand,unbranded,not specified"
+        ",brand,vendor,my store,0,no name,does not apply,unbekannt,keine angabe,sonstige,markenlos,ohne marke"
+        ",sans marque,inconnu,générique,non spécifié,sin marca,genérico,genérica,sem marca,não informado,senza marca"
+        ",merkloos,onbekend,bez marki,brak,inna,diğer,markasız,не указан,без бренда,нет бренда,đang cập nhật,khác"
+        ",tidak ada merek,ノーブランド,なし,不明,无品牌,無品牌,其他,없음,기타,غير محدد"
+    ).split(",")
 }
+_LOGO = re.compile(
+    r"(?i)^logo(?:tipo)?(?: (?:de|di|van|von))?[- :]+|[- ](?:store|logo)$| ?(?:ロゴ|로고)$|^(?:логотип|شعار) "
+)
 _LONGEST, _MOST_WORDS, _MOST = 48, 5, 60
 
 
@@ -74,13 +84,24 @@ def _mentions(subject: Subject) -> Iterator[Mention]:
     yield from (Mention("markup", "brand", name) for name in declared(tree).values("brand")[:4])
     yield from _in_the_name(subject)
     yield from _shop_names(tree)
-    yield from list(mentions.after_captions(tree, _CAPTION))[:12]
+    yield from (_or_its_logo(tree, one) for one in list(mentions.after_captions(tree, _CAPTION))[:12])
     yield from _beside_the_name(subject)
     yield from mentions.in_json(tree, _KEY, subject.name)
     yield from mentions.in_attributes(tree, _KEY)
     yield from mentions.in_forms(tree, _KEY)
     for mention in mentions.in_named_elements(tree, _NAMED):
         yield replace(mention, text=mention.text or _logo_text(tree, mention.node or 0))
+
+
+def _or_its_logo(tree: RenderTree, captioned: Mention) -> Mention:
+    """A picture between the caption and the next text is what the caption is about."""
+    flow = Flow.whole(tree)
+    start = flow.start[captioned.node or 0]
+    between = (image for image in tree.find("img") if start - 2 <= flow.start[image] <= start)
+    logo = next((image for image in between if image < (captioned.node or 0) and _logo_text(tree, image)), None)
+    if logo is None or not captioned.features["caption is on the line above"]:
+        return captioned
+    return replace(captioned, text=_logo_text(tree, logo), node=logo)
 
 
 def _in_the_name(subject: Subject) -> Iterator[Mention]:
@@ -128,7 +149,7 @@ def _cleaned(text: str) -> str:
     caption = _CAPTION.match(text.lower())
     text = text[caption.end() :].lstrip(f" :：{SEAM}") if caption else text
     text = re.split(rf"{SEAM}| [|•·/] |\|", text)[0]
-    return re.sub(r"(?i)[- ](?:store|logo)$|[®™©]", "", " ".join(text.split())).strip(" :,-–")
+    return re.sub("[®™©]", "", _LOGO.sub("", " ".join(text.split()))).strip(" :,-–")
 
 
 def _could_be_a_brand(name: str) -> bool:

@@ -172,7 +172,11 @@ def _at_start(mention: Mention) -> Iterator[tuple[str, Mention]]:
         return
     for code in dict.fromkeys([first[0], whole] if len(whole) <= 30 and whole.count(" ") <= 3 else [first[0]]):
         is_plainly_named = mention.key.lower().endswith("sku") and code == whole
-        if len(code) > 1 and ":" not in code and (is_plainly_named or code.isupper() or any(map(str.isdecimal, code))):
+        if (
+            len(code) > 1
+            and {":", "："}.isdisjoint(code)
+            and (is_plainly_named or code.isupper() or any(map(str.isdecimal, code)))
+        ):
             shape = {"is the whole text": code == whole, "shortness of its line": 1 / len(mention.text)}
             yield code, replace(mention, features={**mention.features, **shape})
 

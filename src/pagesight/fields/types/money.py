@@ -112,8 +112,8 @@ def _features(page: PageView, parts: Parts) -> Columns:
     """A split price has the look of its whole part, not of the element around it."""
     digits = [page.flow.node_at(amount.digits[0]) for amount in parts.values]
     looks = node_features(page.tree).take(np.array(digits, dtype=np.intp))
-    conditions = condition_features(page.tree, parts.values)
-    return {name: looks.column(name) for name in _OF_DIGITS} | amount_features(page, parts) | conditions
+    columns = {name: looks.column(name) for name in _OF_DIGITS} | amount_features(page, parts)
+    return columns | condition_features(page.tree, parts.values, columns)
 
 
 def _captions(page: PageView, parts: Parts, values: Any, is_price: Any) -> Columns:

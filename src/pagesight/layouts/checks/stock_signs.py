@@ -1,12 +1,9 @@
 """Signs of stock whose meaning the model cannot know from one page, and which the shop's other pages show."""
 
 import re
-from functools import reduce
-from operator import or_
 
-from pagesight.fields.features.concepts import CONCEPTS, concepts_of
 from pagesight.fields.product.availability import STATES, declared_states, shown_notices
-from pagesight.layouts.paths import Paths, Spot, spot_of, wording
+from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.layouts.questions.elements import has_a_working_button
 from pagesight.layouts.rules import Rules
 from pagesight.page import Flow, RenderTree, has_tag
@@ -54,15 +51,6 @@ def lacks_its_button(subject: Subject, rules: Rules) -> bool:
     if not is_hidden and (has_choices or (not button and any(label(tree, other) for other in others.tolist()))):
         return False
     return not (subject.variants.listed or is_said_to_be_in_stock(subject))
-
-
-def button_that_sells(subject: Subject) -> int | None:
-    """One that fills a cart, and does not ask for a quote."""
-    if not ((button := subject.readings.get("add_to_cart")) and is_enabled(subject.tree, button.node)):
-        return None
-    meanings = reduce(or_, map(concepts_of, wording(str(button.value)).split()), 0)
-    fills_a_cart, asks = (meanings >> CONCEPTS.index(concept) & 1 for concept in ("cart", "enquire"))
-    return button.node if fills_a_cart and not asks else None
 
 
 def _is_a_choice(tree: RenderTree, node: int) -> bool:
