@@ -25,6 +25,12 @@ settings.load_profile("seeded")
 
 
 BROWSER_FIXTURES = {"extractor", "render", "page", "studio", "service", "report", "exported", "corrections"}
+LONGEST_FILES = {"tiny_shops", "neural_training", "studio", "training", "ray", "history", "layouts", "taught_fields"}
+
+
+def pytest_collection_modifyitems(items):
+    """A process runs whole files. With the long ones first, none is left to work alone at the end."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST_FILES)
 
 
 def pytest_itemcollected(item):

@@ -32,10 +32,11 @@ def actors():
 
 
 def test_the_same_records_as_a_local_run(cluster):
-    sources = [CASES.name, "absent.html", CASES.name]
-    local, remote = (run("extract", *sources, *more, cwd=CASES.parent) for more in ([], ["--ray", cluster]))
+    pages = [f"{name}.html" for name, _ in cases()][:9]
+    sources = [*pages, "absent.html", *pages]  # more than one block
+    local, remote = (run("extract", *sources, *more, cwd=CASES) for more in ([], ["--ray", cluster]))
     assert remote.returncode == local.returncode == 1, remote.stderr
-    assert remote.stdout == local.stdout and len(local.stdout.splitlines()) == 2 * len(cases()) + 1
+    assert remote.stdout == local.stdout and len(local.stdout.splitlines()) == len(sources)
 
 
 def test_a_killed_worker_loses_nothing_and_a_hosts_limit_holds_across_actors(cluster, site, tmp_path):

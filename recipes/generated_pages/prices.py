@@ -104,7 +104,9 @@ def priced_tiles(shop: Shop, price: Decimal) -> Element:
 
 
 def withheld_price(shop: Shop, price: Decimal) -> list[Element]:
-    """Only a former price is shown, if any."""
+    """Only a former price is shown, if any, or a fee beside the empty box that a script would fill."""
+    if shop.chance(0.3):
+        return [shop.part("price", "", "div"), _other(shop, "shipping", price, None, share=(0.02, 0.3))]
     former = element("p", f"{shop.word('was')} ", element(shop.pick("s", "del"), shop.money(price)))
     return [
         *([former] if shop.chance(0.6) else []),

@@ -12,6 +12,7 @@ from pagesight.fields.facts import fact_shortlist
 from pagesight.fields.lists import ListPool
 from pagesight.fields.page_type import QUESTIONS, WANTED, Overview, overview_of, page_shortlist
 from pagesight.fields.product.declaration import product_field
+from pagesight.fields.product.price import favouring_the_freer
 from pagesight.fields.relations import both_rounds, second_round
 from pagesight.fields.taught.field import Taught, TaughtPool
 from pagesight.fields.types.value_type import Search
@@ -92,6 +93,13 @@ class BoostedModel:
     def fact_evidence(self, name: str, ranking: Ranking, row: int) -> list[Evidence]:
         return weighed(ranking.inputs, row, self.rankers[Step.FACT, name].forest.contributions(ranking.inputs, row))
 
+    def settled(self, first: Mapping[str, Ranking], second: Mapping[str, Ranking]) -> dict[str, Ranking]:
+        """Each pointed field's ranking, from those of the two rounds."""
+        return {
+            name: favouring_the_freer(ranking) if self.card.schema[name].role == "price" else ranking
+            for name, ranking in both_rounds(first, second).items()
+        }
+
     def save_weights(self, folder: Path) -> None:
         save_weights(Weights(self.rankers, self.pruners, self.taught), folder / WEIGHTS)
 
@@ -103,7 +111,7 @@ class BoostedModel:
     def _pointed(self, tree: RenderTree, overview: Overview, skipped: Collection[str] = ()) -> dict[str, Ranking]:
         first = {name: self.rankers[Step.FIRST, name](pool) for name, pool in self.pointed_pools(tree, skipped).items()}
         again = second_round(first, overview.outline, self.landmarks)
-        return both_rounds(first, {name: self.rankers[Step.SECOND, name](one) for name, one in again.items()})
+        return self.settled(first, {name: self.rankers[Step.SECOND, name](one) for name, one in again.items()})
 
     def _moves(self, name: str, inputs: Table, row: int) -> Any:
         moved = (

@@ -17,6 +17,7 @@ PRICE_WORD = re.compile(
 _BEFORE, _AFTER = 100, 500  # characters around the product's name
 _LONGEST_PLACEHOLDER = 40
 _WITHHELD = Wording(
+    r"^(please )?(call|contact|ask) us\W*$|"
     r"on request|upon request|(call|ask|contact us|log ?in|sign in|register) (for|to see|to view)|request a quote"
     r"|(see|view) (the )?price|price (is )?(shown |visible )?in (the |your )?(cart|basket|bag)|\bpoa\b"
     r"|auf anfrage|preis (im warenkorb|nach anmeldung)|sur (demande|devis)|prix .{0,12}panier|a consultar"

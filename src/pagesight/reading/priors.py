@@ -11,9 +11,11 @@ from pagesight.layouts.paths import layout_name
 from pagesight.layouts.rules import Rules
 from pagesight.models.protocol import Prediction
 from pagesight.page import Flow, RenderTree
+from pagesight.page.cards import in_linked_cards
+from pagesight.products.notices import notices
 from pagesight.ranking.calibration import EVEN, log_odds
 from pagesight.ranking.chances import logistic
-from pagesight.reading.apologies import says_it_is_missing
+from pagesight.reading.apologies import apologies, says_it_is_missing
 from pagesight.reading.need_for_browser import is_short
 from pagesight.record.keys import PageType
 from pagesight.values import plain
@@ -24,10 +26,12 @@ ITEM_PRIOR = 3.0  # log odds, like the others: a listing's item is seldom anythi
 VARIANT_PRIOR = 10.0  # for a product's page after a choice
 _CORRECTED_PRIOR = 5.0  # for a page that has its name and price where a corrected product had them
 _LAYOUT_PRIOR = 2.0
+_SOLD_OUT_PRIOR = 1.5
 _ONLY_WORDS_PRIOR = -7.0  # which outweighs that of an item
 _HOME_PRIOR = -4.0  # a home page that features a product is not its page
 _LED_HOME_PRIOR = -6.0  # still less where another address redirects to it
 _PLAINLY = 0.9
+_RIGHT_BELOW = 3  # characters after a name, within which its next line starts
 
 
 def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, corrections: PageCorrections) -> float:
@@ -37,6 +41,16 @@ def prior_of(asked: str, reached: str | None, of_link: float, is_crawled: bool, 
     if is_home(reached or "") and is_crawled:
         return _HOME_PRIOR
     return of_link + _CORRECTED_PRIOR * ({"name", "price"} <= corrections.corrected)
+
+
+def prior_of_a_notice(tree: RenderTree, prediction: Prediction) -> float:
+    """A product that is sold out may have neither a price nor a button, while the cards below it have both."""
+    names = [name.span for name in prediction.candidates.get("name", ())[:1] if name.span]
+    if not names or prediction.probability is None or _has_any(prediction, "price", "add_to_cart"):
+        return 0
+    below = notices(tree, names[0][1], names[0][1] + _RIGHT_BELOW)
+    nodes = [Flow.of(tree).node_at(span[0]) for kind, span in below if kind == "sold out"]
+    return _SOLD_OUT_PRIOR if nodes and not in_linked_cards(tree)[nodes[0]] and not apologies(tree) else 0
 
 
 def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, alike: Sequence[Rules]) -> float:

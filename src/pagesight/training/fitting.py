@@ -40,6 +40,7 @@ SHORTLISTER = {
     "max_depth": 6,
     "feature_fraction": 0.5,
     "lambda_l2": 10,
+    "max_delta_step": 3,  # right candidates are so rare that a leaf would overshoot, and a later one drop them
 }
 PRUNER = SHORTLISTER | {"num_iterations": 40, "learning_rate": 0.3, "num_leaves": 8}
 # Distilled forests. The small one is twice as quick, and misses more of what only a few pages teach.

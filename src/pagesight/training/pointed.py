@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagesight.fields.page_type import QUESTIONS, WANTED, Overview, overview_of, page_shortlist
-from pagesight.fields.relations import both_rounds, second_round
+from pagesight.fields.relations import second_round
 from pagesight.models.boosted import BoostedModel, prediction
 from pagesight.models.protocol import Prediction
 from pagesight.models.weights_file import Key, Step
@@ -90,7 +90,7 @@ def learn_rounds(
     )
     again = map(partial(_again, model.landmarks), pages, first.values())
     second = trainer.learn_rankers("Ranking again", dict(enumerate(again)), lesson_for)
-    pointed = list(map(both_rounds, first.values(), second.values()))
+    pointed = list(map(model.settled, first.values(), second.values()))
 
     weights = trainer.sample.weight * [example.page.is_wanted for example in examples]  # others get no fields anyway
     for name in model.card.fields:

@@ -1,5 +1,6 @@
 """What an amount is tied to: a code, a quantity, an option, or tax. The price is for one unit, to anyone."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -15,8 +16,11 @@ from pagesight.values.free import FREE
 from pagesight.values.qualifiers import conditions_in
 from pagesight.values.tiers import tiers
 
+FREER = "is freer than its rivals"  # 1 beside an amount that is tied to a condition, and -1 for that one
+
 _CONDITIONS = ("a code", "a quantity", "no tax", "for anyone")
 _PLACES = ("on its line", "on the next line", "on the line before")
+_PLUS = re.compile(rf"(?<![\d+])\+[ {SEAM}]?\W?\d")
 _REACH = 60  # characters, on each side
 _NEAR = 200  # characters, within which two amounts are rivals
 
@@ -56,7 +60,7 @@ def _all_together(
     has_a_free_rival, has_a_tied_rival = (are_rivals & ~is_tied).any(axis=1), (are_rivals & is_tied).any(axis=1)
     return {
         "is tied to a condition": is_tied,
-        "is freer than its rivals": np.where(is_tied, -1 * has_a_free_rival, has_a_tied_rival & is_offered),
+        FREER: np.where(is_tied, -1 * has_a_free_rival, has_a_tied_rival & is_offered),
     }
 
 
@@ -91,7 +95,11 @@ def _lines_around(text: str, span: Span) -> tuple[str, str, str]:
 
 
 def _has_a_sign(text: str, amount: Amount) -> bool:
-    return ends_in_a_sign(text[max(0, amount.span[0] - 4) : amount.span[0]].replace(SEAM, ""))
+    """A dash and a space may only part a label from its price, except among amounts that have a plus."""
+    start, stop = amount.span
+    before = text[max(0, start - 4) : start].replace(SEAM, "")
+    is_among_surcharges = before.endswith(("- ", "– ")) and _PLUS.search(text, max(0, start - _NEAR), stop + _NEAR)
+    return ends_in_a_sign(before) or bool(is_among_surcharges)
 
 
 def _is_free(line: str) -> bool:

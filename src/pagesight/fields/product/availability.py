@@ -19,6 +19,7 @@ from pagesight.products.declared import declared
 from pagesight.products.notices import notices
 from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, notice_in
 from pagesight.products.subject import Subject
+from pagesight.products.unshown_prices import says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MARKUP_DISAGREES, Field, Origin, PageWarning
 from pagesight.values.controls import is_enabled
@@ -92,14 +93,23 @@ def declared_states(tree: RenderTree, price: Decimal | None) -> set[str]:
 
 
 def _possible_states(subject: Subject, *, is_stated: bool) -> tuple[str, ...]:
-    """The corpus has too few pages of these two kinds to learn them from."""
+    """The corpus has too few pages of these kinds to learn them from."""
     button, selected = subject.readings.get("add_to_cart"), subject.variants.selected
     can_be_pressed = button and is_enabled(subject.tree, button.node)
     if selected and not can_be_pressed and OUT_OF_STOCK in (selected.availability, _announced_state(subject)):
         return (OUT_OF_STOCK,)
-    if can_be_pressed and subject.price is None and not is_stated and button_that_sells(subject) is None:
+    is_gone = any(kind == "gone" and measures["within the product"] for kind, _, measures in shown_notices(subject))
+    if is_gone and subject.price is None:  # the button is a successor's
+        return (OUT_OF_STOCK,)
+    if can_be_pressed and subject.price is None and not is_stated and _may_only_ask(subject):
         return ()
     return IN_STOCK, OUT_OF_STOCK
+
+
+def _may_only_ask(subject: Subject) -> bool:
+    """For a quote."""
+    name = subject.anchors.get("name")
+    return button_that_sells(subject) is None or name is None or says_it_has_no_price(subject.tree, name)
 
 
 def button_that_sells(subject: Subject) -> int | None:

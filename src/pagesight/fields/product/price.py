@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pagesight.fields import mentions
+from pagesight.fields.features.conditions import FREER
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import SEAM, Flow, RenderTree
 from pagesight.page.cards import in_linked_cards
@@ -13,15 +14,24 @@ from pagesight.products.declared import declared
 from pagesight.products.option_labels import ends_in_a_sign
 from pagesight.products.unshown_prices import PRICE_WORD, has_an_empty_price_box, says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
+from pagesight.ranking.ranker import Ranking
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
 from pagesight.values.controls import is_chosen, radio_labels
 from pagesight.values.qualifiers import caption_verdict
 
 _ROUNDING = Decimal("0.01")
 _DOUBTFUL, _NEAR = 0.02, 600  # the least score of such a price, and its most characters from the name
+_OF_THE_FREER = 1.5  # log odds, which leave the cross-validation of real pages as it is
 _CAPTION = 30  # characters
 _KEY = re.compile(r"(?:current|final|sale|selling)?_?price")
 _IN_MARKUP, _IN_A_SCRIPT = 0.85, 0.6  # estimates of the confidence of a price that is not displayed
+
+
+def favouring_the_freer(ranking: Ranking) -> Ranking:
+    """The forests learn the words of the few pages that show a condition, and so weigh an unseen one too little."""
+    if FREER not in ranking.inputs.columns:
+        return ranking
+    return ranking._replace(scores=ranking.scores + _OF_THE_FREER * ranking.inputs.column(FREER))
 
 
 def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence[Candidate]:
