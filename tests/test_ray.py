@@ -19,7 +19,8 @@ def cluster():
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
-    yield ray.init(num_cpus=2, include_dashboard=False, object_store_memory=200 << 20).address_info["gcs_address"]
+    started = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=200 << 20)
+    yield started.address_info["gcs_address"]
     ray.shutdown()
 
 

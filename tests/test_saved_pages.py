@@ -10,11 +10,11 @@ from pagesight import Extractor
 from pagesight.sources.encoding import decode
 from pagesight.sources.opening import expand
 
-FRENCH = shop("Théière émaillée à thé", "46,00 €", lang="fr", button="Ajouter au panier")
+FRENCH = shop("Théière émaillée à thé", "46,00 €", lang="fr", button="Ajouter au panier", head="<meta>")
 
 
 def declaring(charset):
-    return FRENCH.replace("<head>", f'<head><meta charset="{charset}">')
+    return FRENCH.replace("<meta>", f'<meta charset="{charset}">')
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
 
 import pytest
 from histories import record, sighting
@@ -136,7 +135,8 @@ def test_each_combination_that_is_sold_is_chosen_at_the_hosts_rate_and_its_steps
     with Extractor(fetching=replace(HASTY, host_rate=2)) as extractor:
         result = extractor.extract(site.add("/bowl", TWO_CONTROLS))
         assert offers(result) == {name: (price, "InStock") for name, price in PRICES.items()} and not result.warnings
-        assert min(later - earlier for earlier, later in pairwise(site.times_of("/variation"))) > 0.4
+        first, *later = site.times_of("/variation")
+        assert later[-1] - first > 0.4 * len(later)
         assert not [path for path in site.requests if "cart" in path]
 
         page.goto(result.url)

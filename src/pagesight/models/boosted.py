@@ -95,10 +95,11 @@ class BoostedModel:
 
     def settled(self, first: Mapping[str, Ranking], second: Mapping[str, Ranking]) -> dict[str, Ranking]:
         """Each pointed field's ranking, from those of the two rounds."""
-        return {
-            name: favouring_the_freer(ranking) if self.card.schema[name].role == "price" else ranking
-            for name, ranking in both_rounds(first, second).items()
-        }
+        rankings = both_rounds(first, second)
+        # An earlier model's page types count on its prices' scores as they were.
+        if self.card.schema.has_role("price") and "price" in rankings and self.card.settings["feature_version"] >= 5:
+            rankings["price"] = favouring_the_freer(rankings["price"])
+        return rankings
 
     def save_weights(self, folder: Path) -> None:
         save_weights(Weights(self.rankers, self.pruners, self.taught), folder / WEIGHTS)

@@ -16,7 +16,7 @@ from pagesight.record.product import SHOP_FIELDS
 from pagesight.values import FieldType, Reading, controls, read_value
 from pagesight.values.amounts import amount_in, amounts_in
 from pagesight.values.enumerations import enumerated_with
-from pagesight.values.ranges import range_from
+from pagesight.values.ranges import ends_a_range, range_from
 
 _SURE = 0.8  # the chance that a page shows a product, from which it is expected to have a price
 
@@ -46,7 +46,7 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
                 readings[name] = reading
             if reading and card.schema[name].many:
                 fields[name] = replace(found, value=enumerated_with(tree, reading))
-    if card.schema.has_role("regular_price") and not _is_reduced(fields):
+    if card.schema.has_role("regular_price") and not _is_reduced(tree, fields, readings.get("regular_price")):
         fields["regular_price"] = None
 
     price = readings.get("price") if card.schema.has_role("price") else None
@@ -118,12 +118,15 @@ def _without_the_price(tree: RenderTree, name: Reading | None, price: Reading) -
     return max(before, after, key=len).strip(" -–—|:,/·(") or None
 
 
-def _is_reduced(fields: Mapping[str, Field | None]) -> bool:
+def _is_reduced(tree: RenderTree, fields: Mapping[str, Field | None], former: Reading | None) -> bool:
     """The high end of a range is no former price."""
     now, before = fields["price"], fields["regular_price"]
     if not (now and before and isinstance(now.value, Decimal) and isinstance(before.value, Decimal)):
         return False
-    return before.value > now.value and not (now.range and now.range[1] == before.value)
+    is_a_high_end = (now.range and now.range[1] == before.value) or (
+        former and ends_a_range(tree, former.span, before.value)
+    )
+    return before.value > now.value and not is_a_high_end
 
 
 def _choose(

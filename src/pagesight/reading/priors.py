@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagesight.common.addresses import is_url
+from pagesight.fields.page_type import says_not_found
 from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.corrections.applying import PageCorrections
 from pagesight.layouts.guide import Guide
@@ -79,6 +80,15 @@ def unless_it_apologises(tree: RenderTree, prediction: Prediction) -> Prediction
     if not says_it_is_missing(f"{tree.title} {Flow.of(tree).text}"):
         return prediction
     return replace(prediction, probability=1 - _PLAINLY, other_types={PageType.NOT_FOUND: _PLAINLY})
+
+
+def missing_only_if_it_says_so(tree: RenderTree, prediction: Prediction) -> Prediction:
+    """A passing error looks just like "not found", which would end a product in the history."""
+    if prediction.other_types.get(PageType.NOT_FOUND, 0) < EVEN:
+        return prediction
+    if says_not_found(f"{tree.title} {Flow.of(tree).text}") or apologies(tree):
+        return prediction
+    return replace(prediction, other_types={**prediction.other_types, PageType.NOT_FOUND: 0})
 
 
 def _is_only_words(tree: RenderTree, prediction: Prediction, card: Card | None) -> bool:

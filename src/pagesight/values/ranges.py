@@ -3,12 +3,12 @@
 import re
 from decimal import Decimal
 
-from pagesight.page import SEAM, Flow, RenderTree
+from pagesight.page import SEAM, Flow, RenderTree, Span
 from pagesight.page.css import struck_through
 from pagesight.values.amounts import Amount, amounts_in
 
 _REACH = 40  # characters
-_TO = re.compile(rf"[\s{SEAM}]*(?:[-–—~〜～]|to|bis|à|a|até|tot|till?|do|до|至)[\s{SEAM}]*", re.IGNORECASE)
+_TO = re.compile(rf"[\s{SEAM}]*(?:[-–—~〜～]|to|through|bis|à|a|até|tot|till?|do|до|至)[\s{SEAM}]*", re.IGNORECASE)
 _FROM = re.compile(
     rf"(?<!\w)(?:from|starting at|as low as|ab|dès|[aà] partir d[ea]|a partire da|desde|vanaf|från|fra|od|от|від)"
     rf"[:\s{SEAM}]*$",
@@ -19,6 +19,11 @@ _UPWARDS = re.compile(rf"[ {SEAM}]?(?:[~〜～起]|から|부터)(?!\s*\W?\d)")
 
 def joins_a_range(between: str) -> bool:
     return bool(_TO.fullmatch(between))
+
+
+def ends_a_range(tree: RenderTree, span: Span, value: Decimal) -> bool:
+    ranges = (range_from(tree, amount) for amount in amounts_in(tree, (span[0] - _REACH, span[1])))
+    return any(found and found[1] == value for found in ranges)
 
 
 def range_from(tree: RenderTree, amount: Amount) -> tuple[Decimal, Decimal | None] | None:
