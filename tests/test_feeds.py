@@ -24,6 +24,7 @@ from pagesight.products.feeds.platform import MALFORMED
 
 STOCK = products(30, seed=5)
 FIELDS = "name,price,regular_price,currency,availability,variants"
+GTIN = "4006381333931"
 FAST = ["--host-rate=0", "--retries=0", "--no-browser", "-j1"]
 each_platform = pytest.mark.parametrize("platform", [shopify, woo])
 
@@ -49,6 +50,10 @@ def serving(platform, stock=STOCK, instead=lambda _: None, **options):
 def crawled(crawler, url, **options):
     crawl = crawler.crawl(url, **options)
     return [result.to_dict() for result in crawl], crawl.summaries[0]
+
+
+def as_json(data):
+    return Response(json.dumps(data), content_type="application/json")
 
 
 def ways(records):
@@ -150,6 +155,63 @@ def test_a_product_that_the_feed_lacks_has_not_gone_and_a_gtin_is_kept(tmp_path)
     assert not changes(history) and f"GET /product/{STOCK[4].handle}/" in server.requests
     with closing(sqlite3.connect(history)) as database:
         assert database.execute("SELECT count(gtin) FROM products").fetchone() == (30,)
+
+
+def test_a_feed_shows_that_all_variants_but_one_have_gone(tmp_path):
+    history, stock = tmp_path / "shop.db", list(STOCK[:10])
+    with serving(shopify, stock) as server:
+        invoke("crawl", server.url, "--history", history, *FAST)
+        stock[1] = replace(stock[1], variants=stock[1].variants[:1])
+        invoke("crawl", server.url, "--history", history, *FAST)
+    assert {(change.kind, change.variant) for change in changes(history)} == {("gone", "Medium"), ("gone", "Large")}
+
+
+def test_a_feed_that_is_shorter_than_the_shop_claims_needs_a_sitemap(crawler):
+    def instead(request):
+        if request.path == "/meta.json":
+            return as_json({"currency": "USD", "published_products_count": 12})
+        return Response("No", 404) if request.path.endswith(".xml") else None
+
+    with serving(shopify, STOCK[:12], instead, feed=STOCK[:8]) as server:
+        records, summary = crawled(crawler, server.url)
+    assert ways(records) == {"html"} and len(records) == 12
+    assert "ends after 8 of the shop's 12 products" in summary.notes[0]
+
+
+def one_product(**variant):
+    variants = [{"id": 7, "title": "Default Title", "option1": "Default Title", "barcode": GTIN} | variant]
+    return {"id": 1, "title": "Moss Jug", "handle": "jug", "options": [{"name": "Title"}], "variants": variants}
+
+
+@pytest.mark.parametrize(
+    ("data", "stock"),
+    [
+        (one_product(price=2050, compare_at_price=None, available=True) | {"images": ["//cdn.example/a"]}, "InStock"),
+        ({"product": one_product(price="20.50", compare_at_price="", price_currency="AED")}, None),
+    ],
+)
+def test_both_forms_of_one_product_are_read(data, stock):
+    (entry,) = PLATFORMS["Shopify"].entries("https://shop.example", data)
+    assert (entry.offer.price, entry.offer.gtin, entry.offer.availability) == (Decimal("20.50"), GTIN, stock)
+    assert entry.images == ("https://cdn.example/a",) * bool(stock)
+
+
+@pytest.mark.parametrize(("barcode", "asked"), [(GTIN, 5), ("no code", 3)])
+def test_sampled_products_are_asked_for_their_gtins_while_that_gives_any(barcode, asked):
+    stock = products(5, seed=5, has_sizes=False)
+    by_path = {f"/products/{one.handle}.js": 44_000_000_000 + one.first.id for one in stock}
+
+    def instead(request):
+        if number := by_path.pop(request.path, None):
+            product = one_product(id=number, price=1, available=False, barcode=barcode)
+            return as_json(product | {"handle": request.path.removeprefix("/products/").removesuffix(".js")})
+
+    extractor = Extractor(fields="name,price,gtin", browser=False, jobs=1, fetching=replace(HASTY, robots=True))
+    with serving(shopify, stock, instead) as server, extractor:
+        found = list(extractor.crawl(server.url))
+    assert len(by_path) == len(stock) - asked
+    assert {one.fields["gtin"] and one.fields["gtin"].value for one in found} == {GTIN if barcode == GTIN else None}
+    assert {one.fields["price"].value for one in found} == {one.first.price for one in stock}
 
 
 def test_a_shop_with_corrections_is_read_by_its_pages(tmp_path):

@@ -12,7 +12,7 @@ from shops import Shop, running
 from support import HASTY, marked, shop, values
 
 from pagesight import Extractor, changes
-from pagesight.history.sightings import Offer
+from pagesight.history.sightings import Offer, sighting_of
 from pagesight.products.option_labels import read_label
 
 PRICES = {"Small / Red": 46, "Small / Blue": 47, "Large / Blue": 59}
@@ -219,3 +219,16 @@ def test_only_two_whole_readings_of_one_kind_show_that_a_variant_has_come_or_gon
         record(tmp_path / "h.db", [replace(sighting(1, day, 20), offers=sold, has_variants=True, variants_from=origin)])
         told.append({(change.kind, change.variant) for change in changes(tmp_path / "h.db")})
     assert told[1:] == [set(), set(), {("gone", "M")}, {("back", "M"), ("new", "X"), ("gone", "L")}, set()]
+
+
+def test_the_last_variant_outlives_the_others(plain, tmp_path):
+    def priced(*sizes):
+        return with_options(select("Size", *(f"{size} (+$0.00)" for size in sizes)))
+
+    days = [priced("Small", "Large"), priced("Small"), priced("Small"), priced("Small", "Large"), priced("Gift box")]
+    told = []
+    for day, page in enumerate(days):
+        result = plain.extract(page.encode(), base_url="https://shop.example/jug")
+        record(tmp_path / "h.db", [replace(sighting_of(result, ""), at=f"2026-03-0{day + 1}T06:00:00Z")])
+        told.append({(change.kind, change.variant) for change in changes(tmp_path / "h.db")})
+    assert told[1:] == [{("gone", "Large")}, set(), {("back", "Large")}, set()]

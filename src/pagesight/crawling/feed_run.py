@@ -15,8 +15,8 @@ from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Kind, Visit
 from pagesight.fetching.responses import now
 from pagesight.products.feeds import PLATFORMS
-from pagesight.products.feeds.platform import MALFORMED, Entry, Feed
-from pagesight.products.feeds.records import disagreement, record_of
+from pagesight.products.feeds.platform import MALFORMED, Claims, Entry, Feed
+from pagesight.products.feeds.records import disagreement, record_of, with_gtins
 from pagesight.record.result import Result
 from pagesight.values.addresses import is_web_page, shape_of, site_name
 
@@ -27,6 +27,8 @@ _CHANGES_SAMPLED = 8
 _FEWEST_AGREEING = 3
 _LOOKED_AT = 300  # entries, in search of one of each kind for the sample
 _IN_THE_SITEMAP = 0.8  # of the products, for the sitemap to tell which are hidden
+_UNLISTED = 0.05  # of the products that a shop claims, which its feed may lack
+_TRIES_FOR_GTINS = 3  # products, after which a shop that has given none is not asked for more
 
 
 class FeedUse(NamedTuple):
@@ -56,6 +58,10 @@ class FeedRun:
         self._shown: dict[str, Result] = {}  # by key
         self._currency: str | None = None
         self._has_sampled_changes = False
+        self._claims = Claims()
+        self._claims_address: str | None = None  # until it has been asked
+        self._without_gtins: dict[str, Entry] = {}  # the sampled products that are still to be asked for, by address
+        self._tries_for_gtins = _TRIES_FOR_GTINS
         if self.is_open and shop.feed:  # a crawl that was stopped reads it anew
             self._begin(Feed(*shop.feed))
 
@@ -77,20 +83,38 @@ class FeedRun:
             self._shop.feed = list(feed)
             self._begin(feed)
 
-    def next_list_page(self, pages_left: float) -> Task | None:
+    def next_file(self, pages_left: float) -> Task | None:
         """`pages_left` is what --max-pages allows, of which the sample needs its share."""
-        if self._shop.feed_stage != Stage.READING:
-            return None
+        if self._shop.feed_stage == Stage.READING:
+            url = self._claims_address or self._next_list_page(pages_left)
+        else:
+            is_worth_it = self._tries_for_gtins > 0 and pages_left > _CHANGES_SAMPLED
+            url = next(iter(self._without_gtins), None) if is_worth_it else None
+        return Task(url, self._shop.number, url, Kind.FEED, 0, feed=Feed(*self._shop.feed or ())) if url else None
+
+    def note_file(self, task: Task, visit: Visit) -> None:
+        """Only the lists are needed, so a failure of any other file is passed over."""
+        if task.url == self._claims_address:
+            self._claims, self._claims_address = visit.claims, None
+        elif entry := self._without_gtins.pop(task.url, None):
+            self._note_gtins(entry, visit)
+        else:
+            self._note_list_page(visit)
+
+    def _next_list_page(self, pages_left: float) -> str | None:
         url = f"{self._lists[0]}{self._page + 1}"
         if self._pages >= MOST_PAGES or pages_left <= _FEWEST_SAMPLED + _CHANGES_SAMPLED:
             self._leave("has more pages than the limit")
         elif not self._scope.may_open(url):
             self._leave("is ruled out by --exclude")
-        else:
-            return Task(url, self._shop.number, url, Kind.FEED, 0, feed=Feed(*self._shop.feed or ()))
-        return None
+        return url if self.is_open else None
 
-    def note_list_page(self, visit: Visit) -> None:
+    def _note_gtins(self, entry: Entry, visit: Visit) -> None:
+        filled = with_gtins(entry, visit.entries[0]) if visit.entries else entry
+        self._store.keep([(self._follower.key(entry.url), filled)])
+        self._tries_for_gtins = _TRIES_FOR_GTINS if filled != entry else self._tries_for_gtins - 1
+
+    def _note_list_page(self, visit: Visit) -> None:
         if error := visit.result.error:
             return self._leave(f"could not be read to its end ({error.code}: {error.message})")
         before, entries = self._store.count(), visit.entries
@@ -114,6 +138,8 @@ class FeedRun:
             self._shown[key] = page
             if fault := disagreement(entry, page):
                 self._leave(f"disagrees with {entry.url}, which {fault}")
+            elif self._lacks_gtins(entry, page) and (address := self._allowed(self._platform.product_address(entry))):
+                self._without_gtins[address] = entry
 
     def review(self) -> None:
         """Once nothing further can be opened for it."""
@@ -122,7 +148,7 @@ class FeedRun:
         currencies = {str(field.value) for page in self._shown.values() if (field := page.fields.get("currency"))}
         if len(self._shown) < min(_FEWEST_AGREEING, len(self._store.keys())) or len(currencies) > 1:
             return self._leave("could not be checked against enough pages of one currency")
-        self._currency = next(iter(currencies), None)
+        self._currency = next(iter(currencies), self._claims.currency)
         if not self._has_sampled_changes:
             self._has_sampled_changes, self._sample = True, self._changed()
         if not self._sample:
@@ -152,6 +178,16 @@ class FeedRun:
         is_filtered = self._shop.section is not None and "?" in self._scope.starts[self._shop.number]
         self._lists = [] if is_filtered else self._platform.lists(feed.root, self._shop.section)
         self._shop.feed_stage = Stage.READING if self._lists else Stage.LEFT
+        if self._shop.section is None:
+            self._claims_address = self._allowed(self._platform.claims_address(feed.root))
+
+    def _allowed(self, url: str | None) -> str | None:
+        return url if url and self._scope.may_open(url) else None
+
+    def _lacks_gtins(self, entry: Entry, page: Result) -> bool:
+        """A record takes its page's GTIN, but its variants are the feed's."""
+        are_wanted = self.gives_records and "gtin" in page.fields
+        return are_wanted and bool(entry.variants or not page.fields["gtin"])
 
     def _begin_sampling(self) -> None:
         try:
@@ -160,16 +196,25 @@ class FeedRun:
             self._store.keep([(self._follower.key(entry.url), entry) for entry in whole])
         except MALFORMED as error:
             return self._leave(f"is malformed ({error})")
+        listed, hidden = len(self._store.keys()), self._hidden()
+        if hidden is None and listed < (1 - _UNLISTED) * self._claims.products:  # or else the sitemap has the others
+            return self._leave(f"ends after {listed:,} of the shop's {self._claims.products:,} products")
+        self._store.drop(hidden or ())
         self._drop_unwanted()
         if not (keys := self._store.keys()):
             return self._leave("has none of the products")
         self._shop.feed_stage, self._sample = Stage.SAMPLING, self._chosen_from(keys)
 
-    def _drop_unwanted(self) -> None:
+    def _hidden(self) -> list[str] | None:
+        """The keys of the products that the sitemap lacks. None if it cannot tell."""
+        if not (self._platform.lists_hidden_products and self._shop.section is None):
+            return None
         keys = self._store.keys()
-        if self._platform.lists_hidden_products and self._shop.section is None and self._follower.has_whole_sitemaps():
-            hidden = [key for key in keys if not self._follower.totals.is_known(key)]
-            self._store.drop(hidden if len(hidden) <= (1 - _IN_THE_SITEMAP) * len(keys) else ())
+        lacking = [key for key in keys if not self._follower.totals.is_known(key)]
+        has_most = len(lacking) <= (1 - _IN_THE_SITEMAP) * len(keys)
+        return lacking if has_most and self._follower.has_whole_sitemaps() else None
+
+    def _drop_unwanted(self) -> None:
         if self._scope.include or self._scope.exclude:
             unwanted = [entry for entry in self._store.products() if not self._scope.wants_product(entry.url)]
             self._store.drop(self._follower.key(entry.url) for entry in unwanted)
@@ -198,7 +243,7 @@ class FeedRun:
         return list(filter(None, map(self._store.product, random.sample(keys, min(len(keys), _CHANGES_SAMPLED)))))
 
     def _leave(self, why: str) -> None:
-        self._shop.feed_stage, self._sample = Stage.LEFT, []
+        self._shop.feed_stage, self._sample, self._without_gtins = Stage.LEFT, [], {}
         self._store.clear()
         self._tell(f"{why}, so the shop was read by its pages")
 

@@ -146,12 +146,12 @@ class ShopScheduler:
             self._follower.add(entry.url, Kind.ITEM)
             if self._frontier.take_now(key := self._follower.key(entry.url)):
                 return Task(key, self.shop.number, entry.url, Kind.ITEM, 0)
-        return None if self._under_way else self._feed.next_list_page(pages_left)
+        return None if self._under_way else self._feed.next_file(pages_left)
 
     def _note_file(self, task: Task, visit: Visit) -> None:
         if self._feed and task.feed:
             self.shop.pages += not visit.result.error
-            self._feed.note_list_page(visit)
+            self._feed.note_file(task, visit)
         else:
             self._follower.note_file(task, visit)
 

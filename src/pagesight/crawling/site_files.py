@@ -40,8 +40,11 @@ def read_site_file(task: Task, content: bytes) -> Visit:
 
 
 def _read_feed(feed: Feed, result: Result, content: bytes) -> Visit:
+    platform = PLATFORMS[feed.platform]
     try:
-        entries = PLATFORMS[feed.platform].entries(feed.root, json.loads(content, parse_float=str))
+        data = json.loads(content, parse_float=str)
+        if result.source == platform.claims_address(feed.root):
+            return Visit(result, claims=platform.claims(data))
+        return Visit(result, entries=tuple(platform.entries(feed.root, data)))
     except MALFORMED as error:
         return Visit(replace(result, error=Failure(ErrorCode.UNREADABLE, f"it is malformed: {error!r:.100}")))
-    return Visit(result, entries=tuple(entries))

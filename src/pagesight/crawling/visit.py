@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from pagesight.layouts.lesson import Lesson, Options
-from pagesight.products.feeds.platform import Entry, Feed
+from pagesight.products.feeds.platform import Claims, Entry, Feed
 from pagesight.products.picker import Picker
 from pagesight.record.result import Result
 
@@ -87,7 +87,8 @@ class Visit:
     picker: Picker | None = None  # of a product whose variants are wanted
     variant_pages: tuple[str, ...] = ()  # the addresses that were read for them
     feed: Feed | None = None  # that its platform publishes
-    entries: tuple[Entry, ...] = ()  # of a feed's page
+    entries: tuple[Entry, ...] = ()  # of a feed's page, like the next
+    claims: Claims = Claims()  # noqa: RUF009 (it is immutable)
     conditions: Mapping[str, str] = field(default_factory=dict)  # the headers that would ask whether it has changed
     layout: str = ""  # that it is of, whoever has read it
     has_scripts: bool = False

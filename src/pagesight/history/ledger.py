@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagesight.history.database import one
 from pagesight.history.known_offers import KnownOffer, Standing, known_offers, paired
-from pagesight.history.sightings import DESCRIPTION, Offer, Outcome, Sighting
+from pagesight.history.sightings import ALONE, DESCRIPTION, Offer, Outcome, Sighting
 from pagesight.products.stock_words import BACK_ORDER, IN_STOCK, OUT_OF_STOCK, PRE_ORDER
 from pagesight.values import plain
 
@@ -90,7 +90,12 @@ class Ledger:
 
     def _has_the_same_reading(self, product: int, seen: Sighting) -> bool:
         before = one(self._database, "SELECT variants_from FROM products WHERE id = ?", product)
-        return bool(before) and before == seen.variants_from
+        if not (before and seen.variants_from and ALONE in (before, seen.variants_from)):
+            return bool(before) and before == seen.variants_from
+        # A single choice may be another control, or all that a page has before its scripts run.
+        listed = [offer for offer in known_offers(self._database, product) if offer.standing == Standing.LISTED]
+        is_among_them = any(known for _, known in paired(listed, seen.offers, seen.description.get("name")))
+        return is_among_them and all(self._last_price(one.id, None)[1] in (None, seen.read_from) for one in listed)
 
     def _comings_and_goings(
         self, product: int, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
@@ -103,8 +108,9 @@ class Ledger:
                 kind = "back" if before and before.standing == Standing.GONE else "new"
                 yield Difference(kind, offer.variant, None, offer.price, seen.currency)
         still_there = {before for _, before in pairs}
+        is_doubtful = seen.variants_from in ("page", ALONE) and seen.read_from != "feed"
         for before in (offer for offer in known if offer.standing == Standing.LISTED and offer not in still_there):
-            yield Difference("gone", before.variant, is_doubtful=seen.variants_from == "page")
+            yield Difference("gone", before.variant, is_doubtful=is_doubtful)
 
     def _price_change_without_pairs(
         self, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
@@ -127,9 +133,10 @@ class Ledger:
         has_regained = (
             seen.variants_from and not had_variants and any(offer.standing == Standing.DROPPED for offer in known)
         )
+        is_newly_named = seen.variants_from == ALONE and all(offer.variant is None for offer in known)
         before = min(filter(None, (self._last_state(offer.id) for offer in on_offer)), default=None)
         now = min(filter(None, (offer.availability for offer in seen.offers)), default=None)
-        if (has_lost_all or has_regained) and before and now and before != now:
+        if (has_lost_all or has_regained or is_newly_named) and before and now and before != now:
             yield Difference(
                 "availability", None, before, now, None, any("availability" in offer.doubts for offer in seen.offers)
             )
@@ -178,10 +185,12 @@ class Ledger:
         for address in set(seen.addresses):
             execute("REPLACE INTO addresses VALUES (?, ?)", (address, product))
         pairs = paired(known_offers(self._database, product), seen.offers, seen.description.get("name"))
+        missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED
         written = [self._write_offer(product, known.id if known else None, offer, seen) for offer, known in pairs]
-        self._write_standings(product, written, seen)
+        self._write_standings(product, written, missing, seen)
 
-    def _write_standings(self, product: int, written: list[int], seen: Sighting) -> None:
+    def _write_standings(self, product: int, written: list[int], missing: Standing, seen: Sighting) -> None:
+        """`missing` is what becomes of the variants that were listed, and have not been written."""
         lists_none = (
             not seen.has_variants and seen.read_from != "card" and any(offer.availability for offer in seen.offers)
         )
@@ -189,7 +198,6 @@ class Ledger:
             if any(offer.price for offer in seen.offers) and seen.read_from != "card":
                 self._write_standing_of_the_whole(product, seen)
             return
-        missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED
         for known in known_offers(self._database, product):
             if known.id in written:
                 standing = Standing.LISTED if known.variant else None

@@ -19,6 +19,7 @@ DESCRIPTION = ("name", "sku", "gtin", "brand", "mpn", "image")
 # The fields that any history needs.
 NEEDED = ("name", "price", "currency", "availability", "stock_status", "sku", "gtin", "image", "variants")
 UNKNOWN_CORRECTIONS = "?"  # a page was read with some, and nothing tells which
+ALONE = "alone"  # in place of the variants' origin, where a product offers a single choice
 
 _SURE = 0.8
 _SELECTS = re.compile(r"ref_?|variant|variation_id|attribute_\w+")
@@ -122,7 +123,7 @@ def sighting_of(result: Result, now: str) -> Sighting:
         description={name: values[name][:500] for name in DESCRIPTION if name in values},
         currency=values.get("currency"),
         offers=_offers(result, values),
-        has_variants=bool(result.variants),
+        has_variants=bool(result.variants or _variants_from(result)),
         apologises=_apologises(result),
         variants_from=_variants_from(result),
         corrections=UNKNOWN_CORRECTIONS * any(found.corrected for found in result.fields.values() if found),
@@ -157,7 +158,10 @@ def _apologises(result: Result) -> bool:
 def _variants_from(result: Result) -> str | None:
     is_cut_off = any(warning.code == VARIANTS_INCOMPLETE for warning in result.warnings)
     is_unchecked = any(variant.origin == "form" and not variant.availability for variant in result.variants)
-    return None if is_cut_off or is_unchecked or not result.variants else result.variants[0].origin
+    if is_cut_off or is_unchecked:
+        return None
+    price = result.fields.get("price")
+    return result.variants[0].origin if result.variants else ALONE if price and price.variant else None
 
 
 def _offers(result: Result, values: dict[str, str]) -> tuple[Offer, ...]:

@@ -44,7 +44,7 @@ def read_variants(tree: RenderTree, readings: Mapping[str, Reading]) -> Variants
     name, button = readings.get("name"), readings.get("add_to_cart")
     shown = Decimal(readings["price"].value) if "price" in readings else None
     controls, master = controls_of(tree, name, button.node if button else None) if name else ([], None)
-    chosen = [choice for control in controls for choice in control.choices if choice.is_chosen]
+    chosen = [choice for control in controls for choice in control.choices if _is_taken(choice, control)]
     amount = amount_in(tree, readings["price"].span) if "price" in readings else None
     single = None if amount and range_from(tree, amount) else shown
 
@@ -70,6 +70,10 @@ def with_steps(tree: RenderTree, variants: Variants) -> tuple[Variant, ...]:
         steps = [step_to(tree, one.node) if one else None for one in combinations.choices_of(Listed(variant))]
         found.append(replace(variant, steps=tuple(filter(None, steps)) if all(steps) else ()))
     return tuple(found)
+
+
+def _is_taken(choice: Choice, control: Control) -> bool:
+    return choice.is_chosen or (len(control.choices) == 1 and not control.is_of_links)
 
 
 def _listed(tree: RenderTree, combinations: Combinations, name: str, shown: Decimal | None) -> list[Listed]:

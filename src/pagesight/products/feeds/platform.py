@@ -21,6 +21,13 @@ class Feed(NamedTuple):
     root: str  # the address that its lists' addresses start with
 
 
+class Claims(NamedTuple):
+    """What a shop states of its whole catalogue."""
+
+    products: int = 0
+    currency: str | None = None
+
+
 @dataclass(frozen=True)
 class Entry:
     """A product, or with a `parent`, a variant that is listed apart."""
@@ -55,10 +62,19 @@ class Platform(Protocol):
         """The address of each, which lacks only a page's number at its end. A section may have none."""
 
     def entries(self, root: str, data: Any) -> list[Entry]:
-        """Of one page. Raises any of `MALFORMED`, like the next."""
+        """Of one page, or of one product's address. Raises any of `MALFORMED`, like the next two."""
 
     def completed(self, product: Entry, parts: Sequence[Entry]) -> Entry:
         """With the variants that were listed apart."""
+
+    def claims(self, data: Any) -> Claims:
+        """From the answer at `claims_address`."""
+
+    def claims_address(self, root: str) -> str | None:
+        """None if the platform has none, like the next."""
+
+    def product_address(self, product: Entry) -> str | None:
+        """Where one product's entry is given with its GTINs."""
 
 
 def text_of(value: object, *, has_entities: bool = False) -> str | None:

@@ -11,7 +11,7 @@ from pagesight.record.keys import Field, PageType
 from pagesight.record.result import Result
 from pagesight.values import plain
 
-# What may be asked for of a feed. It has no GTINs, which are then null.
+# What may be asked for of a feed. Its lists have no GTINs, so most are null.
 _OF_AN_OFFER = ("price", "regular_price", "currency", "availability", "stock_status", "sku", "gtin")
 FIELDS = frozenset((*_OF_AN_OFFER, "name", "image", "images", "brand", "variants", "page_type", "warnings"))
 
@@ -33,6 +33,7 @@ def record_of(
         "availability": availability_of(status),
         "stock_status": status,
         "sku": offer.sku,
+        "gtin": offer.gtin,
         "image": next(iter(entry.images), None),
         "images": list(entry.images),
         "brand": entry.brand,
@@ -41,9 +42,18 @@ def record_of(
         name: Field(value=values[name], confidence=_CONFIDENCE, origin="feed") if values.get(name) else None
         for name in blank._schema
     }
+    if price := fields.get("price"):
+        fields["price"] = replace(price, variant=offer.name)
     if page:
-        fields |= {name: page.fields[name] for name in _ONLY_ON_PAGES if name in fields}
+        fields |= {name: page.fields[name] or fields[name] for name in _ONLY_ON_PAGES if name in fields}
     return replace(blank, source=entry.url, url=entry.url, fields=fields, variants=entry.variants * has_variants)
+
+
+def with_gtins(entry: Entry, in_full: Entry) -> Entry:
+    """Its prices stay the list's, which the pages have borne out."""
+    gtins = {variant.url: variant.gtin for variant in (in_full.offer, *in_full.variants)}
+    offer, *variants = (replace(variant, gtin=gtins.get(variant.url)) for variant in (entry.offer, *entry.variants))
+    return replace(entry, offer=offer, variants=tuple(variants))
 
 
 def disagreement(entry: Entry, page: Result) -> str | None:

@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Any
 
 from pagesight.page import RenderTree
-from pagesight.products.feeds.platform import Entry, above, address_of, amount_of, text_of
+from pagesight.products.feeds.platform import Claims, Entry, above, address_of, amount_of, text_of
 from pagesight.products.stock_words import BACK_ORDER, IN_STOCK, LIMITED, OUT_OF_STOCK
 from pagesight.products.variant_lists import MOST_VARIANTS
 from pagesight.products.variant_offers import with_status
@@ -54,7 +54,18 @@ class WooCommerce:
             raise LookupError(f"the variations of {product.url} are missing")
         cheapest = next((variant for variant in variants if variant.price == product.offer.price), product.offer)
         offer = replace(product.offer, regular_price=cheapest.regular_price)
-        return replace(product, offer=offer, variants=tuple(variants) if len(variants) > 1 else (), variant_ids=())
+        if len(variants) == 1:
+            offer, variants = replace(offer, name=variants[0].name), []
+        return replace(product, offer=offer, variants=tuple(variants), variant_ids=())
+
+    def claims(self, data: Any) -> Claims:
+        return Claims()
+
+    def claims_address(self, root: str) -> str | None:
+        return None
+
+    def product_address(self, product: Entry) -> str | None:
+        return None
 
 
 def _entry(item: Any) -> Entry:
