@@ -181,11 +181,11 @@ class Follower:
                 self.strike(lead.url)
             elif lead.kind == Kind.ITEM and self._scope.wants_product(lead.url):
                 self.add(lead.url, lead.kind, edition=task.edition)
+            elif lead.has_a_price:  # it may be an item that the model has missed, and then this is no mere view
+                self.add(lead.url, lead.kind, edition=self.editions.number_of(lead, task.edition))
             elif lead.kind != Kind.ITEM and since_new <= _MOST_SINCE_NEW:
-                kind, edition = (
-                    max(lead.kind, Kind.OTHER) if is_view else lead.kind,
-                    self.editions.number_of(lead, task.edition),
-                )
+                kind = max(lead.kind, Kind.OTHER) if is_view else lead.kind
+                edition = self.editions.number_of(lead, task.edition)
                 is_new = self.add(lead.url, kind, since_new, edition, lead.label * shows_products)
                 has_led_on |= is_new and lead.kind <= Kind.CARD and not (lead.is_in_menu or shows_products)
         return has_led_on

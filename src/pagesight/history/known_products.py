@@ -9,6 +9,7 @@ from pagesight.history.ledger import lowest_price
 from pagesight.history.sightings import Outcome, Sighting
 from pagesight.products.identity import Likeness
 from pagesight.values import plain
+from pagesight.values.addresses import slug
 from pagesight.values.pictures import picture_key
 
 _MOST_NAMESAKES = 50
@@ -38,11 +39,11 @@ def by_description(database: sqlite3.Connection, seen: Sighting) -> int | None:
     """
     described = seen.description
     namesakes = " UNION ".join(
-        f"SELECT id FROM products WHERE shop = ?1 AND {column} = ?{place}"
+        f"SELECT id, url FROM products WHERE shop = ?1 AND {column} = ?{place}"
         for place, column in enumerate(("plain_name", "sku", "gtin"), 2)
     )
     rows = database.execute(
-        f"SELECT id, is_there FROM ({namesakes}) LEFT JOIN met ON product = id WHERE is_there IS NOT 1 LIMIT ?5",
+        f"SELECT id, url, is_there FROM ({namesakes}) LEFT JOIN met ON product = id WHERE is_there IS NOT 1 LIMIT ?5",
         (
             seen.shop,
             plain(described.get("name", "")) or None,
@@ -52,11 +53,11 @@ def by_description(database: sqlite3.Connection, seen: Sighting) -> int | None:
         ),
     )
     plainly, likely = [], []
-    for product, is_there in rows.fetchall():
+    for product, url, is_there in rows.fetchall():
         likeness = _likeness(database, product, seen)
         if likeness.holds_anywhere:
             plainly.append(product)
-        elif likeness.is_likely_elsewhere(has_left_its_address=is_there == 0):
+        elif likeness.is_likely_elsewhere(has_left_its_address=is_there == 0, has_its_slug=slug(url) == slug(seen.url)):
             likely.append(product)
     fitting = plainly or likely
     return fitting[0] if len(fitting) == 1 else None

@@ -60,7 +60,10 @@ class Likeness(NamedTuple):
     def holds_anywhere(self) -> bool:
         return self.name > 0 and min(self.signs) >= 0 and sum(self.signs) > 1
 
-    def is_likely_elsewhere(self, *, has_left_its_address: bool) -> bool:
+    def is_likely_elsewhere(self, *, has_left_its_address: bool, has_its_slug: bool) -> bool:
+        """A shop may file one page under several categories, and a crawl meets now one of them and now another."""
+        if has_its_slug and self.name > 0 and self.code >= 0:
+            return True
         if has_left_its_address:
             return self.code > 0 or (self.name > 0 and min(self.signs) >= 0)
         return self.code > 0 and self.picture >= 0
@@ -78,6 +81,8 @@ def page_identities(url: str, field: Callable[[str], Field | None], variants: Se
     signs: list[tuple[object, ...]] = [(*shown, slug(address)) for address in (url, canonical) if address]
     if code:  # the choice among a gallery's pictures may differ
         signs.append((name, code, *shown[3:], slug(url)))
+    if canonical and slug(canonical) == slug(url):  # likewise
+        signs.append((name, code, *shown[3:], page_key(canonical)))
     if picture and canonical and not is_home(canonical):  # an address may select a variant at another price
         signs.append((name, code, picture, slug(canonical)))
     if picture and code:

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from pagesight.crawling.clues.bearings import translations
 from pagesight.crawling.visit import Kind, Lead
 from pagesight.page import Flow, RenderTree, has_tag
-from pagesight.page.cards import in_linked_cards
+from pagesight.page.cards import are_linked_cards, in_linked_cards
 from pagesight.page.naming import Naming, is_named, naming_attributes
 from pagesight.record.keys import Field, Item
 from pagesight.values import addresses, plain
 from pagesight.values.acts import possible_cart, surely_acts
+from pagesight.values.amounts import amounts
 from pagesight.values.currency_marks import CODES
 from pagesight.values.links import link_addresses, whole_address
 from pagesight.values.reading import label
@@ -74,7 +75,7 @@ def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[
     in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data
     is_refining = _is_near_a_name(tree, _REFINING) if is_listing else None
     in_switch = (tree.sum_down(is_named(tree, _SWITCHING) & (Flow.of(tree).lengths <= _LONGEST_SWITCH)) > 0).data
-    links, here = link_addresses(tree), tree.url or ""
+    links, here, is_priced = link_addresses(tree), tree.url or "", _in_priced_cards(tree) if is_listing else None
     translated = {url for language, url in translations(tree).items() if language[:2] != tree.language[:2].lower()}
     labels = {node: label(tree, node) for node, url in links.items() if addresses.is_web_page(url)}
     unwanted = {links[node] for node in labels if _acts(tree, node, labels[node]) or _is_the_cart(tree, node, cart)}
@@ -90,7 +91,14 @@ def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[
         else:
             kind = Kind.CATEGORY if by_path or (in_menu[node] and not in_footer[node]) else Kind.OTHER
         is_a_switch = bool(in_switch[node]) or url in translated or _names_a_currency(said)
-        yield Lead(url, kind, bool(in_menu[node] or in_footer[node]), _letters(said), is_a_switch)
+        has_a_price = kind == Kind.CARD and is_priced is not None and bool(is_priced[node])
+        yield Lead(url, kind, bool(in_menu[node] or in_footer[node]), _letters(said), is_a_switch, has_a_price)
+
+
+def _in_priced_cards(tree: RenderTree) -> NDArray[np.bool_]:
+    is_a_price = np.zeros(len(tree), dtype=bool)
+    is_a_price[[amount.node for amount in amounts(tree) if amount.mark]] = True
+    return tree.sum_down(are_linked_cards(tree) & (tree.sum_up(is_a_price) > 0)) > 0
 
 
 def _is_the_cart(tree: RenderTree, link: int, cart: int | None) -> bool:
