@@ -40,18 +40,19 @@ from pagesight.training.validation import Outcome
 
 from . import corpus_labels, edited_pages, generated_listings, generated_pages, shop_pages
 from .corpus_labels import Row
+from .edited_pages import short_lists
 
 _GENERATED_PAGES, _GENERATED_LISTINGS = 1520, 200
 _EVERY = 4  # of the products' pages, whose recommendations show what is no item
 
 
-def field_examples(corpus: Path, folder: Path, of_shops: Sequence[Row]) -> list[Example]:
+def field_examples(corpus: Path, folder: Path, as_trees: Sequence[Row]) -> list[Example]:
     made_up = list(generated_pages.generate(folder, _GENERATED_PAGES, details=True))
     real = read_labels(corpus / "labels.jsonl", folder, skip=["test"])
     rows = [
         *corpus_labels.corpus_rows(corpus, folder),
         *corpus_labels.other_rows(folder),
-        *of_shops,
+        *as_trees,
         *edited_pages.generate(real, _pages(made_up, folder), folder, report),
         *made_up,
     ]
@@ -80,9 +81,9 @@ def _awaits_a_price(example: Example) -> bool:
     return bool(names and any(declared(tree).prices) and has_an_empty_price_box(tree, names[0]))
 
 
-def listing_examples(corpus: Path, folder: Path, of_shops: Sequence[Row]) -> tuple[list[Example], list[Label]]:
+def listing_examples(corpus: Path, folder: Path, as_trees: Sequence[Row]) -> tuple[list[Example], list[Label]]:
     """Each page with a browser and without. Every other one is seen without its markup."""
-    listings = {row["file"]: row for row in map(json.loads, (corpus / "listings.jsonl").read_bytes().splitlines())}
+    listings = _listings(corpus)
     pages = read_labels(corpus / "labels.jsonl", folder, skip=["test"])
     pages = [page for page in pages if page.file in listings] + [page for page in pages if page.is_wanted][::_EVERY]
     for row in generated_listings.generate(folder, _GENERATED_LISTINGS):
@@ -92,10 +93,20 @@ def listing_examples(corpus: Path, folder: Path, of_shops: Sequence[Row]) -> tup
     for turn, view in enumerate((View.AS_SAVED, View.PLAIN)):
         seen = map(Example, pages, render_pages(pages, view, track=report))
         examples += (replace(example, markup=bool((index + turn) % 2)) for index, example in enumerate(seen))
-    for row in (row for row in of_shops if "items" in row):
+    for row in (row for row in as_trees if "items" in row):
         listings[file := row["file"]] = row
-        examples.append(Example(LabelledPage(folder / file, {}, row["shop"], file=file), folder / file))
+        examples.append(Example(LabelledPage(folder / file, {}, row["shop"], file=file), folder / file, is_copy=True))
     return examples, [listings.get(example.page.file, {"items": []}) for example in examples]
+
+
+def _listings(corpus: Path) -> dict[str, Row]:
+    return {row["file"]: row for row in map(json.loads, (corpus / "listings.jsonl").read_bytes().splitlines())}
+
+
+def saved_as_trees(corpus: Path, folder: Path) -> list[Row]:
+    """The train shops' pages and the shortened listings, which teach both the page's type and its cards."""
+    real = read_labels(corpus / "labels.jsonl", folder, skip=["test"])
+    return [*shop_pages.generate(folder, report), *short_lists.generate(real, _listings(corpus), folder, report)]
 
 
 def report(items: Iterable[Any], total: int, stage: str) -> Iterable[Any]:
@@ -126,8 +137,8 @@ def _missed_and_invented(outcomes: Sequence[Outcome]) -> str:
 
 
 def main(corpus: Path, folder: Path) -> None:
-    of_shops = list(shop_pages.generate(folder, report))
-    examples, (listings, items) = field_examples(corpus, folder, of_shops), listing_examples(corpus, folder, of_shops)
+    as_trees = saved_as_trees(corpus, folder)
+    examples, (listings, items) = field_examples(corpus, folder, as_trees), listing_examples(corpus, folder, as_trees)
     pages = [example for example in examples if not example.is_copy]
     labelled = [name for name in ROLES if any(example.page.fields.get(name) for example in pages)]
     plan = make_plan(pages, labelled, {}, product=True)

@@ -198,3 +198,16 @@ def test_tracking_and_fragments_never_change_a_pages_key(url):
     url = url.partition("#")[0].rstrip()
     marked = f"{url}{'&' if '?' in url else '?'}utm_source=mail#top"
     assert addresses.page_key(marked) == addresses.page_key(url)
+
+
+def test_a_priced_card_is_opened_wherever_it_stands_and_whatever_is_on_its_picture(crawler, whole_shop):
+    vase = replace(whole_shop.products[0], name="Hidden Stoneware Vase", sku="OK-7")
+    heart = '<a href="/vase" title="Add to wishlist"><img src="/vase.jpg" alt="Add to wishlist"></a>'
+    card = f'<div>{heart}<a href="/vase">{vase.name}</a><p>$18.00</p></div>'
+    texts = [*(f'<a href="/story-{number}">On to {number}</a>' for number in range(1, 5)), card]
+    for path, text in zip(["/about", *(f"/story-{number}" for number in range(1, 5))], texts, strict=True):
+        whole_shop.overrides[path] = whole_shop.page(
+            "Our story", f"<h1>Our story</h1>{'<p>We love clay.</p>' * 40}{text}"
+        )
+    whole_shop.overrides["/vase"] = whole_shop.product_page(vase)
+    assert names(crawler.crawl(whole_shop.url)) == sorted([*stock(whole_shop), vase.name])

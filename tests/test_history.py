@@ -189,6 +189,15 @@ def test_a_product_stays_itself_under_a_new_name_and_address(small_shop, history
     assert count(history, "products") == 10
 
 
+def test_a_product_that_is_met_in_another_category_with_another_picture_is_not_new(small_shop, history):
+    watch(history, "crawl", small_shop.url)
+    product, path = small_shop.products[1], small_shop.path_of(small_shop.products[1])
+    small_shop.overrides[path], product.category = small_shop.product_page(product), "pitchers"
+    small_shop.overrides[small_shop.path_of(product)] = small_shop.overrides[path].replace(".jpg", "-side.jpg")
+    watch(history, "crawl", small_shop.url)
+    assert news(history) == [] and count(history, "products") == 10
+
+
 def test_cards_tell_of_stock_by_their_badge(small_shop, history):
     product = small_shop.products[0]
     for in_stock, wanted in (

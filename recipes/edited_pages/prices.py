@@ -47,7 +47,7 @@ def bare_number(editor: Editor) -> Edited:
 def in_the_heading(editor: Editor) -> Edited:
     """The name is left unknown, or the model would learn to cut every heading at its second text."""
     editor.remove_prices()
-    pieces = [Piece(editor.pick(" ", " ", " – ", " | ")), _price(editor, editor.pick("plain", "plain", "loud", ""))]
+    pieces = [Piece(editor.pick(" ", " ", " – ", " | ")), _price(editor, editor.pick("plain", "plain", "loud", "", ""))]
     editor.insert([Line(pieces)], editor.labelled("name")[0], "inside")
     return editor.finished(_KEPT[1:], {"regular_price": None}, has_markup=editor.chance(0.3))
 
@@ -116,7 +116,9 @@ def in_tiers(editor: Editor) -> Edited:
     rows = list(zip(quantities, prices, strict=True))[:: editor.pick(1, 1, 1, -1)]
     rows = [(editor.word("quantity"), Piece(editor.word("price")))] * editor.chance(0.7) + rows
     lines = [line for quantity, price in rows for line in _captioned(quantity, price, is_stacked=is_stacked)]
-    if editor.chance(0.2):  # a row of quantities above a row of prices
+    if editor.chance(0.2):  # each quantity after its price
+        lines = [Line([price, Piece(f" {quantity}")]) for quantity, price in rows]
+    elif editor.chance(0.2):  # a row of quantities above a row of prices
         lines = [Line([piece]) for piece in (*map(Piece, quantities), Piece(editor.word("price")), *prices)]
     lowest = Line([Piece(f"{editor.word('as_low_as')} "), Piece(editor.money(values[-1]), "loud")])
     head = editor.pick([lowest], [lowest], [lowest], [], [Line([_price(editor, "loud")])])

@@ -129,7 +129,7 @@ def _brand(shop: Shop, facts: Facts, name: str, brand: str | None) -> str | None
     if not brand or (is_marked and shop.chance(0.5)):
         return brand
     address = f"/{shop.pick('brand', 'brands', 'manufacturer', 'b')}/{brand.lower().replace(' ', '-')}"
-    match shop.pick("caption", "caption", "caption", "link", "logo", "json"):
+    match shop.pick("caption", "caption", "caption", "link", "logo", "bare logo", "json"):
         case "caption":
             facts.captioned.append((shop.word("brand"), brand))
         case "json":
@@ -141,6 +141,9 @@ def _brand(shop: Shop, facts: Facts, name: str, brand: str | None) -> str | None
             facts.by_the_name.append(
                 shop.part("brand", "", "a", shop.picture("brand-logo", 120, 40, brand), href=address)
             )
+        case "bare logo":
+            said = shop.pick(brand, f"{brand} logo", f"Logo {brand}")
+            facts.by_the_name.append(shop.part("brand", "", "div", shop.picture("brand-logo", 120, 40, said)))
     return brand
 
 

@@ -171,7 +171,8 @@ class Follower:
         """Gives whether it links to any category or card that was not known."""
         result, has_led_on = visit.result, False
         is_landing = task.kind == Kind.START and not result.items
-        shows_products = bool(result.items) or result.page_type == PageType.PRODUCT
+        is_a_product = result.page_type == PageType.PRODUCT
+        shows_products = bool(result.items) or is_a_product
         # A listing of known products is one more view of them, and so are most pages that only it links to.
         is_view = since_new > (0 if result.items else 1)
         for lead in self._unless_followed(visit, (since_new, bool(result.items), task.edition)):
@@ -181,8 +182,9 @@ class Follower:
                 self.strike(lead.url)
             elif lead.kind == Kind.ITEM and self._scope.wants_product(lead.url):
                 self.add(lead.url, lead.kind, edition=task.edition)
-            elif lead.has_a_price:  # it may be an item that the model has missed, and then this is no mere view
-                self.add(lead.url, lead.kind, edition=self.editions.number_of(lead, task.edition))
+            elif lead.has_a_price and not is_a_product:  # an item that the model may have missed
+                is_new = self.add(lead.url, lead.kind, edition=self.editions.number_of(lead, task.edition))
+                has_led_on |= is_new and not shows_products
             elif lead.kind != Kind.ITEM and since_new <= _MOST_SINCE_NEW:
                 kind = max(lead.kind, Kind.OTHER) if is_view else lead.kind
                 edition = self.editions.number_of(lead, task.edition)

@@ -48,6 +48,8 @@ _NOT_FOUND = Wording(
     r"|존재하지 않|غير موجود|لم يتم العثور|לא נמצא|ไม่พบ"
 )
 _CAPTIONED_CODE = re.compile(rf"(?:{CODE_CAPTION.pattern})\W{{1,4}}[a-z-]*\d")
+_OF_A_CATEGORY = re.compile(r"/(collections?|[\w-]*[ck]at[eé]gor[\w-]+|page)/[^/]")
+_OF_A_PRODUCT = re.compile(r"/produ[ck]t[os]?/[^/]")
 _DECLARED_TYPES = {
     "a product": "product productgroup",
     "a list": "itemlist collectionpage searchresultspage offercatalog",
@@ -152,7 +154,10 @@ def _address(tree: RenderTree) -> dict[str, Any]:
     address = canonical_address(tree) or tree.url or ""
     path = re.sub(r"^\w+://[^/?]*|[?#].*", "", address).lower()
     is_root = re.fullmatch(r"(/[a-z]{2}([-_][a-z]{2})?)?/?(index\w*\.\w+)?", path)
-    return {"is the site's root": bool(address and is_root)}
+    return {
+        "is the site's root": bool(address and is_root),
+        "address names a category": bool(_OF_A_CATEGORY.search(path) and not _OF_A_PRODUCT.search(path)),
+    }
 
 
 def _cards(page: PageView) -> dict[str, Any]:

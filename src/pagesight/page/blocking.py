@@ -67,7 +67,7 @@ def refusal(tree: RenderTree) -> str | None:
     if not is_bare:
         task = _TASK.search(flow.text) if length_outside_menus(tree) <= _SHORT else None
         return task and f"it says {task[0]!r}"
-    if found := _REFUSAL.search(flow.text):
+    if found := _REFUSAL.search(flow.text) or _TASK.search(flow.text):
         return f"it says {found[0]!r}"
     fields = (tree.attributes[node].get("type") in ("password", "email") for node in tree.find("input"))
     is_only_a_captcha = len(flow.text) <= _SHORT and not tree.find("textarea") and not any(fields)

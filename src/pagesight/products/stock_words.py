@@ -56,9 +56,10 @@ GONE = Wording(
 LATER = Wording(
     r"notify|(e-?mail|alert|text|tell|let) me (know )?(when|if|once)|stock (alert|notification)|wait ?list"
     r"|back (in stock )?soon|coming soon|when (it.s )?(available|back)|benachrichtig|bald wieder|(me )?préven(ir|ez)"
-    r"|m.alerter|alertez|bientôt|av[ií]s[ae]-?me|avisadme|volverá|próximamente|avvisami|presto disponibile|op de hoogte"
+    r"|m.(alerter|avertir)|(alert|avertiss)ez|bientôt|av[ií]s[ae]-?me|avisadme|volverá|próximamente|avvisami"
+    r"|presto disponibile|op de hoogte"
     r"|binnenkort|bevaka|meddela mig|giv mig besked|ilmoita minulle|powiadom|hlídat|értesít|haber ver|сообщить о"
-    r"|уведомить|повідомити|入荷(お知らせ|通知|待ち)|再入荷|到[货貨]通知|[货貨]到通知|有[货貨][时時]通知|재입고|أعلمني"
+    r"|уведомить|повідомити|入荷(お知らせ|通知|を?お?待ち)|再入荷|到[货貨]通知|[货貨]到通知|有[货貨][时時]通知|재입고|أعلمني"
 )
 AHEAD = Wording(
     r"pre-? ?order|back-? ?order|pre-? ?sale|made to order|vorbestell|nachbestell|vooruitbestel|voorbestel"
@@ -73,6 +74,10 @@ NOT_MADE = Wording(
     r"|(combinaison|déclinaison) .{0,30}(pas|indisponible)|combinaci[óo]n .{0,30}no "
     r"|combinazione .{0,30}non |combinatie .{0,30}niet"
 )
+_NO_ORDERS_AHEAD = Wording(
+    r"\b(no|not (taking|accepting)) (pre|back)-? ?orders|(pre|back)-? ?orders? (are |is )?(closed|not)"
+    r"|keine vorbestell|vorbestellung\w* .{0,12}nicht|pas de précommande|予約.{0,10}ません|不(接受|支持)预[售订]"
+)
 _BEFORE_RELEASE = Wording(
     r"pre-? ?order|pre-? ?sale|vorbestell|précommand|pre-?venta|pré-?venda|preordin|prenota|förbeställ|forudbestil"
     r"|przedsprzeda|předobjedn|ön sipariş|предзаказ|予約|预售|예약"
@@ -84,9 +89,10 @@ _FEW_LEFT = Wording(
 )
 _IN_STORES = Wording(
     r"only (available )?in (our )?(stores?|shops?)|in.stores? only|nur (in der filiale|im (markt|laden|geschäft))"
-    r"|(uniquement|exclusivement) en (magasin|boutique)|s[óo]lo en tiendas?|solo in negozio"
+    r"|(uniquement|exclusivement|exclusivité) (en )?(magasin|boutique)|s[óo]lo en tiendas?|solo in negozio"
     r"|alleen in (de )?winkel|店頭のみ|店舗限定|not (available|sold|for sale) online|online nicht (be|erh|verf)"
-    r"|(non|pas) (disponible|vendu) en ligne|(no|non) disponib\w+ (online|en línea)|niet online|niedostępny online"
+    r"|(non|pas) (disponible|vendue?) (en ligne|sur (le|notre) site)|(no|non) disponib\w+ (online|en línea)"
+    r"|niet online|niedostępny online"
     r"|(somente|apenas|exclusivo) (nas?|em) lojas?|(endast|bara|kun) i butik|tylko w sklep|pouze na prodejn"
     r"|sadece mağaza|только в магазин|[仅僅]限[门門][店市]|門市限定|매장 전용|في الفروع فقط"
     r"|(オンライン|通販|ネット).{0,12}(購入|注文)(いただ?け|でき)ません|온라인 ?(구매|주문|판매) ?불가"
@@ -106,6 +112,8 @@ def notice_in(line: str) -> str | None:
         return None
     if _OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
         return None
+    if _NO_ORDERS_AHEAD.is_in(line):
+        return "later"
     for kind, words in (
         ("gone", GONE),
         ("sold out", _IN_STORES),

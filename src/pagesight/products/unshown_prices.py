@@ -10,7 +10,8 @@ from pagesight.values.free import FREE
 from pagesight.values.wording import Wording
 
 PRICE_WORD = re.compile(
-    r"price|prijs|preis|pris|prix|precio|pre[cç]o|prezzo|cena|fiyat|hinta|цена|価格|[价價]格|售[价價]|가격|판매가|السعر",
+    r"price|prijs|preis|pris|prix|tarif|precio|pre[cç]o|prezzo|cena|fiyat|hinta|harga|цена|価格|[价價]格|售[价價]|가격"
+    r"|판매가|السعر",
     re.IGNORECASE,
 )
 
@@ -20,7 +21,7 @@ _WITHHELD = Wording(
     r"^(please )?(call|contact|ask) us\W*$|"
     r"on request|upon request|(call|ask|contact us|log ?in|sign in|register) (for|to see|to view)|request a quote"
     r"|(see|view) (the )?price|price (is )?(shown |visible )?in (the |your )?(cart|basket|bag)|\bpoa\b"
-    r"|auf anfrage|preis (im warenkorb|nach anmeldung)|sur (demande|devis)|prix .{0,12}panier|a consultar"
+    r"|auf anfrage|preis (im warenkorb|nach anmeldung)|sur (demande|devis)|prix .{0,35}panier|a consultar"
     r"|consult\w+ (el |o )?pre[cç]|sob consulta|precio en (el|la) (carrito|cesta)|su richiesta|op aanvraag"
     r"|på förfrågan|ring för pris|zapytaj o cen|na dotaz|fiyat sorunuz|по запросу|liên hệ|お問い?合わ?せ|面议|面議"
     r"|가격 ?문의|عند الطلب"
@@ -48,7 +49,10 @@ def has_an_empty_price_box(tree: RenderTree, name: int) -> bool:
 
 
 def _is_a_box(tree: RenderTree, node: int) -> bool:
-    given = tree.attributes[node]
-    names = " ".join([tree.tag[node], *given, *(given.get(name, "") for name in Naming.FACT)])
+    """It is named like one, is bound to a price by a script's template, or holds only words such as "Loading price"."""
+    given, text = tree.attributes[node], Flow.of(tree).text_of(node)
+    values = (value[:200] for name, value in given.items() if name in Naming.FACT or not text)
+    is_a_placeholder = len(text) <= _LONGEST_PLACEHOLDER and text.endswith(("…", "..."))
+    names = " ".join([tree.tag[node], *given, *values, text * is_a_placeholder])
     is_named = PRICE_WORD.search(names) or given.get("aria-busy") == "true"
-    return bool(is_named) and tree.tag[node] not in ("meta", "script", "link", "input", "style")
+    return bool(is_named) and tree.tag[node] not in ("meta", "script", "link", "input", "style", "img", "a")

@@ -28,6 +28,7 @@ Label = Mapping[str, Any]  # a page's `items`, each with its `xpath`, `urls`, `n
 
 _SETTINGS = RANKER | {"num_iterations": 120, "num_leaves": 12, "min_sum_hessian_in_leaf": 0.3, "feature_fraction": 0.2}
 _OF_NEXT_PAGES = Lesson(_SETTINGS, second_opinions=[_SETTINGS | RANDOM_SPLITS | {"num_iterations": 250}])
+_OF_CARDS = _OF_NEXT_PAGES._replace(are_rivals=False)
 _CARDS_OF_A_PAGE = 8  # however long a list is, it counts as this many cards
 
 
@@ -38,7 +39,7 @@ def learn_listings(trainer: Trainer, labels: Sequence[Label]) -> dict[str, float
     def lesson_for(key: Key) -> Lesson:
         if key[1] == NEXT_PAGE:
             return _OF_NEXT_PAGES
-        return Lesson(_SETTINGS, are_rivals=key[1] not in (CARDS, CARDS_AGAIN))
+        return _OF_CARDS if key[1] in (CARDS, CARDS_AGAIN) else Lesson(_SETTINGS)
 
     graded = run("Finding cards", _graded, examples, labels)
     first = trainer.learn_rankers("Ranking cards and their contents", dict(enumerate(graded)), lesson_for).values()
@@ -48,9 +49,13 @@ def learn_listings(trainer: Trainer, labels: Sequence[Label]) -> dict[str, float
 
     shares = {CARDS: found} | {name: list[float]() for name in (*CONTENTS, NEXT_PAGE)}
     for example, page, rankings in zip(examples, graded, first, strict=True):
-        for name in (name for name in rankings if name != CARDS and not example.is_made_up):
+        for name in (name for name in rankings if name != CARDS and _is_scored(example)):
             shares[name].append(_share_right(name, rankings[name], page[Step.LISTING, name].right))
     return {name: round(float(np.nanmean(of_pages)), 3) for name, of_pages in shares.items()}
+
+
+def _is_scored(example: Example) -> bool:
+    return not (example.is_made_up or example.is_copy)
 
 
 def _graded(example: Example, label: Label) -> dict[Key, Graded]:
@@ -122,7 +127,7 @@ def _address(address: str) -> str:
 
 def _share_found(example: Example, label: Label, ranking: Ranking) -> float:
     """F1 of the cards, where one is right if it links to a labelled item."""
-    if not label["items"] or example.is_made_up:
+    if not (label["items"] and _is_scored(example)):
         return np.nan
     tree = example.tree()
     cards, wanted = Cards(tree), {_address(item["urls"][0]) for item in label["items"]}

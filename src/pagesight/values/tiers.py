@@ -29,15 +29,17 @@ def tiers(tree: RenderTree) -> Tiers:
     before = [
         text[max(stop, one.span[0] - _LONGEST_STEP) : one.span[0]] for stop, one in zip(stops, marked, strict=False)
     ]
-    for run in (*_beside_their_quantities(marked, before), *_below_their_quantities(marked, before)):
+    after = [text[one.span[1] : one.span[1] + _LONGEST_STEP].lstrip().partition("\n")[0] for one in marked]
+    beside = max((list(_beside_their_quantities(marked, texts)) for texts in (after, before)), key=_size)
+    for run in (*beside, *_below_their_quantities(marked, before)):
         found.first.add(max(run))
         found.later.update(run - {max(run)})
     return found
 
 
-def _beside_their_quantities(marked: Sequence[Amount], before: Sequence[str]) -> Iterator[set[Decimal]]:
+def _beside_their_quantities(marked: Sequence[Amount], beside: Sequence[str]) -> Iterator[set[Decimal]]:
     """In either order. Sizes differ from them in that the larger one costs more."""
-    quantities = [next(reversed(_quantities_in(text)), 0) for text in before]
+    quantities = [next(reversed(_quantities_in(text)), 0) for text in beside]
 
     def is_a_step(place: int) -> bool:
         (one, other), (count, other_count) = marked[place : place + 2], quantities[place : place + 2]
@@ -59,6 +61,11 @@ def _below_their_quantities(marked: Sequence[Amount], before: Sequence[str]) -> 
         are_falling = all(one.value > other.value and _are_close(one, other) for one, other in pairwise(run))
         if is_a_row and are_falling and quantities == sorted(quantities):
             yield {amount.value for amount in run}
+
+
+def _size(runs: Sequence[set[Decimal]]) -> int:
+    """Where quantities follow their amounts, those before them are the earlier tiers', and so one tier is missed."""
+    return sum(map(len, runs))
 
 
 def _quantities_in(text: str) -> list[int]:

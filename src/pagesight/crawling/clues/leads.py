@@ -1,7 +1,7 @@
 """The links of a page that are worth following, each with its kind."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -75,10 +75,10 @@ def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[
     in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data
     is_refining = _is_near_a_name(tree, _REFINING) if is_listing else None
     in_switch = (tree.sum_down(is_named(tree, _SWITCHING) & (Flow.of(tree).lengths <= _LONGEST_SWITCH)) > 0).data
-    links, here, is_priced = link_addresses(tree), tree.url or "", _in_priced_cards(tree) if is_listing else None
+    links, here, is_priced = link_addresses(tree), tree.url or "", _in_priced_cards(tree)
     translated = {url for language, url in translations(tree).items() if language[:2] != tree.language[:2].lower()}
     labels = {node: label(tree, node) for node, url in links.items() if addresses.is_web_page(url)}
-    unwanted = {links[node] for node in labels if _acts(tree, node, labels[node]) or _is_the_cart(tree, node, cart)}
+    unwanted = _acting_addresses(tree, labels) | {links[node] for node in labels if _is_the_cart(tree, node, cart)}
     for node, said in labels.items():
         if (url := links[node]) in unwanted:
             continue
@@ -91,8 +91,18 @@ def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[
         else:
             kind = Kind.CATEGORY if by_path or (in_menu[node] and not in_footer[node]) else Kind.OTHER
         is_a_switch = bool(in_switch[node]) or url in translated or _names_a_currency(said)
-        has_a_price = kind == Kind.CARD and is_priced is not None and bool(is_priced[node])
+        has_a_price = kind == Kind.CARD and bool(is_priced[node])
         yield Lead(url, kind, bool(in_menu[node] or in_footer[node]), _letters(said), is_a_switch, has_a_price)
+
+
+def _acting_addresses(tree: RenderTree, labels: Mapping[int, str]) -> set[str]:
+    """A card's picture may have a heart on it. Its address is still the product's if the name links there too."""
+    links, acting = link_addresses(tree), {node for node, said in labels.items() if _acts(tree, node, said)}
+    in_cards = [node for node in labels if in_linked_cards(tree)[node]] if acting else []
+    pictures = tree.sum_up(has_tag(tree, "img"))
+    pictured = {links[node] for node in in_cards if pictures[node]}
+    named = {links[node] for node in in_cards if node not in acting and not pictures[node] and _letters(labels[node])}
+    return {links[node] for node in acting} - (pictured & named)
 
 
 def _in_priced_cards(tree: RenderTree) -> NDArray[np.bool_]:

@@ -11,6 +11,7 @@ from pagesight.fields.facts import merge
 from pagesight.fields.mentions import Mention
 from pagesight.fields.product.declaration import ProductField
 from pagesight.page import SEAM, Flow, RenderTree, has_tag
+from pagesight.page.cards import in_linked_cards
 from pagesight.page.markup import Markup, site_of
 from pagesight.products.declared import declared
 from pagesight.products.subject import Subject
@@ -44,7 +45,9 @@ _PLACEHOLDERS = {
 _LOGO = re.compile(
     r"(?i)^logo(?:tipo)?(?: (?:de|di|van|von))?[- :]+|[- ](?:store|logo)$| ?(?:ロゴ|로고)$|^(?:логотип|شعار) "
 )
+_OF_A_LOGO = ("alt", "title", "aria-label")
 _LONGEST, _MOST_WORDS, _MOST = 48, 5, 60
+_BESIDE = 200  # characters from the name
 
 
 def _names(subject: Subject) -> list[tuple[str, Mention]]:
@@ -57,7 +60,7 @@ def _candidates(subject: Subject) -> list[Candidate]:
     options = merge(tree, _names(subject), subject.anchors)[:_MOST]
     name, title, host, text = plain(subject.name), plain(tree.title), plain(site_of(tree)), mentions.lower_text(tree)
     shops = {plain(mention.text) for mention in _shop_names(tree)} - {""}
-    brands = [plain(option.value) for option in options]
+    brands, logos = [plain(option.value) for option in options], {plain(_cleaned(one.text)) for one in _logos(subject)}
     for option, brand in zip(options, brands, strict=True):
         option.features |= {
             "length": len(option.value),
@@ -67,6 +70,8 @@ def _candidates(subject: Subject) -> list[Candidate]:
             "starts with a capital": option.value[0].isupper(),
             "starts the name": name.startswith(brand),
             "share of the name": len(brand) / len(name) if brand in name else 0,
+            "has a logo": brand in logos,
+            "has a logo, and is in the name": brand in logos and brand in name,
             "in the title": brand in title,
             "in the host": brand in host,
             "is the shop": brand in shops,
@@ -86,6 +91,7 @@ def _mentions(subject: Subject) -> Iterator[Mention]:
     yield from _shop_names(tree)
     yield from (_or_its_logo(tree, one) for one in list(mentions.after_captions(tree, _CAPTION))[:12])
     yield from _beside_the_name(subject)
+    yield from _logos(subject)
     yield from mentions.in_json(tree, _KEY, subject.name)
     yield from mentions.in_attributes(tree, _KEY)
     yield from mentions.in_forms(tree, _KEY)
@@ -132,16 +138,29 @@ def _beside_the_name(subject: Subject) -> Iterator[Mention]:
             yield Mention("label", tree.attributes[node].get("class", ""), flow.read(span), node)
     distances = flow.spans[:, 0] - flow.start[name]
     for link in np.flatnonzero(has_tag(tree, "a") & (distances > -150) & (distances < 1500)).tolist():
-        leads_to_a_brand = _BRAND_PAGE.is_in(tree.attributes[link].get("href", "")[:200])
+        address = tree.attributes[link].get("href", "")[:200]
+        leads_to_a_brand = _BRAND_PAGE.is_in(address)
         if leads_to_a_brand or distances[link] < 250:
             features = {"is a link": True, "leads to a brand": leads_to_a_brand, "is a logo": not flow.text_of(link)}
             text = flow.text_of(link) or _logo_text(tree, link)
+            features["leads to this brand"] = leads_to_a_brand and bool(plain(text)) and plain(text) in plain(address)
             yield Mention("label", tree.attributes[link].get("class", ""), text, link, features)
+
+
+def _logos(subject: Subject) -> Iterator[Mention]:
+    """The pictures near the name that say something else than it does, and are on no other product's card."""
+    if (name := subject.anchors.get("name")) is None:
+        return
+    tree, starts = subject.tree, Flow.whole(subject.tree).spans[:, 0]
+    is_near = has_tag(tree, "img", "svg") & (np.abs(starts - starts[name]) < _BESIDE) & ~in_linked_cards(tree)
+    for picture in np.flatnonzero(is_near)[:_MOST].tolist():
+        if (text := _logo_text(tree, picture)) and plain(subject.name) not in plain(text):
+            yield Mention("label", tree.attributes[picture].get("class", ""), text, picture, {"is a logo": True})
 
 
 def _logo_text(tree: RenderTree, element: int) -> str:
     inside = (tree.attributes[node] for node in range(element, min(element + 6, tree.end[element])))
-    return next((text for attributes in inside for key in ("alt", "title") if (text := attributes.get(key))), "")
+    return next((text for attributes in inside for key in _OF_A_LOGO if (text := attributes.get(key))), "")
 
 
 def _cleaned(text: str) -> str:
