@@ -72,21 +72,19 @@ def prior_of_layouts(tree: RenderTree, prediction: Prediction, guide: Guide, ali
     return -_LAYOUT_PRIOR * (1 if has_an_offer else 2)
 
 
-def unless_it_apologises(tree: RenderTree, prediction: Prediction) -> Prediction:
-    """A page with nothing but a heading, whose text says that it is missing, is "not found"."""
-    may_be_a_product = (prediction.probability or 0) >= EVEN and PageType.NOT_FOUND in prediction.other_types
-    if not may_be_a_product or _has_any(prediction, "price", "add_to_cart", "image") or not is_short(tree):
-        return prediction
-    if not says_it_is_missing(f"{tree.title} {Flow.of(tree).text}"):
-        return prediction
-    return replace(prediction, probability=1 - _PLAINLY, other_types={PageType.NOT_FOUND: _PLAINLY})
+def with_its_word_on_being_missing(tree: RenderTree, prediction: Prediction) -> Prediction:
+    """A page is "not found" only if it says so: a passing error looks the same, and would end a product's history.
 
-
-def missing_only_if_it_says_so(tree: RenderTree, prediction: Prediction) -> Prediction:
-    """A passing error looks just like "not found", which would end a product in the history."""
-    if prediction.other_types.get(PageType.NOT_FOUND, 0) < EVEN:
+    One that says so, and has nothing but a heading, is no product.
+    """
+    chance = prediction.other_types.get(PageType.NOT_FOUND)
+    is_bare = (prediction.probability or 0) >= EVEN and not _has_any(prediction, "price", "add_to_cart", "image")
+    if chance is None or not (is_bare or chance >= EVEN):
         return prediction
-    if says_not_found(f"{tree.title} {Flow.of(tree).text}") or apologies(tree):
+    text = f"{tree.title} {Flow.of(tree).text}"
+    if is_bare and is_short(tree) and says_it_is_missing(text):
+        return replace(prediction, probability=1 - _PLAINLY, other_types={PageType.NOT_FOUND: _PLAINLY})
+    if chance < EVEN or says_not_found(text) or apologies(tree):
         return prediction
     return replace(prediction, other_types={**prediction.other_types, PageType.NOT_FOUND: 0})
 

@@ -33,11 +33,10 @@ from pagesight.products.identity import digest
 from pagesight.reading.answers import chosen_candidates
 from pagesight.reading.loader import Loaded, rendered
 from pagesight.reading.priors import (
-    missing_only_if_it_says_so,
     prior_of,
     prior_of_a_notice,
     prior_of_layouts,
-    unless_it_apologises,
+    with_its_word_on_being_missing,
     with_prior,
 )
 from pagesight.reading.records import RecordMaker
@@ -168,8 +167,7 @@ class Reader:
 
     def _models_choices(self, name: str, tree: RenderTree, wanted: Wanted, alike: Sequence[Rules] = ()) -> Choices:
         corrections, prior = self._corrections(tree, wanted), wanted.prior
-        prediction = unless_it_apologises(tree, self.model.predict(tree, self._unwanted(wanted)))
-        prediction = missing_only_if_it_says_so(tree, prediction)
+        prediction = with_its_word_on_being_missing(tree, self.model.predict(tree, self._unwanted(wanted)))
         prior += prior_of_a_notice(tree, prediction)
         if guide := wanted.guide:
             prior += prior_of_layouts(tree, prediction, guide, alike)

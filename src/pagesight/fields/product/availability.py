@@ -38,11 +38,13 @@ STATES = {
     "later": OUT_OF_STOCK,
 }
 
+Notice = tuple[str, int, dict[str, float]]  # its kind, its element, and how it stands
+
 
 def _candidates(subject: Subject) -> list[Candidate]:
     """Both states share their features, and each has words of its own."""
     tree, button = subject.tree, subject.readings.get("add_to_cart")
-    shown, marked = list(shown_notices(subject)), declared_states(tree, subject.price)
+    shown, marked = shown_notices(subject), declared_states(tree, subject.price)
     features = _of_button(subject) | _of_data(subject, marked)
     for kind, _, measures in shown:
         features[f"{kind} notices"] = features.get(f"{kind} notices", 0) + 1
@@ -169,8 +171,16 @@ def _of_data(subject: Subject, marked: set[str]) -> dict[str, float]:
     return features
 
 
-def shown_notices(subject: Subject) -> Iterator[tuple[str, int, dict[str, float]]]:
-    """Each notice near the product: its kind, its element, and how it stands."""
+def shown_notices(subject: Subject) -> list[Notice]:
+    """Those near the product."""
+    return subject.remembered(_listed_notices)
+
+
+def _listed_notices(subject: Subject) -> list[Notice]:
+    return list(_notices_near(subject))
+
+
+def _notices_near(subject: Subject) -> Iterator[Notice]:
     tree, flow = subject.tree, Flow.of(subject.tree)
     spans = [subject.readings[role].span for role in ("name", "price", "add_to_cart") if role in subject.readings]
     if not spans:

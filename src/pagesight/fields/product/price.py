@@ -16,6 +16,7 @@ from pagesight.products.unshown_prices import PRICE_WORD, has_an_empty_price_box
 from pagesight.ranking.candidates import Candidate
 from pagesight.ranking.ranker import Ranking
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
+from pagesight.values.amounts import amounts_in
 from pagesight.values.controls import is_chosen, radio_labels
 from pagesight.values.qualifiers import caption_verdict
 
@@ -51,8 +52,14 @@ def with_chosen_first(tree: RenderTree, prices: Sequence[Candidate]) -> Sequence
 
 
 def likeliest_with_a_caption(tree: RenderTree, prices: Sequence[Candidate], name: int) -> Sequence[Candidate]:
-    """Of prices that are all doubtful, the best one near the name, if its caption says that it is the price."""
+    """Of prices that are all doubtful, the best one near the name, if its caption says that it is the price.
+
+    One that ends the name's line needs no caption.
+    """
     flow, in_cards = Flow.of(tree), in_linked_cards(tree)
+    ending = [one for one in prices if one.span and flow.start[name] < one.span[0] and one.span[1] == flow.stop[name]]
+    if ending and any(amount.mark for amount in amounts_in(tree, flow.span(name))[-1:]):
+        return () if says_it_has_no_price(tree, name) else ending
     best = next((price for price in prices if in_cards[price.node or 0] <= in_cards[name]), None)
     if not (best and best.span and best.score >= _DOUBTFUL and 0 <= best.span[0] - flow.start[name] <= _NEAR):
         return ()
