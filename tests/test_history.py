@@ -98,7 +98,7 @@ def test_a_redirect_to_a_home_page_that_features_a_product_is_no_new_product(sma
 def test_a_loss_of_most_products_counts_once_the_next_run_confirms_it_page_by_page(small_shop, history):
     watch(history, "crawl", small_shop.url)
     small_shop.overrides = {small_shop.path_of(product): (404, {}, "") for product in small_shop.products[:8]}
-    assert "has changed: 8 of 10" in watch(history, "crawl", small_shop.url)
+    assert "has changed: 8 of 10" in watch(history, "crawl", small_shop.url, status=1)
     assert news(history) == []
 
     del small_shop.overrides[small_shop.path_of(small_shop.products[7])]

@@ -43,6 +43,7 @@ class Recording:
         self._path, self._alerting, self._is_of_the_past = path, alerting or Alerting(), is_of_the_past
         self.warnings: list[str] = []
         self._currency_changes: list[tuple[str, str]] = []
+        self._losses: dict[str, str] = {}  # by shop, the words for one that is too large to believe at once
         self._outdated = 0  # sightings from before what the history has
         with ExitStack() as stack, naming_faults(path):
             stack.enter_context(locked(path))
@@ -53,8 +54,9 @@ class Recording:
             self._resources = stack.pop_all()
 
     @property
-    def has_unsent_alerts(self) -> bool:
-        return bool(self._outbox.unsent)
+    def is_settled(self) -> bool:
+        """Whether no loss waits for the next run, and no alert for its address."""
+        return not (self._losses or self._outbox.unsent)
 
     def add(self, result: Result, *, found_from: str | None = None, at: str | None = None) -> None:
         """`at` is the time for a result that has none."""
@@ -166,15 +168,15 @@ class Recording:
         gathering.identify()
         shops = shops or health.runs_of_listed_pages(gathering, ledger)
         with database:
-            losses = withhold_mass_losses(gathering, ledger)
-            for shop, message in losses.items():
+            self._losses = withhold_mass_losses(gathering, ledger)
+            for shop, message in self._losses.items():
                 self._warn(shop, message)
             self._currency_changes = list(changes_of_currency(gathering, ledger))
             self._suspect_restocks()
         second_readings = SecondReadings(database, gathering, self._differences, self._sighting_of, read_again)
         second_readings.check_corrections()
         second_readings.check_doubts()
-        return [health.with_warnings(database, shop, losses) for shop in shops]
+        return [health.with_warnings(database, shop, self._losses) for shop in shops]
 
     def _suspect_restocks(self) -> None:
         """A card that has lost its "sold out" may be in stock again. That is a doubt, which its page will settle."""

@@ -104,7 +104,7 @@ def crawl(
         shared.messages.print(*map(shared.inert, products.summaries), sep="\n")
         if summary_file:
             _write_summaries(summary_file, products.summaries)
-        are_alerts_sent = not recording or _finish(watch, recording, engine, scheduler, scope)
+        is_settled = not recording or _finish(watch, recording, engine, scheduler, scope)
     if not all(summary.is_complete for summary in products.summaries):
         if destination.is_file and any(summary.errors or not summary.has_ended for summary in products.summaries):
             further = " with a higher --max-pages" * bool(max_pages)
@@ -112,7 +112,7 @@ def crawl(
                 f"--resume{further} goes on from here, and --retry-failed also tries failed pages again."
             )
         raise typer.Exit(shared.SOME_FAILED)
-    if not are_alerts_sent:
+    if not is_settled:
         raise typer.Exit(shared.SOME_FAILED)
 
 

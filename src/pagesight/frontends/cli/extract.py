@@ -90,12 +90,12 @@ def extract(
                 file.write(*(found.to_dict() for found in written))
         file.finish()
         read_again = partial(engine.read_again, named=named, guide=tutors.second_opinion if tutors else None)
-        are_alerts_sent = not recording or watch.finish(recording, read_again)
+        is_settled = not recording or watch.finish(recording, read_again)
     if pages > 1 or destination.resume or summary.has_failures:
         shared.messages.print(*map(shared.inert, summary.lines()), sep="\n")
     if pages > 1 and tutors and tutors.counts:
         shared.messages.print(told(tutors.counts).capitalize())
-    if summary.has_failures or not are_alerts_sent:
+    if summary.has_failures or not is_settled:
         raise typer.Exit(shared.SOME_FAILED)
 
 

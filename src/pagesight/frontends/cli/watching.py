@@ -71,12 +71,12 @@ class Watch:
         return stack.enter_context(closing(recording))
 
     def finish(self, recording: "Recording", read_again: "Read", summaries: Iterable["ShopSummary"] = ()) -> bool:
-        """Gives whether each address has taken its alerts."""
+        """Gives whether nothing waits for the next run."""
         from pagesight.history.health import ShopRun
 
         counts = recording.finish(read_again, [ShopRun(one.start, one.products, one.gaps) for one in summaries])
         tell_changes(self.history, counts, recording.warnings)
-        return not recording.has_unsent_alerts
+        return recording.is_settled
 
 
 def tell_changes(name: Path, counts: Counter[str], warnings: Iterable[str]) -> None:
