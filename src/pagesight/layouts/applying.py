@@ -47,7 +47,7 @@ class LayoutChoices(Choices):
     are_recalled = True
 
     def __init__(self, tree: RenderTree, rules: Rules, card: ModelCard, corrections: PageCorrections, guide: Guide):
-        self._rules, self._card = rules, card
+        self._rules, self._card, self._only_leads_on = rules, card, not guide.needs_items
         is_product, candidates = rules.page_type == PageType.PRODUCT, {name: list[Candidate]() for name in card.fields}
         other_types = {} if is_product else {rules.page_type.value: 1.0}
         super().__init__(tree, Prediction(candidates, rules.probability, other_types=other_types), corrections, guide)
@@ -69,13 +69,13 @@ class LayoutChoices(Choices):
         return super()._choose(name, rank)
 
     def listing(self, rank: Callable[[RenderTree], ListingChoices]) -> ListingChoices:
-        return recall_listing(self.tree, self._rules)
+        return recall_listing(self.tree, self._rules, only_leads_on=self._only_leads_on)
 
     def currency(self, mark: str, rank: Callable[[], Candidate | None]) -> Candidate | None:
         return recall_currency(mark, self._rules)
 
     def check(self, result: Result, card: Card | None) -> None:
-        """A witness may disagree only where it nearly always does."""
+        """A witness may disagree only where the model has often overruled it."""
         if result.error or result.page_type != self._rules.page_type:
             raise Misfit("another kind of page")
         for witness, agrees in testimony(self.tree, card, result.fields) if self.subject else ():

@@ -4,16 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagesight.layouts.checks.evidence import Evidence
+from pagesight.layouts.checks.witnesses import WITNESSES
 from pagesight.layouts.lesson import Lesson, Scripts
 from pagesight.layouts.questions.cards import CARDS
 from pagesight.layouts.rules import Rules
-from pagesight.layouts.votes import Tally, Verdict, Vote, count, verdict_of
+from pagesight.layouts.votes import NO, Tally, Verdict, Vote, count, verdict_of
 from pagesight.record.keys import PageType
 
 FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
 BROWSER_CHECKS = 3  # of those, where they have scripts
 
 _PAGES_FOR_BUTTONS = 12
+_OFTEN = 8  # pages on which the model has overruled a card or the markup, after which that no longer surprises
 
 _STRICT_SHARE = 0.85  # of the votes. Where the model wavers more, it decides for each page
 _DESCRIPTION_SHARE = 0.75  # the model often drops a line of it, which is no reason to ask again
@@ -161,6 +163,8 @@ class Layout:
         self.examples = {name: list(example) for name, example in lesson.examples.items()} | self.examples
 
     def _verdict(self, name: str, tally: Tally) -> Verdict | None:
+        if name == WITNESSES and tally.get(NO, [0])[0] >= _OFTEN:
+            return Verdict(NO, 0, False)
         if name in _BY_MAJORITY or (name == "name" and self.page_type == PageType.LISTING):
             return verdict_of(tally, 0.5)
         return verdict_of(tally, _DESCRIPTION_SHARE if name == "description" else _STRICT_SHARE)

@@ -24,6 +24,7 @@ CARDS = "items"
 
 _KINDS = {"url": FieldType.LINK, "name": FieldType.TEXT}
 _CARD_WEIGHT = 0.5
+_WITHOUT_PRICES = 0.25  # of the cards of a listing that only leads on, whose products' pages will tell
 
 
 def listing_votes(tree: RenderTree, chosen: ListingChoices, places: Mapping[str, Iterable[int]]) -> Iterator[Vote]:
@@ -47,7 +48,7 @@ def listing_votes(tree: RenderTree, chosen: ListingChoices, places: Mapping[str,
             yield Vote(NEXT_PAGE, question, NO)
 
 
-def recall_listing(tree: RenderTree, rules: Rules) -> ListingChoices:
+def recall_listing(tree: RenderTree, rules: Rules, *, only_leads_on: bool) -> ListingChoices:
     cards: dict[int, float] = {}
     for card in _possible_cards(tree, rules.places.get(CARDS, ())):
         if not (verdict := rules.verdict(CARDS, f"{Paths.of(tree)[card]:x}")):
@@ -60,8 +61,7 @@ def recall_listing(tree: RenderTree, rules: Rules) -> ListingChoices:
     for name in _KINDS:
         in_cards = _in_cards(tree, name, list(cards), rules.places.get(name, ()))
         contents[name] = dict(enumerate(_recall_content(tree, name, options, rules) for options in in_cards))
-    prices = enumerate(_recall_price(tree, card, rules) for card in cards)
-    contents["price"] = {place: price for place, price in prices if price}
+    contents["price"] = _recall_prices(tree, list(cards), rules, _WITHOUT_PRICES * only_leads_on)
     return ListingChoices(cards, contents, _recall_next_page(tree, list(cards), rules))
 
 
@@ -116,12 +116,17 @@ def _recall_content(tree: RenderTree, name: str, options: Mapping[int, str], rul
     return Candidate(_value(tree, name, node), node, Flow.of(tree).span(node), score=scores[node])
 
 
-def _recall_price(tree: RenderTree, card: int, rules: Rules) -> Candidate | None:
-    arrangement = arrangement_in(tree, card, with_cards=True)
-    if not (verdict := rules.verdict("price", arrangement.question)):
+def _recall_prices(tree: RenderTree, cards: list[int], rules: Rules, leeway: float) -> dict[int, Candidate]:
+    """By the card's place. `leeway` is the share of cards whose amounts may be arranged in a new way."""
+    arrangements = [arrangement_in(tree, card, with_cards=True) for card in cards]
+    verdicts = [rules.verdict("price", arrangement.question) for arrangement in arrangements]
+    if verdicts.count(None) > leeway * len(cards):
         raise Misfit("another arrangement of prices")
-    amount = arrangement.amount(verdict)
-    return amount and Candidate(amount.value, amount.node, amount.span, score=verdict.score)
+    return {
+        place: Candidate(amount.value, amount.node, amount.span, score=verdict.score)
+        for place, (arrangement, verdict) in enumerate(zip(arrangements, verdicts, strict=True))
+        if verdict and (amount := arrangement.amount(verdict))
+    }
 
 
 def _controls(tree: RenderTree, cards: list[int]) -> dict[int, str]:
