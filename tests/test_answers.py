@@ -28,6 +28,7 @@ MENU = "<a href=/kitchen>Kitchen</a> " * 9
         "<form><div class=g-recaptcha></div><button>Weiter</button></form>",
         MENU + "<h1>Are you a robot?</h1>",
         MENU + "<h2>Einen Moment</h2><p>Bitte die Schaltfläche gedrückt halten.</p>",
+        "<p>Solo un momento</p><p>Mantén pulsado el botón para seguir.</p>",
         "<h1>Zugriff verweigert</h1><p>Vorgang 18.4f2</p>",
         "<meta charset=utf-8><h1>アクセスが制限されています</h1>",
         "<h1>Before we continue</h1><p>Press &amp; Hold to confirm you are a human.</p>",

@@ -79,6 +79,7 @@ def test_one_check_digit_fits(body):
         ("now .750 KWD, or call .25", "0.750 KWD; 25"),
         ("€ 74 <sup>95</sup>", "74.95 €"),
         ("5,- € -.50 €", "5 €; 0.50 €"),
+        ("Router EP-R8, R5AC: R120", "8; 5; 120 R"),
         ("try 5 km on 25.12.2026", "5"),
     ],
 )
@@ -94,6 +95,7 @@ def test_amounts(render, html, expected):
         ("<p>1 – 9: $5.00<p>10 – 49: $4.50<p>50+: $4.00", {5}, {4.5, 4}),
         ("<p>ab 50 Stück 4,00 €<p>ab 1 Stück 5,00 €", {5}, {4}),
         ("<table><tr><td>1<td>10<td>50<tr><td>$5.00<td>$4.50<td>$4.00</table>", {5}, {4.5, 4}),
+        ("<p>$4.00 for 50+<p>$4.50 for 10–49<p>$5.00 for 1–9<p>1 pack: $6.00", {5}, {4.5, 4}),
         ("<p>500 g $4.00<p>1 kg $7.00", set(), set()),
         ("<p>Size 3 $4.00<p>Size 4 $4.50<p>Size 5 $5.00", set(), set()),
         ("<p>Was $5.00<p>20% off: $4.00", set(), set()),

@@ -11,11 +11,12 @@ from pagesight.crawling.shop import Shop
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.products.identity import card_identities, digest, likeness_across_editions
-from pagesight.record.keys import PageType
+from pagesight.record.keys import Item, PageType
 from pagesight.record.result import Result, item_result
 from pagesight.values.addresses import site_name
 
 _SURE = 0.9  # the chance that a page without a price shows a product
+_CREDIBLE = 0.3  # the chance that a card is an item
 
 
 class _Product(NamedTuple):
@@ -95,7 +96,7 @@ class Catalogue:
             signs = [*visit.identities, *as_a_card, *map(self._sign_of, filter(None, [original]))]
             products = [_Product(result, signs, visit.likeness, edition)]
         elif self._scope.listings_only and self._shop.product_shapes is None:
-            cards = (item_result(result, item) for item in result.items)
+            cards = (item_result(result, item) for item in credible(result.items))
             products = [
                 _Product(
                     card,
@@ -113,6 +114,11 @@ class Catalogue:
 
     def _sign_of(self, url: str) -> bytes:
         return digest(self._follower.key(url))
+
+
+def credible(items: Iterable[Item]) -> list[Item]:
+    """The others are opened too, but only their pages can tell whether they are products."""
+    return [item for item in items if item.probability >= _CREDIBLE]
 
 
 def _address(product: Result) -> str:

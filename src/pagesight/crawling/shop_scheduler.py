@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
-from pagesight.crawling.catalogue import Catalogue
+from pagesight.crawling.catalogue import Catalogue, credible
 from pagesight.crawling.clues.leads import names_a_category
 from pagesight.crawling.feed_run import FeedRun, FeedUse
 from pagesight.crawling.feed_store import FeedStore
@@ -240,9 +241,9 @@ class ShopScheduler:
         for variant_page in visit.variant_pages:
             follower.pass_over(variant_page)
         if self._scope.listings_only:
-            self._listed[task.key] |= self._items_by_key(result).keys()
+            self._listed[task.key] |= self._by_key(result.items).keys()
         else:
-            for key, item in self._items_by_key(result).items():
+            for key, item in self._by_key(credible(result.items)).items():
                 self._frontier.keep_card(key, Card.of(item))
         follower.note_page(task, visit, has_new_products=self._catalogue.foresee(task, visit))
 
@@ -252,7 +253,7 @@ class ShopScheduler:
         self.shop.pages += 1
         self._held.discard(task.key)
         self._catalogue.forget(task)
-        for key in self._listed.pop(task.key, set()) - self._items_by_key(result).keys():
+        for key in self._listed.pop(task.key, set()) - self._by_key(credible(result.items)).keys():
             self._frontier.reopen_item(key)
         if result.error:
             self._frontier.mark(task.key, _state_after_an_error(task, result), result.error.code)
@@ -294,8 +295,8 @@ class ShopScheduler:
             return result.error.code == ErrorCode.BLOCKED
         return self._follower.key(result.url or task.url) == self.shop.home != self._follower.key(task.url)
 
-    def _items_by_key(self, listing: Result) -> dict[str, Item]:
-        return {self._follower.key(str(link.value)): item for item in listing.items if (link := item.fields["url"])}
+    def _by_key(self, items: Iterable[Item]) -> dict[str, Item]:
+        return {self._follower.key(str(link.value)): item for item in items if (link := item.fields["url"])}
 
 
 def _state_after_an_error(task: Task, result: Result) -> State:

@@ -184,7 +184,7 @@ def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -
 def _extent(page: Rendered, result: Result) -> Extent | None:
     tree, onward = page.tree, result.next_page
     items = {str(link.value) for item in result.items if (link := item.fields["url"])}
-    may_be_a_list = result.page_type == PageType.OTHER and not is_home(tree.url or "")
+    may_be_a_list = result.page_type in (PageType.OTHER, PageType.LISTING) and not items and not is_home(tree.url or "")
     cards = priced_cards(tree) if may_be_a_list else ()
     if not (items or cards):
         return None

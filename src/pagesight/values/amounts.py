@@ -208,7 +208,8 @@ class _Scanner:
         window = self._before(number.start)
         if (found := _mark_before(window)) and (shift := number.start - len(window)) + found[0] >= taken:
             span = (shift + found[0], shift + found[1])
-            options.append((self._distance(span, self.text[span[1] : number.start]), span))
+            if not self._is_in_a_code(span, number):
+                options.append((self._distance(span, self.text[span[1] : number.start]), span))
         if found := _mark_after(self._after(number.stop)):
             span = (number.stop + found[0], number.stop + found[1])
             distance = self._distance(span, self.text[number.stop : span[0]])
@@ -222,6 +223,13 @@ class _Scanner:
                 options.append((distance, span))
         distance, nearest = min(options, default=(0, None))
         return nearest if distance < 4 else None
+
+    def _is_in_a_code(self, mark: Span, number: _Number) -> bool:
+        """The "R" of "EP-R8" or "R5AC" is no rand."""
+        if mark != (number.start - 1, number.start) or not self.text[mark[0]].isalpha():
+            return False
+        before, after = self.text[max(0, mark[0] - 2) : mark[0]], self.text[number.stop : number.stop + 2]
+        return bool(re.fullmatch(r"[A-Z0-9]-", before) or re.match(r"-?[A-Z]", after))
 
     def _distance(self, mark: Span, gap: str) -> int:
         """From touching to too far. On another line, only a mark with an element of its own counts."""

@@ -17,6 +17,7 @@ from pagesight.products.declared import declared
 from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.values import plain
+from pagesight.values.addresses import is_home
 from pagesight.values.wording import Wording
 
 _CAPTION = re.compile(
@@ -90,7 +91,7 @@ def _mentions(subject: Subject) -> Iterator[Mention]:
     yield from _in_the_name(subject)
     yield from _shop_names(tree)
     yield from (_or_its_logo(tree, one) for one in list(mentions.after_captions(tree, _CAPTION))[:12])
-    yield from _beside_the_name(subject)
+    yield from (one for one in _beside_the_name(subject) if not _leads_home(tree, one.node or 0))
     yield from _logos(subject)
     yield from mentions.in_json(tree, _KEY, subject.name)
     yield from mentions.in_attributes(tree, _KEY)
@@ -154,8 +155,15 @@ def _logos(subject: Subject) -> Iterator[Mention]:
     tree, starts = subject.tree, Flow.whole(subject.tree).spans[:, 0]
     is_near = has_tag(tree, "img", "svg") & (np.abs(starts - starts[name]) < _BESIDE) & ~in_linked_cards(tree)
     for picture in np.flatnonzero(is_near)[:_MOST].tolist():
-        if (text := _logo_text(tree, picture)) and plain(subject.name) not in plain(text):
+        text = "" if _leads_home(tree, picture) else _logo_text(tree, picture)
+        if text and plain(subject.name) not in plain(text):
             yield Mention("label", tree.attributes[picture].get("class", ""), text, picture, {"is a logo": True})
+
+
+def _leads_home(tree: RenderTree, node: int) -> bool:
+    """That is the shop's logo, which says nothing of this product."""
+    addresses = (tree.attributes[outer].get("href") for outer in (node, *tree.ancestors(node)))
+    return any(address == "/" or is_home(address) for address in filter(None, addresses))
 
 
 def _logo_text(tree: RenderTree, element: int) -> str:
