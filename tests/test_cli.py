@@ -53,7 +53,7 @@ def test_json_lines_in_order_with_failures(tmp_path):
         "-",
         "https://oakum.example/bowl",
         "ok",
-        "default@5",
+        "default@6",
     ]
     price = read["fields"]["price"]
     assert 0.5 < price.pop("confidence") <= 1 and len(price.pop("box")) == 4

@@ -211,3 +211,11 @@ def test_a_priced_card_is_opened_wherever_it_stands_and_whatever_is_on_its_pictu
         )
     whole_shop.overrides["/vase"] = whole_shop.product_page(vase)
     assert names(crawler.crawl(whole_shop.url)) == sorted([*stock(whole_shop), vase.name])
+
+
+def test_a_page_that_a_layout_reads_keeps_its_apology(crawler, whole_shop):
+    last = whole_shop.products[-1]
+    page = whole_shop.product_page(last).replace("<header>", "<p>Sorry, we cannot find that item.</p><header>")
+    whole_shop.overrides[whole_shop.path_of(last)] = page
+    (found,) = (one for one in crawler.crawl(whole_shop.url) if one.warnings)
+    assert (found.fields["name"].value, found.warnings[0].code) == (last.name, "apology") and found.layout

@@ -44,8 +44,6 @@ def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[int]) -> lis
 
 
 class LayoutChoices(Choices):
-    are_recalled = True
-
     def __init__(self, tree: RenderTree, rules: Rules, card: ModelCard, corrections: PageCorrections, guide: Guide):
         self._rules, self._card, self._only_leads_on = rules, card, not guide.needs_items
         is_product, candidates = rules.page_type == PageType.PRODUCT, {name: list[Candidate]() for name in card.fields}

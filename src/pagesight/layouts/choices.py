@@ -22,8 +22,6 @@ _BY_THE_SHOP = 0.7  # an estimate of the score that such a sign deserves
 class Choices:
     """The model's. It keeps what the rankers have chosen, for a layout to learn from."""
 
-    are_recalled = False  # by a layout
-
     def __init__(
         self, tree: RenderTree, prediction: Prediction, corrections: PageCorrections, guide: Guide | None = None
     ):

@@ -81,7 +81,7 @@ class RecordMaker:
         tree, wanted = choices.tree, self.wanted
         if (chance := chance_of_its_kind(choices.prediction)) >= MIN_PROBABILITY:
             visit = self._with_details(result, PageDetails(tree, self.card, self.details, pointed, chance, choices))
-            name = pointed.readings.get("name") if self.card.schema.is_product and not choices.are_recalled else None
+            name = pointed.readings.get("name") if self.card.schema.is_product else None
             warnings = (*visit.result.warnings, *(apologies(tree, name.node) if name else ()))
             return replace(visit, result=replace(visit.result, warnings=warnings))
         if self.card.schema.is_product and result.page_type != PageType.NOT_FOUND:
