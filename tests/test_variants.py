@@ -232,3 +232,22 @@ def test_the_last_variant_outlives_the_others(plain, tmp_path):
         record(tmp_path / "h.db", [replace(sighting_of(result, ""), at=f"2026-03-0{day + 1}T06:00:00Z")])
         told.append({(change.kind, change.variant) for change in changes(tmp_path / "h.db")})
     assert told[1:] == [{("gone", "Large")}, set(), {("back", "Large")}, set()]
+
+
+def told_on(days, history):
+    """Each day has its sizes' prices, and their origin."""
+    for day, (prices, origin) in enumerate(days):
+        sold = tuple(Offer(size, None, price, "InStock") for size, price in prices.items())
+        record(history, [replace(sighting(1, day, 20), offers=sold, has_variants=bool(origin), variants_from=origin)])
+        yield {(change.kind, change.variant) for change in changes(history)}
+
+
+def test_a_reading_of_another_kind_only_delays_the_news_of_a_variant(tmp_path):
+    days = [("SML", "feed"), ("SM", "markup"), ("S", "feed"), ("S", "feed"), ("SM", "markup")]
+    told = list(told_on([(dict.fromkeys(sizes, "20"), origin) for sizes, origin in days], tmp_path / "h.db"))
+    assert told[1:] == [set(), {("gone", "M"), ("gone", "L")}, set(), {("back", "M")}]
+
+
+def test_a_variant_keeps_its_price_while_the_page_offers_no_choice(tmp_path):
+    days = [({"S": "53", "M": "55", "L": "57"}, "markup"), ({None: "55"}, None), ({"S": "53", "M": "80"}, "markup")]
+    assert list(told_on(days, tmp_path / "h.db"))[1:] == [set(), {("price", "M"), ("gone", "L")}]

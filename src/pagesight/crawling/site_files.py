@@ -47,4 +47,4 @@ def _read_feed(feed: Feed, result: Result, content: bytes) -> Visit:
             return Visit(result, claims=platform.claims(data))
         return Visit(result, entries=tuple(platform.entries(feed.root, data)))
     except MALFORMED as error:
-        return Visit(replace(result, error=Failure(ErrorCode.UNREADABLE, f"it is malformed: {error!r:.100}")))
+        return Visit(replace(result, error=Failure(ErrorCode.UNREADABLE, f"it is malformed: {error!s:.100}")))

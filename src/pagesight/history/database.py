@@ -54,6 +54,7 @@ CREATE INDEX products_by_start ON products (found_from);
 ALTER TABLE products ADD COLUMN variants_from TEXT;
 ALTER TABLE products ADD COLUMN last_sighting BLOB;
 ALTER TABLE offers ADD COLUMN standing TEXT;
+ALTER TABLE offers ADD COLUMN listed_by TEXT DEFAULT '';
 ALTER TABLE offers ADD COLUMN gtin TEXT;
 ALTER TABLE offers ADD COLUMN stock_status TEXT;
 ALTER TABLE products ADD COLUMN is_missed INTEGER NOT NULL DEFAULT 0;

@@ -23,6 +23,10 @@ class KnownOffer(NamedTuple):
     variant: str | None
     sku: str | None
     standing: Standing | None
+    listed_by: str  # the kinds of whole reading that have shown it, with spaces between them
+
+    def is_known_to(self, kind: str | None) -> bool:
+        return kind in self.listed_by.split()
 
     @property
     def is_on_offer(self) -> bool:
@@ -30,7 +34,7 @@ class KnownOffer(NamedTuple):
 
 
 def known_offers(database: sqlite3.Connection, product: int) -> list[KnownOffer]:
-    rows = database.execute("SELECT id, variant, sku, standing FROM offers WHERE product = ?", [product])
+    rows = database.execute("SELECT id, variant, sku, standing, listed_by FROM offers WHERE product = ?", [product])
     return list(map(KnownOffer._make, rows))
 
 

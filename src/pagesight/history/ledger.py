@@ -70,9 +70,11 @@ class Ledger:
             if before and (before.is_on_offer or seen.read_from == "card"):
                 yield from self._price_change(before.id, offer, seen)
                 yield from self._stock_change(before.id, offer, seen)
+            elif before and _was_dropped(before):
+                yield from self._price_change(before.id, offer, seen)
         if seen.outcome == Outcome.PRODUCT and not self.is_gone(product):
             yield from self._price_change_without_pairs(known, pairs, seen)
-            yield from self._comings_and_goings(product, known, pairs, seen)
+            yield from self._comings_and_goings(product, pairs, seen)
             yield from self._stock_change_without_offers(known, seen)
 
     def is_sold_out(self, product: int, offer: Offer) -> bool:
@@ -98,25 +100,38 @@ class Ledger:
         return is_among_them and all(self._last_price(one.id, None)[1] in (None, seen.read_from) for one in listed)
 
     def _comings_and_goings(
-        self, product: int, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
+        self, product: int, pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
     ) -> Iterator[Difference]:
-        """Only two whole readings of the same kind can show these."""
-        if not self._has_the_same_reading(product, seen):
-            return
-        for offer, before in pairs:
-            if offer.variant and not (before and before.standing == Standing.LISTED):
-                kind = "back" if before and before.standing == Standing.GONE else "new"
+        """Only two whole readings of the same kind can show these. Others may have come between them."""
+        is_as_before = self._has_the_same_reading(product, seen)
+        for offer, before in (pair for pair in pairs if pair[0].variant):
+            is_comparable = is_as_before or (before and before.is_known_to(seen.variants_from))
+            if before and before.standing == Standing.GONE and is_comparable:
+                yield Difference("back", offer.variant, None, offer.price, seen.currency)
+            elif is_as_before and not (before and before.standing == Standing.LISTED):
+                kind = "back" if before and _was_dropped(before) else "new"
                 yield Difference(kind, offer.variant, None, offer.price, seen.currency)
-        still_there = {before for _, before in pairs}
         is_doubtful = seen.variants_from in ("page", ALONE) and seen.read_from != "feed"
-        for before in (offer for offer in known if offer.standing == Standing.LISTED and offer not in still_there):
+        for before in self._vanished(product, seen):
             yield Difference("gone", before.variant, is_doubtful=is_doubtful)
+
+    def _vanished(self, product: int, seen: Sighting) -> list[KnownOffer]:
+        known, is_as_before = known_offers(self._database, product), self._has_the_same_reading(product, seen)
+        still_there = {before for _, before in paired(known, seen.offers, seen.description.get("name"))}
+        return [
+            offer
+            for offer in known
+            if offer not in still_there
+            and offer.standing != Standing.GONE
+            and (offer.is_known_to(seen.variants_from) or (is_as_before and offer.standing == Standing.LISTED))
+        ]
 
     def _price_change_without_pairs(
         self, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
     ) -> Iterator[Difference]:
         """A product may gain or lose all its variants. Its price has changed if no earlier one is among the new."""
-        if seen.read_from == "card" or any(before and before.is_on_offer and offer.price for offer, before in pairs):
+        compared = (offer for offer, before in pairs if before and (before.is_on_offer or _was_dropped(before)))
+        if seen.read_from == "card" or any(offer.price for offer in compared):
             return
         last = (self._last_price(offer.id, seen.currency) for offer in known if offer.is_on_offer)
         before = [price for price, read_from, _ in last if price and read_from != "card"]
@@ -185,12 +200,11 @@ class Ledger:
         for address in set(seen.addresses):
             execute("REPLACE INTO addresses VALUES (?, ?)", (address, product))
         pairs = paired(known_offers(self._database, product), seen.offers, seen.description.get("name"))
-        missing = Standing.GONE if self._has_the_same_reading(product, seen) else Standing.DROPPED
+        vanished = [offer.id for offer in self._vanished(product, seen)]
         written = [self._write_offer(product, known.id if known else None, offer, seen) for offer, known in pairs]
-        self._write_standings(product, written, missing, seen)
+        self._write_standings(product, written, vanished, seen)
 
-    def _write_standings(self, product: int, written: list[int], missing: Standing, seen: Sighting) -> None:
-        """`missing` is what becomes of the variants that were listed, and have not been written."""
+    def _write_standings(self, product: int, written: list[int], vanished: list[int], seen: Sighting) -> None:
         lists_none = (
             not seen.has_variants and seen.read_from != "card" and any(offer.availability for offer in seen.offers)
         )
@@ -199,12 +213,16 @@ class Ledger:
                 self._write_standing_of_the_whole(product, seen)
             return
         for known in known_offers(self._database, product):
-            if known.id in written:
-                standing = Standing.LISTED if known.variant else None
-            else:
-                standing = missing if known.standing == Standing.LISTED else known.standing or Standing.DROPPED
-            if standing != known.standing:
-                self._database.execute("UPDATE offers SET standing = ? WHERE id = ?", (standing, known.id))
+            standing, listed_by = _standing_of(known, written, vanished), known.listed_by
+            if (
+                standing == Standing.LISTED
+                and seen.variants_from != ALONE
+                and not known.is_known_to(seen.variants_from)
+            ):
+                listed_by += f" {seen.variants_from}"
+            if (standing, listed_by) != (known.standing, known.listed_by):
+                writing = "UPDATE offers SET standing = ?, listed_by = ? WHERE id = ?"
+                self._database.execute(writing, (standing, listed_by, known.id))
         self._database.execute("UPDATE products SET variants_from = ? WHERE id = ?", (seen.variants_from, product))
 
     def _write_standing_of_the_whole(self, product: int, seen: Sighting) -> None:
@@ -240,6 +258,17 @@ class Ledger:
 
     def _last_state(self, offer: int) -> str | None:
         return one(self._database, "SELECT availability FROM stock WHERE offer = ? ORDER BY id DESC LIMIT 1", offer)
+
+
+def _standing_of(offer: KnownOffer, written: list[int], vanished: list[int]) -> Standing | None:
+    if offer.id in written:
+        return Standing.LISTED if offer.variant else None
+    return Standing.GONE if offer.id in vanished or offer.standing == Standing.GONE else Standing.DROPPED
+
+
+def _was_dropped(offer: KnownOffer) -> bool:
+    """Such a variant has never been reported gone, so its last price still counts."""
+    return bool(offer.variant) and offer.standing == Standing.DROPPED
 
 
 def _tells_of_orders(seen: Sighting) -> bool:
