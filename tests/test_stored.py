@@ -55,7 +55,9 @@ def test_a_taught_model_gives_the_answers_that_it_gave(stored, kind):
             assert answers(now, taught) == answers(before, taught)
             assert now["probability"] == pytest.approx(before["probability"], abs=0.01)
             if card["version"] > 1:  # confidence has been calibrated since
-                assert confidences(now, taught) == pytest.approx(confidences(before, taught), abs=0.002)
+                steady = [name for name in taught if name != "brand"]  # which now has further candidates
+                assert confidences(now, steady) == pytest.approx(confidences(before, steady), abs=0.002)
+                assert confidences(now, taught) == pytest.approx(confidences(before, taught), abs=0.1)
 
 
 @pytest.mark.network

@@ -130,9 +130,11 @@ class Ledger:
         self, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
     ) -> Iterator[Difference]:
         """A product may gain or lose all its variants. Its price has changed if no earlier one is among the new."""
-        compared = (offer for offer, before in pairs if before and (before.is_on_offer or _was_dropped(before)))
-        if seen.read_from == "card" or any(offer.price for offer in compared):
+        if seen.read_from == "card" or any(before and before.is_on_offer and offer.price for offer, before in pairs):
             return
+        returned = ((before.id, offer) for offer, before in pairs if before and _was_dropped(before))
+        if any(list(self._price_change(number, offer, seen)) for number, offer in returned):
+            return  # that tells more
         last = (self._last_price(offer.id, seen.currency) for offer in known if offer.is_on_offer)
         before = [price for price, read_from, _ in last if price and read_from != "card"]
         prices = {Decimal(offer.price) for offer in seen.offers if offer.price}

@@ -18,6 +18,7 @@ from pagesight.products.subject import Subject
 from pagesight.ranking.candidates import Candidate
 from pagesight.values import plain
 from pagesight.values.addresses import is_home
+from pagesight.values.links import link_addresses
 from pagesight.values.wording import Wording
 
 _CAPTION = re.compile(
@@ -162,8 +163,8 @@ def _logos(subject: Subject) -> Iterator[Mention]:
 
 def _leads_home(tree: RenderTree, node: int) -> bool:
     """That is the shop's logo, which says nothing of this product."""
-    addresses = (tree.attributes[outer].get("href") for outer in (node, *tree.ancestors(node)))
-    return any(address == "/" or is_home(address) for address in filter(None, addresses))
+    links = (outer for outer in (node, *tree.ancestors(node)) if "href" in tree.attributes[outer])
+    return any(tree.attributes[link]["href"] == "/" or is_home(link_addresses(tree).get(link, "")) for link in links)
 
 
 def _logo_text(tree: RenderTree, element: int) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagesight.fields.product.price import price_dispute
 from pagesight.models.protocol import Prediction
-from pagesight.page import RenderTree
+from pagesight.page import Flow, RenderTree
 from pagesight.products.declared import declared
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import Field, Item
@@ -73,8 +73,18 @@ def _weighed(tree: RenderTree, field: str, ranking: Sequence[Candidate], said: s
             reading and (reading.value == Decimal(said) if field == "price" else plain(reading.value) == plain(said))
         )
 
+    if field == "name" and any(map(agrees, ranking)):
+        ranking = _without_blocks(tree, ranking, said)
     factors = [_ODDS[field] if agrees(candidate) else 1 for candidate in ranking]
     chance = max((one.score for one, factor in zip(ranking, factors, strict=True) if factor > 1), default=0)
     total = 1 + (_ODDS[field] - 1) * chance
     weighed = (one.scored(one.score * factor / total) for one, factor in zip(ranking, factors, strict=True))
     return sorted(weighed, key=lambda candidate: -candidate.score)
+
+
+def _without_blocks(tree: RenderTree, names: Sequence[Candidate], said: str) -> Sequence[Candidate]:
+    """Several lines that are much longer than the card's name are no name. The others share their chance."""
+    texts = (Flow.of(tree).text[slice(*name.span)] if name.span else "" for name in names)
+    kept = [name for name, text in zip(names, texts, strict=True) if "\n" not in text or len(text) <= 2 * len(said)]
+    left = 1 - max((name.score for name in names if name not in kept), default=0)
+    return [name.scored(min(1, name.score / max(left, 1e-6))) for name in kept]
