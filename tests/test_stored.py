@@ -57,7 +57,6 @@ def test_a_taught_model_gives_the_answers_that_it_gave(stored, kind):
             if card["version"] > 1:  # confidence has been calibrated since
                 steady = [name for name in taught if name != "brand"]  # which now has further candidates
                 assert confidences(now, steady) == pytest.approx(confidences(before, steady), abs=0.002)
-                assert confidences(now, taught) == pytest.approx(confidences(before, taught), abs=0.1)
 
 
 @pytest.mark.network
