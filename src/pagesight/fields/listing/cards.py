@@ -39,7 +39,6 @@ _OF_CONCEPTS = tuple(name for name in context.CONCEPT_COLUMNS if "after" not in 
 _LANDMARKS = {"pager": re.compile("pagin|pager|paging|load-?more", re.I), "sorter": re.compile("sort|orderby", re.I)}
 _LIKELY = 0.4  # a card that is missed costs a crawl more than one too many
 _NEARLY = 0.5  # of the best card's chance, on a listing where none is likely
-_HOPELESS = 0.03  # so a page that only passes for a listing has no items
 _FAR = 99_999
 _TOKEN = re.compile(r"[\w-]{5,}")
 
@@ -122,8 +121,7 @@ class Cards:
         nodes, ends, scores = self.nodes.tolist(), self._tree.end[self.nodes], ranking.scores
         chances = logistic((scores + mean_within(self.groups["siblings"], scores)) / 2)  # a list counts as a whole
         best_inside = [chances[place:after].max() for place, after in enumerate(self.nodes.searchsorted(ends))]
-        on_the_page = np.clip(_NEARLY * chances.max(initial=0), _HOPELESS, _LIKELY)
-        needed = np.maximum(on_the_page, _NEARLY * np.array(best_inside))
+        needed = np.maximum(min(_LIKELY, _NEARLY * chances.max(initial=0)), _NEARLY * np.array(best_inside))
         claims = [Claim(None, subtree) for subtree in zip(nodes, ends.tolist(), strict=True)]
         return {nodes[place]: float(chances[place]) for place in some_of(claims, np.flatnonzero(chances >= needed))}
 
