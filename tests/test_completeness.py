@@ -15,8 +15,16 @@ from examples.demo_shop import PAGE_SIZE
 from pagesight import Extractor
 from pagesight.crawling.clues.extents import extent_of
 from pagesight.crawling.clues.pagers import pagers
+from pagesight.crawling.following import Follower
+from pagesight.crawling.frontier import Frontier
 from pagesight.crawling.habits.address_parts import key_without, parts_of
+from pagesight.crawling.habits.editions import MAIN
+from pagesight.crawling.scope import Scope
+from pagesight.crawling.shop import Shop as ShopState
+from pagesight.crawling.visit import Kind, Lead, Visit
 from pagesight.page.plain.parser import parse
+from pagesight.record.keys import PageType
+from pagesight.record.result import Result
 from pagesight.sources.documents import SavedHtml
 from pagesight.sources.sitemaps import sitemap_entries
 
@@ -232,3 +240,28 @@ def test_a_list_whose_links_are_all_broken_is_no_gap(whole_shop):
     with Extractor(browser=False, fetching=HASTY) as extractor:
         crawl = extractor.crawl(whole_shop.url)
         assert len(list(crawl)) == 36 and crawl.summaries[0].is_complete
+
+
+def pages_followed(cards_by_page):
+    """Of a list on whose pages the model sees a next page and no items."""
+    frontier, opened = Frontier(None, {}), 0
+    state = ShopState(0, sites=["shop.example"])
+    follower = Follower(frontier, state, Scope.of("https://shop.example/"), uses_robots=False)
+    follower.add("https://shop.example/chairs?page=1", Kind.CATEGORY)
+    while task := frontier.take(0, MAIN):
+        if "page=" in task.url:
+            opened += 1
+            cards = [Lead(f"https://shop.example/{name}", Kind.CARD) for name in cards_by_page(opened)]
+            onward = Lead(f"https://shop.example/chairs?page={opened + 1}", Kind.NEXT_PAGE)
+            result = Result(source=task.url, url=task.url, model="any", page_type=PageType.LISTING)
+            follower.note_page(task, Visit(result, leads=(onward, *cards)), has_new_products=False)
+    frontier.close()
+    return opened
+
+
+def test_a_list_without_items_is_followed_for_as_long_as_its_cards_are_new():
+    assert 12 < pages_followed(lambda page: [f"chair-{min(page, 12)}"]) < 20
+
+
+def test_an_empty_page_does_not_end_a_list_and_a_few_do():
+    assert 3 < pages_followed(lambda page: []) < 7

@@ -151,9 +151,10 @@ class Follower:
             self._shop.fruitless[name] = 0 if is_fruitful else self._shop.fruitless.get(name, 0) + 1
 
     def _follow_next_page(self, task: Task, visit: Visit, items: list[str], *, is_fruitful: bool) -> bool:
-        """Gives False if the list is left on purpose."""
-        goes_on = self._is_new_to_its_list(task, items) or is_fruitful
-        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE and items and goes_on):
+        """Gives False if the list is left on purpose. Where the model has seen no items, any cards stand in."""
+        shown = items or [self.key(lead.url) for lead in visit.leads if lead.kind == Kind.CARD]
+        goes_on = self._is_new_to_its_list(task, shown) or is_fruitful
+        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE and shown and goes_on):
             # A filter that shows nothing new on its first page is not worth its others.
             if not self._is_in_scope(lead) or not (is_fruitful or task.kind < Kind.OTHER):
                 return False
@@ -171,18 +172,20 @@ class Follower:
         """Gives whether it links to any category or card that was not known."""
         result, has_led_on = visit.result, False
         is_landing = task.kind == Kind.START and not result.items
-        is_a_product = result.page_type == PageType.PRODUCT
-        shows_products = bool(result.items) or is_a_product
+        shows_products = bool(result.items) or result.page_type == PageType.PRODUCT
         # A listing of known products is one more view of them, and so are most pages that only it links to.
         is_view = since_new > (0 if result.items else 1)
         for lead in self._unless_followed(visit, (since_new, bool(result.items), task.edition)):
-            if lead.kind == Kind.NEXT_PAGE or not self._is_in_scope(lead, is_landing=is_landing):
+            if not self._is_in_scope(lead, is_landing=is_landing):
                 continue
-            if lead.kind == Kind.ITEM and self._scope.listings_only:
+            if lead.kind == Kind.NEXT_PAGE:
+                if not result.items and since_new <= _MOST_SINCE_NEW:  # an empty page need not be a list's last
+                    self.add(lead.url, Kind.OTHER, since_new, task.edition)
+            elif lead.kind == Kind.ITEM and self._scope.listings_only:
                 self.strike(lead.url)
             elif lead.kind == Kind.ITEM and self._scope.wants_product(lead.url):
                 self.add(lead.url, lead.kind, edition=task.edition)
-            elif lead.has_a_price and not is_a_product:  # an item that the model may have missed
+            elif lead.has_a_price:  # an item that the model may have missed
                 is_new = self.add(lead.url, lead.kind, edition=self.editions.number_of(lead, task.edition))
                 has_led_on |= is_new and not shows_products
             elif lead.kind != Kind.ITEM and since_new <= _MOST_SINCE_NEW:

@@ -37,7 +37,7 @@ class Lead(NamedTuple):
     is_in_menu: bool = False
     label: str = ""  # its letters
     is_a_switch: bool = False  # it seems to choose a language, a currency or a branch
-    has_a_price: bool = False  # on its card
+    has_a_price: bool = False  # on its card, unless that is on a product's page
 
 
 class Bearings(NamedTuple):

@@ -165,7 +165,7 @@ def _with_links(visit: Visit, page: Rendered, pointed: Answer, wanted: Wanted) -
         cart = pointed.readings.get("cart")
         visit = replace(
             visit,
-            leads=find_leads(tree, result.items, result.next_page, cart.node if cart else None, page.finds.links),
+            leads=find_leads(tree, result, cart.node if cart else None, page.finds.links),
             bearings=visit.bearings if visit.identities else bearings_of(tree, result, result.fields.get),
             extent=_extent(page, result),
             feed=feed_of(tree) if wanted.is_start else None,

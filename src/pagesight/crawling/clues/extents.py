@@ -57,10 +57,9 @@ def priced_cards(tree: RenderTree) -> tuple[str, ...]:
     is_a_card, links = are_linked_cards(tree), link_addresses(tree)
     prices = (amount.node for amount in amounts(tree) if amount.mark)
     cards = dict.fromkeys(next((outer for outer in tree.ancestors(price) if is_a_card[outer]), 0) for price in prices)
-    first = (
-        next((links[node] for node in range(card, tree.ends[card]) if node in links), "") for card in cards if card
-    )
-    return tuple(dict.fromkeys(url for url in first if url and not acts(url)))
+    linked = ((links[node] for node in range(card, tree.ends[card]) if node in links) for card in cards if card)
+    first = (next((url for url in addresses if not acts(url)), "") for addresses in linked)
+    return tuple(dict.fromkeys(filter(None, first)))
 
 
 def links_onward(tree: RenderTree) -> bool:

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.crawling.clues.bearings import translations
+from pagesight.crawling.clues.extents import priced_cards
 from pagesight.crawling.visit import Kind, Lead
 from pagesight.page import Flow, RenderTree, has_tag
-from pagesight.page.cards import are_linked_cards, in_linked_cards
+from pagesight.page.cards import in_linked_cards
 from pagesight.page.naming import Naming, is_named, naming_attributes
-from pagesight.record.keys import Field, Item
+from pagesight.record.keys import PageType
+from pagesight.record.result import Result
 from pagesight.values import addresses, plain
 from pagesight.values.acts import possible_cart, surely_acts
-from pagesight.values.amounts import amounts
 from pagesight.values.currency_marks import CODES
 from pagesight.values.links import link_addresses, whole_address
 from pagesight.values.reading import label
@@ -42,15 +43,14 @@ _LONGEST_SWITCH, _LONGEST_LABEL = 400, 60  # characters
 _NEAR = 4  # ancestors whose names say what a link is for
 
 
-def find_leads(
-    tree: RenderTree, items: Iterable[Item], next_page: Field | None, cart: int | None, passed: Iterable[str] = ()
-) -> tuple[Lead, ...]:
+def find_leads(tree: RenderTree, result: Result, cart: int | None, passed: Iterable[str] = ()) -> tuple[Lead, ...]:
     """Each address once, under its best kind. `passed` were linked while it was explored, and may since have gone."""
-    listed = [Lead(str(link.value), Kind.ITEM) for item in items if (link := item.fields["url"])]
-    listed += [Lead(str(next_page.value), Kind.NEXT_PAGE)] if next_page and next_page.value else []
+    listed = [Lead(str(link.value), Kind.ITEM) for item in result.items if (link := item.fields["url"])]
+    listed += [Lead(str(result.next_page.value), Kind.NEXT_PAGE)] if result.next_page and result.next_page.value else []
+    priced = set() if result.page_type == PageType.PRODUCT else set(priced_cards(tree))
     gone = dict.fromkeys(whole_address(tree, url) for url in passed).keys() - link_addresses(tree).values()
     others = [
-        *_links(tree, cart, is_listing=bool(listed)),
+        *_links(tree, cart, priced, is_listing=bool(listed)),
         *(Lead(url, Kind.CARD) for url in sorted(filter(None, gone))),
     ]
     best: dict[str, Lead] = {}
@@ -70,12 +70,12 @@ def names_a_category(url: str) -> bool:
     return _kind_by_path(url) == Kind.CATEGORY
 
 
-def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[Lead]:
+def _links(tree: RenderTree, cart: int | None, priced: set[str], *, is_listing: bool) -> Iterator[Lead]:
     in_menu = ((tree.sum_down(has_tag(tree, "nav", "header")) > 0) | _is_near_a_name(tree, _MENU)).data
     in_footer, in_card = (tree.sum_down(has_tag(tree, "footer")) > 0).data, in_linked_cards(tree).data
     is_refining = _is_near_a_name(tree, _REFINING) if is_listing else None
     in_switch = (tree.sum_down(is_named(tree, _SWITCHING) & (Flow.of(tree).lengths <= _LONGEST_SWITCH)) > 0).data
-    links, here, is_priced = link_addresses(tree), tree.url or "", _in_priced_cards(tree)
+    links, here = link_addresses(tree), tree.url or ""
     translated = {url for language, url in translations(tree).items() if language[:2] != tree.language[:2].lower()}
     labels = {node: label(tree, node) for node, url in links.items() if addresses.is_web_page(url)}
     unwanted = _acting_addresses(tree, labels) | {links[node] for node in labels if _is_the_cart(tree, node, cart)}
@@ -91,7 +91,7 @@ def _links(tree: RenderTree, cart: int | None, *, is_listing: bool) -> Iterator[
         else:
             kind = Kind.CATEGORY if by_path or (in_menu[node] and not in_footer[node]) else Kind.OTHER
         is_a_switch = bool(in_switch[node]) or url in translated or _names_a_currency(said)
-        has_a_price = kind == Kind.CARD and bool(is_priced[node])
+        has_a_price = kind == Kind.CARD and url in priced
         yield Lead(url, kind, bool(in_menu[node] or in_footer[node]), _letters(said), is_a_switch, has_a_price)
 
 
@@ -103,12 +103,6 @@ def _acting_addresses(tree: RenderTree, labels: Mapping[int, str]) -> set[str]:
     pictured = {links[node] for node in in_cards if pictures[node]}
     named = {links[node] for node in in_cards if node not in acting and not pictures[node] and _letters(labels[node])}
     return {links[node] for node in acting} - (pictured & named)
-
-
-def _in_priced_cards(tree: RenderTree) -> NDArray[np.bool_]:
-    is_a_price = np.zeros(len(tree), dtype=bool)
-    is_a_price[[amount.node for amount in amounts(tree) if amount.mark]] = True
-    return tree.sum_down(are_linked_cards(tree) & (tree.sum_up(is_a_price) > 0)) > 0
 
 
 def _is_the_cart(tree: RenderTree, link: int, cart: int | None) -> bool:
