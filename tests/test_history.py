@@ -282,6 +282,28 @@ def test_another_selected_variant_is_no_change_and_a_variants_change_names_it(si
     assert news(history) == [("price", "Small", Decimal(46), Decimal(44))]
 
 
+@pytest.mark.parametrize("browser", ["never", pytest.param("auto", marks=pytest.mark.browser)])
+@pytest.mark.parametrize(("price", "sku"), [("58.00", "B"), ("52.00", "B-Large")])
+def test_the_last_variant_is_known_once_its_page_drops_the_choice(site, history, browser, price, sku):
+    sizes, told = bowl_in_sizes("Small", {"Small": "46.00", "Large": "58.00"}), []
+    alone = shop(price=f"${price}", head=marked(sku=sku, offers={"@type": "Offer", "price": price}))
+    for page in (sizes, alone, alone, sizes):
+        invoke("extract", site.add("/bowl", page), f"--browser={browser}", "--host-rate=0", f"--history={history}")
+        told.append({(kind, name) for kind, name, *_ in news(history)})
+    repriced = {("price", "Large")} if price != "58.00" else set()
+    assert told[1:] == [{("gone", "Small"), *repriced}, set(), {("back", "Small"), *repriced}]
+
+
+@pytest.mark.browser
+def test_no_variant_has_gone_if_only_a_script_draws_the_choice(site, history):
+    sizes = bowl_in_sizes("Small", {"Small": "46.00", "Large": "58.00"})
+    drawing = "<script>document.querySelector('button').insertAdjacentHTML('beforebegin', '%s')</script>"
+    drawn = shop(price="$46.00", extra=drawing % "<select name=size><option>Small<option>Large (+$12.00)</select>")
+    for page in (sizes, drawn):
+        invoke("extract", site.add("/bowl", page), "--browser=auto", "--host-rate=0", f"--history={history}")
+    assert news(history) == []
+
+
 @pytest.mark.parametrize("script", ["", "<script>let counter = 1</script>"])
 def test_a_cards_price_leaves_the_catalogue_once_the_variants_are_known(small_shop, history, script):
     watch(history, "crawl", small_shop.url, "--listings-only")

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -30,6 +31,15 @@ class Difference(NamedTuple):
     def claim(self) -> tuple[object, ...]:
         """What a second reading must agree with."""
         return self.kind, self.variant, Decimal(self.after or 0) if self.kind == "price" else self.after
+
+
+class _Comparison(NamedTuple):
+    """A sighting's offers beside the product's known ones."""
+
+    known: list[KnownOffer]
+    pairs: list[tuple[Offer, KnownOffer | None]]
+    is_as_before: bool  # its variants were read whole, and in the same way as the last time
+    vanished: list[KnownOffer]
 
 
 class Ledger:
@@ -64,18 +74,33 @@ class Ledger:
             yield Difference("gone", is_doubtful=True)
         if seen.outcome == Outcome.PRODUCT and self.is_gone(product):
             yield Difference("back", None, None, lowest_price(seen), seen.currency)
-        known = known_offers(self._database, product)
-        pairs = paired(known, seen.offers, seen.description.get("name"))
-        for offer, before in pairs:
+        compared = self._compare(product, seen)
+        for offer, before in compared.pairs:
             if before and (before.is_on_offer or seen.read_from == "card"):
                 yield from self._price_change(before.id, offer, seen)
                 yield from self._stock_change(before.id, offer, seen)
             elif before and _was_dropped(before):
                 yield from self._price_change(before.id, offer, seen)
         if seen.outcome == Outcome.PRODUCT and not self.is_gone(product):
-            yield from self._price_change_without_pairs(known, pairs, seen)
-            yield from self._comings_and_goings(product, pairs, seen)
-            yield from self._stock_change_without_offers(known, seen)
+            yield from self._price_change_without_pairs(compared, seen)
+            yield from _comings_and_goings(compared, seen)
+            yield from self._stock_change_without_offers(compared.known, seen)
+
+    def with_its_last_variant(self, product: int | None, seen: Sighting) -> Sighting:
+        """A shop may drop the choice once one variant is left. That one is told by its code, or else by its price."""
+        if not product or seen.has_variants or seen.read_from == "card" or len(seen.offers) != 1:
+            return seen
+        (offer,) = seen.offers
+        if offer.variant or not offer.price or offer.availability != IN_STOCK:
+            return seen
+        listed = [known for known in known_offers(self._database, product) if known.standing == Standing.LISTED]
+        by_code = [known for known in listed if offer.sku and known.sku == offer.sku]
+        by_price = [
+            known for known in listed if Decimal(self._last_price(known.id, None)[0] or 0) == Decimal(offer.price)
+        ]
+        if not (last := next((found[0] for found in (by_code, by_price, listed) if len(found) == 1), None)):
+            return seen
+        return replace(seen, offers=(replace(offer, variant=last.variant),), has_variants=True, variants_from=ALONE)
 
     def is_sold_out(self, product: int, offer: Offer) -> bool:
         ((_, known),) = paired(known_offers(self._database, product), [offer])
@@ -90,46 +115,33 @@ class Ledger:
             execute(f"UPDATE {table} SET product = ? WHERE product = ?", (product, other))
         execute("DELETE FROM products WHERE id = ?", [other])
 
-    def _has_the_same_reading(self, product: int, seen: Sighting) -> bool:
-        before = one(self._database, "SELECT variants_from FROM products WHERE id = ?", product)
-        if not (before and seen.variants_from and ALONE in (before, seen.variants_from)):
-            return bool(before) and before == seen.variants_from
-        # A single choice may be another control, or all that a page has before its scripts run.
-        listed = [offer for offer in known_offers(self._database, product) if offer.standing == Standing.LISTED]
-        is_among_them = any(known for _, known in paired(listed, seen.offers, seen.description.get("name")))
-        return is_among_them and all(self._last_price(one.id, None)[1] in (None, seen.read_from) for one in listed)
-
-    def _comings_and_goings(
-        self, product: int, pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
-    ) -> Iterator[Difference]:
-        """Only two whole readings of the same kind can show these. Others may have come between them."""
-        is_as_before = self._has_the_same_reading(product, seen)
-        for offer, before in (pair for pair in pairs if pair[0].variant):
-            is_comparable = is_as_before or (before and before.is_known_to(seen.variants_from))
-            if before and before.standing == Standing.GONE and is_comparable:
-                yield Difference("back", offer.variant, None, offer.price, seen.currency)
-            elif is_as_before and not (before and before.standing == Standing.LISTED):
-                kind = "back" if before and _was_dropped(before) else "new"
-                yield Difference(kind, offer.variant, None, offer.price, seen.currency)
-        is_doubtful = seen.variants_from in ("page", ALONE) and seen.read_from != "feed"
-        for before in self._vanished(product, seen):
-            yield Difference("gone", before.variant, is_doubtful=is_doubtful)
-
-    def _vanished(self, product: int, seen: Sighting) -> list[KnownOffer]:
-        known, is_as_before = known_offers(self._database, product), self._has_the_same_reading(product, seen)
-        still_there = {before for _, before in paired(known, seen.offers, seen.description.get("name"))}
-        return [
+    def _compare(self, product: int, seen: Sighting) -> _Comparison:
+        known = known_offers(self._database, product)
+        pairs = paired(known, seen.offers, seen.description.get("name"))
+        still_there = {before for _, before in pairs}
+        is_as_before = self._is_read_as_before(product, known, seen)
+        vanished = [
             offer
             for offer in known
             if offer not in still_there
             and offer.standing != Standing.GONE
             and (offer.is_known_to(seen.variants_from) or (is_as_before and offer.standing == Standing.LISTED))
         ]
+        return _Comparison(known, pairs, is_as_before, vanished)
 
-    def _price_change_without_pairs(
-        self, known: list[KnownOffer], pairs: list[tuple[Offer, KnownOffer | None]], seen: Sighting
-    ) -> Iterator[Difference]:
+    def _is_read_as_before(self, product: int, known: list[KnownOffer], seen: Sighting) -> bool:
+        before = one(self._database, "SELECT variants_from FROM products WHERE id = ?", product)
+        if not (before and seen.variants_from and ALONE in (before, seen.variants_from)):
+            return bool(before) and before == seen.variants_from
+        # A single choice may be another control, or all that a page has before its scripts run.
+        listed = [offer for offer in known if offer.standing == Standing.LISTED]
+        is_among_them = any(found for _, found in paired(listed, seen.offers, seen.description.get("name")))
+        ways = {None, seen.read_from, *["html"] * (seen.read_from == "browser")}  # a browser sees all that HTML has
+        return is_among_them and all(self._last_price(offer.id, None)[1] in ways for offer in listed)
+
+    def _price_change_without_pairs(self, compared: _Comparison, seen: Sighting) -> Iterator[Difference]:
         """A product may gain or lose all its variants. Its price has changed if no earlier one is among the new."""
+        known, pairs = compared.known, compared.pairs
         if seen.read_from == "card" or any(before and before.is_on_offer and offer.price for offer, before in pairs):
             return
         returned = ((before.id, offer) for offer, before in pairs if before and _was_dropped(before))
@@ -201,10 +213,11 @@ class Ledger:
         execute(f"UPDATE products SET {updates} WHERE id = ?", (*columns.values(), product))
         for address in set(seen.addresses):
             execute("REPLACE INTO addresses VALUES (?, ?)", (address, product))
-        pairs = paired(known_offers(self._database, product), seen.offers, seen.description.get("name"))
-        vanished = [offer.id for offer in self._vanished(product, seen)]
-        written = [self._write_offer(product, known.id if known else None, offer, seen) for offer, known in pairs]
-        self._write_standings(product, written, vanished, seen)
+        compared = self._compare(product, seen)
+        written = [
+            self._write_offer(product, known.id if known else None, offer, seen) for offer, known in compared.pairs
+        ]
+        self._write_standings(product, written, [offer.id for offer in compared.vanished], seen)
 
     def _write_standings(self, product: int, written: list[int], vanished: list[int], seen: Sighting) -> None:
         lists_none = (
@@ -260,6 +273,20 @@ class Ledger:
 
     def _last_state(self, offer: int) -> str | None:
         return one(self._database, "SELECT availability FROM stock WHERE offer = ? ORDER BY id DESC LIMIT 1", offer)
+
+
+def _comings_and_goings(compared: _Comparison, seen: Sighting) -> Iterator[Difference]:
+    """Only two whole readings of the same kind can show these. Others may have come between them."""
+    for offer, before in (pair for pair in compared.pairs if pair[0].variant):
+        is_comparable = compared.is_as_before or (before and before.is_known_to(seen.variants_from))
+        if before and before.standing == Standing.GONE and is_comparable:
+            yield Difference("back", offer.variant, None, offer.price, seen.currency)
+        elif compared.is_as_before and not (before and before.standing == Standing.LISTED):
+            kind = "back" if before and _was_dropped(before) else "new"
+            yield Difference(kind, offer.variant, None, offer.price, seen.currency)
+    is_doubtful = seen.variants_from in ("page", ALONE) and seen.read_from != "feed"
+    for before in compared.vanished:
+        yield Difference("gone", before.variant, is_doubtful=is_doubtful)
 
 
 def _standing_of(offer: KnownOffer, written: list[int], vanished: list[int]) -> Standing | None:

@@ -173,10 +173,20 @@ class Recording:
                 self._warn(shop, message)
             self._currency_changes = list(changes_of_currency(gathering, ledger))
             self._suspect_restocks()
-        second_readings = SecondReadings(database, gathering, self._differences, self._sighting_of, read_again)
+            if read_again:  # a record from a file may have been made without its variants
+                self._name_last_variants()
+        second_readings = SecondReadings(database, gathering, self._differences, self._second_sighting, read_again)
         second_readings.check_corrections()
         second_readings.check_doubts()
         return [health.with_warnings(database, shop, self._losses) for shop in shops]
+
+    def _name_last_variants(self) -> None:
+        for product, seen in self._gathering:
+            if (named := self._ledger.with_its_last_variant(product, seen)) is not seen:
+                self._gathering.keep(named, product)
+
+    def _second_sighting(self, product: int | None, result: Result) -> Sighting:
+        return self._ledger.with_its_last_variant(product, self._sighting_of(result))
 
     def _suspect_restocks(self) -> None:
         """A card that has lost its "sold out" may be in stock again. That is a doubt, which its page will settle."""

@@ -37,7 +37,7 @@ class SecondReadings:
         database: sqlite3.Connection,
         gathering: Gathering,
         differences: Callable[[int | None, Sighting], list[Difference]],
-        sighting_of: Callable[[Result], Sighting],
+        sighting_of: Callable[[int | None, Result], Sighting],
         read: Read | None,
     ):
         self._sighting_of = sighting_of
@@ -50,7 +50,7 @@ class SecondReadings:
             is_read_alike = before == seen.corrections or (before == UNKNOWN_CORRECTIONS and seen.corrections)
             if is_read_alike or seen.outcome != Outcome.PRODUCT or not (changed := self._changed(product, seen)):
                 continue
-            as_before = self._as_before(seen, before)
+            as_before = self._as_before(product, seen, before)
             if as_before and as_before.outcome == Outcome.UNREAD:
                 seen = replace(seen, outcome=Outcome.UNREAD)  # the next run tries again
             real = self._changed(product, as_before) if as_before else set()
@@ -62,7 +62,8 @@ class SecondReadings:
         doubted = (pair for pair in self._gathering if any(found.is_doubtful for found in self._differences(*pair)))
         while batch := list(islice(doubted, AT_ONCE)):
             if self._read:
-                seconds = map(self._sighting_of, self._read([seen.source for _, seen in batch]))
+                results = self._read([seen.source for _, seen in batch])
+                seconds = map(self._sighting_of, [product for product, _ in batch], results)
                 checked = [self._confirmed(*pair, second) for pair, second in zip(batch, seconds, strict=True)]
             else:
                 checked = [_without_doubts(seen) for _, seen in batch]
@@ -74,12 +75,12 @@ class SecondReadings:
         found = self._differences(product, seen)
         return {(one.kind, one.variant) for one in found if one.kind in ("price", "availability")}
 
-    def _as_before(self, seen: Sighting, key: str) -> Sighting | None:
+    def _as_before(self, product: int | None, seen: Sighting, key: str) -> Sighting | None:
         stored = one(self._database, "SELECT stored FROM corrections WHERE key = ?", key) if key else "[]"
         if not (stored and self._read):
             return None
         (result,) = self._read([seen.source], corrections=[Correction(**entry) for entry in json.loads(stored)])
-        return self._sighting_of(result)
+        return self._sighting_of(product, result)
 
     def _confirmed(self, product: int | None, first: Sighting, second: Sighting) -> Sighting:
         """Doubtful values count only if the second reading has them too. A better way of reading has the last word."""
