@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from urllib.parse import urljoin
 
 import pytest
 from shops import Shop, running
@@ -18,8 +19,14 @@ from pagesight.crawling.scope import Scope
 from pagesight.crawling.visit import Kind
 from pagesight.layouts.checks.overlooked_prices import overlooked_price
 from pagesight.layouts.checks.witnesses import Card
+from pagesight.layouts.layout import Layout
+from pagesight.layouts.lesson import Lesson
+from pagesight.layouts.questions.details import Unsettled, detail_votes, recall_detail
+from pagesight.models.store import default_model
 from pagesight.page.plain.parser import parse
 from pagesight.products.subject import Subject
+from pagesight.ranking.candidates import Candidate
+from pagesight.record.keys import PageType
 from pagesight.sources.documents import SavedHtml
 from pagesight.values import FieldType, read_value
 
@@ -483,3 +490,44 @@ def test_a_shop_without_templates_keeps_few_layouts(crawler):
         scheduler = crawler.engine.scheduler(Scope.of(shop.url))
         assert offers(crawler.engine.crawl(scheduler)) == shop.truth
     assert len(scheduler.second_opinion(shop.url).layouts) == 40
+
+
+def with_a_related_card(page, product):
+    card = f'<li class="card {product.slug}"><a href="/collections/jugs"><img src="/jug.jpg">Jugs</a> $5.00</li>'
+    return page.replace("</main>", f"</main><aside><h2>You may also like</h2><ul>{card}</ul></aside>")
+
+
+def with_a_coined_name(page, product):
+    return page.replace("</main>", f'<span class="tag-{product.slug}">Pottery</span></main>')
+
+
+def with_a_button_that_names_it(page, product):
+    return page.replace(BUTTON, f"<button>Add {product.name} to cart</button>")
+
+
+@pytest.mark.parametrize("edit", [with_a_related_card, with_a_coined_name, with_a_button_that_names_it])
+def test_a_layout_reads_pages_that_each_have_another_name_or_label(crawler, edit):
+    with running(Edited(edit, sold_out=(30,))) as shop:
+        found = list(crawler.crawl(shop.url))
+    assert offers(found) == shop.truth
+    assert sum(bool(result.layout) for result in found) >= 12
+
+
+@pytest.mark.parametrize(("doubtful", "usually", "pictures"), [(1, 0.7, 5), (1, 0.3, 4), (2, 0.7, None)])
+def test_a_lists_few_doubtful_members_get_the_models_usual_answer(doubtful, usually, pictures):
+    def shown(name, count):
+        return f"""<p class="{name}">{"".join(f'<img src="/{name}{"abcd"[n]}.jpg">' for n in range(count))}</p>"""
+
+    html = f'<div class="gallery">{shown("sure", 4)}{shown("doubtful", doubtful)}</div>'
+    subject = Subject(parse(SavedHtml(html, None, None), "https://shop.example/jug"), {})
+    spec, layout = default_model().card.schema["images"], Layout("product", "product", looked_for={"images": 10})
+    addresses = [urljoin("https://shop.example", source) for source in re.findall(r'src="(.*?)"', html)]
+    for page in range(10):
+        chosen = Candidate(addresses if page < 10 * usually else addresses[:4], subject.tree.find("div")[0], score=0.9)
+        votes = list(detail_votes(subject, "images", spec, chosen, layout.places))
+        layout.learn(Lesson("product", PageType.PRODUCT, is_from_the_model=False, votes=votes))
+    if pictures:
+        assert recall_detail(subject, "images", spec, layout.rules()).value == addresses[:pictures]
+    else:
+        with pytest.raises(Unsettled):
+            recall_detail(subject, "images", spec, layout.rules())

@@ -174,8 +174,9 @@ def _cards(page: PageView) -> dict[str, Any]:
         f"{given.get('name', '')} {given.get('id', '')} {given.get('class', '')}"
         for given in map(tree.attributes.__getitem__, tree.find("select"))
     ).lower()
-    classed, classes = tree.by_attribute["class"]
-    named = " ".join(set(compress(classes, has_tag(tree, "div", "nav", "ul").take(classed).tolist()))).lower()
+    classes = tree.by_attribute["class"]
+    of_blocks = compress(classes.values, has_tag(tree, "div", "nav", "ul").take(classes.nodes).tolist())
+    named = " ".join(set(of_blocks)).lower()
     return {
         "cards": len(cards),
         "cards with a price": (prices_in > 0).sum(),

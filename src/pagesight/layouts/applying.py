@@ -27,17 +27,17 @@ from pagesight.record.result import Result
 from pagesight.values import read_value
 from pagesight.values.addresses import is_home
 
-_LEEWAY = 8  # names that a page without a product may have or lack. A product's page may have no new one
-
 
 def layouts_alike(tree: RenderTree, guide: Guide, hidden: frozenset[int]) -> list[Rules]:
     """The nearest of those that know the page's parts. None, if they differ on what kind of page it is."""
     by_distance = defaultdict[int, list[Rules]](list)
     for rules in (rules for rules in guide.layouts if rules.is_ready and not is_home(tree.url or "")):
-        parts = parts_of(tree, rules.places.get("description", ()), hidden)
+        parts = parts_of(
+            tree, rules.places.get("description", ()), hidden, with_cards=rules.page_type != PageType.PRODUCT
+        )
         if parts.signs <= rules.seen:
             distance = len(parts.names - rules.seen) + len(rules.common - parts.names - parts.signs)
-            if distance <= _LEEWAY * (rules.page_type != PageType.PRODUCT):
+            if distance <= rules.leeway:
                 by_distance[distance].append(rules)
     nearest = by_distance[min(by_distance, default=0)]
     return nearest if len({rules.page_type for rules in nearest}) == 1 else []

@@ -14,6 +14,8 @@ from pagesight.record.keys import PageType
 FIRST_PAGES, _FIRST_OTHER_PAGES = 5, 3  # that the model reads before a layout reads any: of products, and of the rest
 BROWSER_CHECKS = 3  # of those, where they have scripts
 
+# A page without a product may have or lack a few names. So may a product's, in a shop that keeps coining new ones.
+_LEEWAY, _MOST_SURPRISES = 8, 12
 _PAGES_FOR_BUTTONS = 12
 _OFTEN = 8  # pages on which the model has overruled a card or the markup, after which that no longer surprises
 
@@ -35,6 +37,7 @@ class Layout:
     probability: float = 0
     seen: list[int] = field(default_factory=list)
     common: list[int] = field(default_factory=list)
+    surprises: int = 0  # pages that had a new part
     places: dict[str, list[int]] = field(default_factory=dict)
     tallies: dict[str, dict[str, Tally]] = field(default_factory=dict)  # by field and question
     looked_for: dict[str, int] = field(default_factory=dict)  # by field: on how many pages
@@ -92,6 +95,7 @@ class Layout:
             self.places,
             verdicts,
             [name for name, pages in self.looked_for.items() if pages >= FIRST_PAGES],
+            leeway=_LEEWAY * (self.page_type != PageType.PRODUCT or self.surprises >= _MOST_SURPRISES),
             is_ready=self.lessons >= self._first_pages and not self.awaits_evidence,
             is_checked=not self.has_scripts or self.browser_checks >= BROWSER_CHECKS,
             needs_browser=bool(self.needs_browser),
@@ -152,6 +156,7 @@ class Layout:
         self.products = list(dict.fromkeys([*self.products, evidence.product[:200]]))[:FIRST_PAGES] * is_constant
 
     def _learn_page(self, lesson: Lesson) -> None:
+        self.surprises += not lesson.parts.issubset(self.seen)
         self.common = sorted(lesson.parts.intersection(self.common) if self.seen else lesson.parts)
         self.seen = list(dict.fromkeys([*self.seen, *lesson.parts, 0]))[:_MOST_PARTS]
         self.lessons += 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagesight.layouts.paths import Paths, number_of
 from pagesight.page import RenderTree, has_tag
-from pagesight.page.cards import leads_away
+from pagesight.page.cards import in_linked_cards, leads_away
 from pagesight.page.css import struck_through
 from pagesight.page.markup import Markup, types
 from pagesight.page.tree import per_tree
@@ -24,18 +24,23 @@ class PageParts(NamedTuple):
         return self.names | self.signs
 
 
-def parts_of(tree: RenderTree, descriptions: Iterable[int], hidden: Iterable[int]) -> PageParts:
+def parts_of(
+    tree: RenderTree, descriptions: Iterable[int], hidden: Iterable[int], *, with_cards: bool = True
+) -> PageParts:
     """`descriptions` are the paths of texts whose inside is written anew for each product.
 
     `hidden` are the notices that the page is read without. One that is missing may mean something after all.
+    The cards on a product's page are other products', and need not count.
     """
-    parts = _parts(tree, tuple(Paths.of(tree).at_any(descriptions)))
+    parts = _parts(tree, tuple(Paths.of(tree).at_any(descriptions)), with_cards)
     return parts._replace(signs=parts.signs.union(map(number_of, hidden))) if hidden else parts
 
 
 @per_tree
-def _parts(tree: RenderTree, descriptions: tuple[int, ...]) -> PageParts:
+def _parts(tree: RenderTree, descriptions: tuple[int, ...], with_cards: bool) -> PageParts:
     paths, counts = Paths.of(tree), tree.sum_down(has_tag(tree, "head", "svg", "script", "style", "link")) == 0
+    if not with_cards:
+        counts &= ~in_linked_cards(tree)
     for description in descriptions:
         counts[description + 1 : tree.ends[description]] = False
     controls = (counts & has_tag(tree, "h1", "button", "select")).nonzero()[0].tolist()

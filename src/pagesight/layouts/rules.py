@@ -19,6 +19,7 @@ class Rules:
     places: Mapping[str, Sequence[int]]  # by field, the paths at which it has been found
     verdicts: Mapping[str, Mapping[str, Sequence[object]]]  # by field and question
     fields: Collection[str]  # that the model has looked for on enough pages
+    leeway: int  # names that a page may have or lack
     is_ready: bool  # to read pages
     is_checked: bool  # in a browser, often enough
     needs_browser: bool

@@ -9,7 +9,7 @@ from pagesight.common.errors import PagesightError
 from pagesight.layouts.layout import Layout
 from pagesight.layouts.shop import ShopLayouts
 
-VERSION = 1  # a change to how paths or questions are made needs a new one
+VERSION = 2  # a change to how paths or questions are made needs a new one
 
 # After this, a shop is learnt anew, since nothing else would notice that it no longer needs a browser or advice.
 _LIFETIME = timedelta(days=30)

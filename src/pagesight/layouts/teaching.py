@@ -70,7 +70,7 @@ def lesson_from(
         votes=() if choices.corrections.warnings else votes,
         fields=list(choices.ranked),
         corrected=list(choices.corrections.corrected),
-        parts=parts_of(tree, {*places.get("description", ()), *descriptions}, hidden).all,
+        parts=parts_of(tree, {*places.get("description", ()), *descriptions}, hidden, with_cards=not is_product).all,
         probability=result.probability or 0,
         scripts=Scripts.UNCHECKED if has_scripts(tree) else Scripts.NONE,
         examples=_examples(result),

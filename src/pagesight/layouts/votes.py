@@ -38,17 +38,21 @@ def count(tally: Tally, vote: Vote, *, is_corrected: bool) -> None:
 
 
 def verdict_of(tally: Mapping[str, list[float]], needed_share: float) -> Verdict | None:
-    """Its score is lower by the share of the votes that went to other answers.
+    """Its score is lower by the share of the votes that went to other answers. If they waver, it is "yes"'s share.
 
     >>> verdict_of({"yes": [3, 2.4, 0], "no": [1, 0, 0]}, 0.5), verdict_of({"yes": [1, 1, 0]}, 0.5)
     (Verdict(answer='yes', score=0.6, is_corrected=False), None)
     """
     if not tally:
         return None
-    answer, (weight, scores, corrections) = max(tally.items(), key=lambda entry: entry[1][0])
-    total = sum(sums[0] for sums in tally.values())
+    answer, weight, total = "", -1.0, 0.0
+    for given, sums in tally.items():
+        total += sums[0]
+        if sums[0] > weight:
+            answer, weight = given, sums[0]
+    _, scores, corrections = tally[answer]
     if answer == UNKNOWN or weight <= needed_share * total:
-        return Verdict(WAVERS, 0, False)
+        return Verdict(WAVERS, round(tally[YES][0] / total, 2) if YES in tally else 0, False)
     if weight < _ENOUGH:
         return None
     return Verdict(answer, round(scores / total, 4), corrections > weight / 2)

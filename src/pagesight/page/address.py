@@ -93,9 +93,9 @@ def _ids(tree: RenderTree) -> Counter[str]:
 
 @per_tree
 def _class_names(tree: RenderTree, tag: str) -> Counter[str]:
-    nodes, classes = tree.by_attribute["class"]
-    has_the_tag = tree.tag_numbers.take(nodes) == tree.tags[tag]
-    return Counter(" ".join(compress(classes, has_the_tag.tolist())).lower().split())
+    classes = tree.by_attribute["class"]
+    has_the_tag = tree.tag_numbers.take(classes.nodes) == tree.tags[tag]
+    return Counter(" ".join(compress(classes.values, has_the_tag.tolist())).lower().split())
 
 
 def _step(tree: RenderTree, node: int) -> tuple[str, int]:

@@ -2,23 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import compress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-class Attribute(NamedTuple):
+@dataclass(frozen=True)
+class Attribute:
     """The nodes that have one attribute, in the page's order, and its value on each."""
 
     nodes: NDArray[np.intp]
     values: list[str]
 
-    def map(self, read: Callable[[str], Any]) -> list[Any]:
+    def map(self, read: Callable[[str], Any], kind: type) -> NDArray[Any]:
         """A page repeats its values, so each is read once."""
-        found = {value: read(value) for value in dict.fromkeys(self.values)}
-        return list(map(found.__getitem__, self.values))
+        distinct, places = self._numbered
+        return np.fromiter(map(read, distinct), kind, len(distinct)).take(places)
+
+    @cached_property
+    def _numbered(self) -> tuple[dict[str, int], NDArray[np.intp]]:
+        numbers = dict(zip(dict.fromkeys(self.values), count()))
+        return numbers, np.fromiter(map(numbers.__getitem__, self.values), np.intp, len(self.values))
 
 
 class Attributes(dict[str, Attribute]):

@@ -22,7 +22,7 @@ def embedded_texts(tree: RenderTree) -> list[str]:
     """Each script but JSON-LD, and each attribute that holds JSON."""
     scripts = (node for node in tree.find("script") if "ld+json" not in tree.attributes[node].get("type", ""))
     possible = filter(_could_hold_json, tree.by_attribute.values())
-    holders = {node for nodes, values in possible for node in compress(nodes.tolist(), map(_OPENING.match, values))}
+    holders = {node for one in possible for node in compress(one.nodes.tolist(), map(_OPENING.match, one.values))}
     pairs = (pair for node in sorted(holders) for pair in tree.attributes[node].items())
     in_attributes = (f"{name}={value}" for name, value in pairs if len(value) > 40 and value[0] in "[{")
     return list(filter(None, [*map(tree.raw_text, scripts), *in_attributes]))

@@ -234,7 +234,7 @@ class RenderTree:
     def map_attribute(self, name: str, read: Callable[[str], Any], kind: type) -> NDArray[Any]:
         """`read` of one attribute of every node, or zero where a node lacks it."""
         found: NDArray[Any] = np.zeros(len(self), dtype=kind)
-        found[self.by_attribute[name].nodes] = self.by_attribute[name].map(read)
+        found[self.by_attribute[name].nodes] = self.by_attribute[name].map(read, kind)
         return found
 
     def raw_text(self, node: int) -> str:

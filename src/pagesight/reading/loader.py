@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 DEFAULT_TIMEOUT = 30.0
 AS_IT_IS = Handling()
 
+_QUICK_TO_DECODE = 500_000  # bytes, which take less time than handing them to a thread
 _MOST_JOBS = 8  # by default; past that, the one process that drives the browser is the limit
 
 
@@ -157,7 +158,8 @@ class Loader:
             error.body = response.content
             raise error
         fetched = Fetched(response.url, now(), response.status, response.size, conditions_from(response.headers))
-        html = await asyncio.to_thread(fetched_html, response.content, content_type, fetched)
+        decode = partial(fetched_html, response.content, content_type, fetched)
+        html = decode() if len(response.content) <= _QUICK_TO_DECODE else await asyncio.to_thread(decode)
         return Unparsed(html, None, time.monotonic() - began)
 
 

@@ -167,10 +167,11 @@ def _token_concepts(token: str) -> int:
 def _named_concepts(tree: RenderTree) -> NDArray[np.uint64]:
     named = np.zeros(len(tree), dtype=np.uint64)
     is_read = tree.is_element & (tree.displayed | tree.displayed[tree.parent])
-    for name, (nodes, values) in tree.by_attribute.items():
+    for name, attribute in tree.by_attribute.items():
+        nodes = attribute.nodes
         if name in _TELLING:
-            read = Attribute(nodes[is_read[nodes]], list(compress(values, is_read[nodes].tolist())))
-            named[read.nodes] |= np.array(read.map(_concepts_in if name in _NAMES else _address_concepts), np.uint64)
+            read = Attribute(nodes[is_read[nodes]], list(compress(attribute.values, is_read[nodes].tolist())))
+            named[read.nodes] |= read.map(_concepts_in if name in _NAMES else _address_concepts, np.uint64)
         if name.startswith("data-") and (of_name := _token_concepts(name[5:])):
             named[nodes] |= np.uint64(of_name)
     return named * is_read

@@ -123,8 +123,8 @@ def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
 
 
 def _controls(tree: RenderTree) -> list[int]:
-    acting = (node for node, given in enumerate(tree.attributes) if "onclick" in given or given.get("role") == "button")
-    return sorted({*tree.find("a"), *tree.find("button"), *acting})
+    as_buttons = (node for node in tree.having("role") if tree.attributes[node]["role"] == "button")
+    return sorted({*tree.find("a"), *tree.find("button"), *tree.having("onclick"), *as_buttons})
 
 
 def _is_short(flow: Flow, node: int) -> bool:

@@ -61,7 +61,7 @@ def recall_listing(tree: RenderTree, rules: Rules, *, only_leads_on: bool) -> Li
     for name in _KINDS:
         in_cards = _in_cards(tree, name, list(cards), rules.places.get(name, ()))
         contents[name] = dict(enumerate(_recall_content(tree, name, options, rules) for options in in_cards))
-    contents["price"] = _recall_prices(tree, list(cards), rules, _WITHOUT_PRICES * only_leads_on)
+    contents["price"] = _recall_prices(tree, list(cards), rules, only_leads_on=only_leads_on)
     return ListingChoices(cards, contents, _recall_next_page(tree, list(cards), rules))
 
 
@@ -116,11 +116,13 @@ def _recall_content(tree: RenderTree, name: str, options: Mapping[int, str], rul
     return Candidate(_value(tree, name, node), node, Flow.of(tree).span(node), score=scores[node])
 
 
-def _recall_prices(tree: RenderTree, cards: list[int], rules: Rules, leeway: float) -> dict[int, Candidate]:
-    """By the card's place. `leeway` is the share of cards whose amounts may be arranged in a new way."""
+def _recall_prices(tree: RenderTree, cards: list[int], rules: Rules, *, only_leads_on: bool) -> dict[int, Candidate]:
+    """By the card's place. One that only leads on needs no price where the model has wavered."""
     arrangements = [arrangement_in(tree, card, with_cards=True) for card in cards]
     verdicts = [rules.verdict("price", arrangement.question) for arrangement in arrangements]
-    if verdicts.count(None) > leeway * len(cards):
+    ask = rules.outcome if only_leads_on else rules.verdict
+    unknown = sum(not ask("price", arrangement.question) for arrangement in arrangements)
+    if unknown > _WITHOUT_PRICES * only_leads_on * len(cards):
         raise Misfit("another arrangement of prices")
     return {
         place: Candidate(amount.value, amount.node, amount.span, score=verdict.score)

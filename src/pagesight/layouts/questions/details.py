@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from pagesight.fields.assembly import assemble
+from pagesight.fields.assembly import assemble, size_of
 from pagesight.fields.lists import ListPool, outermost
 from pagesight.fields.mentions import ORIGINS, Mention
 from pagesight.fields.product.availability import shown_notices
 from pagesight.fields.product.declaration import product_field
 from pagesight.layouts.paths import Paths, number_of, wording
+from pagesight.layouts.questions.elements import label_of
 from pagesight.layouts.rules import Rules
 from pagesight.layouts.votes import NO, WAVERS, YES, Misfit, Verdict, Vote
 from pagesight.page import Flow, RenderTree
 from pagesight.products.subject import Subject
+from pagesight.ranking.calibration import EVEN
 from pagesight.ranking.candidates import Candidate, Shortlist
 from pagesight.ranking.ranker import Ranking
 from pagesight.ranking.table import Table
@@ -32,6 +34,7 @@ _KEYED_BY_CONTEXT = ("text", "label", "address", "named element")  # the keys of
 _LOOSE = ("text", "label", "address")
 _LEVELS = 3
 _START, _PROSE = 30, 60  # characters
+_MOST_DOUBTFUL = 0.3  # of the size of a list's settled members
 _SURE = 9.0  # log odds
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "summary", "button")
 
@@ -62,8 +65,9 @@ def _states(subject: Subject) -> tuple[str, list[Candidate]]:
     tree, find = subject.tree, product_field(STOCK).candidates
     states = find(subject) if find else []
     notices = {(Paths.of(tree)[node], wording(Flow.of(tree).text_of(node))) for _, node, _ in shown_notices(subject)}
-    signs = [" ".join(sorted([*state.words, *filter(state.features.get, state.features)])) for state in states]
-    return f"{number_of(*signs, *sorted(notices)):x}", states
+    signs = [" ".join([state.value, *sorted(filter(state.features.get, state.features))]) for state in states]
+    button = subject.readings.get("add_to_cart")
+    return f"{number_of(button and label_of(tree, button), *signs, *sorted(notices)):x}", states
 
 
 def _stock_votes(subject: Subject, chosen: Candidate | None) -> Iterator[Vote]:
@@ -189,13 +193,20 @@ def _list_votes(
 
 
 def _recall_list(tree: RenderTree, field: str, kind: FieldType, rules: Rules) -> Candidate | None:
-    pool, taken = _pool(tree, field, kind, rules.places), list[tuple[Candidate, Verdict]]()
+    """A few doubtful members cannot change much of a list, so the model's usual answer does for them."""
+    pool, taken, scores = _pool(tree, field, kind, rules.places), list[Candidate](), list[float]()
+    settled, doubtful = dict[object, int](), dict[object, int]()  # sizes, by what the members say
     for member in pool.members:
         verdict = next(filter(None, (rules.outcome(field, asked) for asked in _of_member(tree, kind, member))), None)
         if not verdict or verdict.answer == WAVERS:
-            raise Unsettled
-        if verdict.answer == YES:
-            taken.append((member, verdict))
-    shortlist = Shortlist([member for member, _ in taken], None)
+            doubtful[identity(kind, member.value)] = size_of(kind, member.value)
+            taken += [member] * bool(verdict and verdict.score >= EVEN)
+        elif verdict.answer == YES:
+            taken.append(member)
+            scores.append(verdict.score)
+            settled[identity(kind, member.value)] = size_of(kind, member.value)
+    if sum(size for said, size in doubtful.items() if said not in settled) > _MOST_DOUBTFUL * sum(settled.values()):
+        raise Unsettled
+    shortlist = Shortlist(taken, None)
     found = assemble(pool, Ranking(shortlist, Table((), np.zeros((0, 0), np.float32)), np.full(len(taken), _SURE)))
-    return found and replace(found, score=float(np.mean([verdict.score for _, verdict in taken])))
+    return found and replace(found, score=float(np.mean(scores)))

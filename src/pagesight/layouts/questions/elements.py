@@ -11,9 +11,10 @@ from pagesight.models.protocol import ModelCard
 from pagesight.page import Flow, RenderTree
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.product import SHOP_FIELDS
-from pagesight.values import FieldType, read_value
+from pagesight.values import FieldType, Reading, read_value
 from pagesight.values.controls import is_enabled
 
+_LONGEST_LABEL = 40  # characters
 _MOST = 6  # elements of one path
 
 
@@ -27,7 +28,7 @@ def element_votes(
 ) -> Iterator[Vote]:
     """Another copy of the chosen value gets no vote."""
     paths, node = Paths.of(tree), chosen.node if chosen else None
-    options = _options(tree, kind, paths.at_any({*places, *([] if node is None else [paths[node]])}))
+    options = _options(tree, field, kind, paths.at_any({*places, *([] if node is None else [paths[node]])}))
     meant = read_value(tree, kind, *chosen.place) if chosen and node is not None else None
     for option, question in options.items():
         reading = read_value(tree, kind, option)
@@ -39,8 +40,9 @@ def element_votes(
 
 
 def recall_element(tree: RenderTree, field: str, kind: FieldType, rules: Rules) -> tuple[int, Verdict] | None:
-    options = _options(tree, kind, Paths.of(tree).at_any(rules.places.get(field, ())))
-    verdicts = {node: rules.verdict(field, question) for node, question in options.items()}
+    options = _options(tree, field, kind, Paths.of(tree).at_any(rules.places.get(field, ())))
+    ask = rules.outcome if field in SHOP_FIELDS else rules.verdict  # a doubt about the cart is not worth the model
+    verdicts = {node: ask(field, question) for node, question in options.items()}
     chosen = [(node, verdict) for node, verdict in verdicts.items() if verdict and verdict.answer == YES]
     if not chosen and None in verdicts.values():
         raise Misfit(f"another {field}")
@@ -57,8 +59,7 @@ def question_of(tree: RenderTree, kind: FieldType, node: int, earlier: int) -> s
     """`earlier` is the number of its like before it."""
     said = f"{Paths.of(tree)[node]:x} {earlier}"
     if kind == FieldType.ELEMENT:
-        reading = read_value(tree, kind, node)
-        return f"{said} {is_enabled(tree, tree.element_of(node)):d} {wording(str(reading and reading.value))[:40]}"
+        return f"{said} {is_enabled(tree, tree.element_of(node)):d} {label_of(tree, read_value(tree, kind, node))}"
     if kind == FieldType.TEXT:  # more on its line may belong to it
         text, (start, stop) = Flow.of(tree).text, Flow.of(tree).span(node)
         starts_a_line, ends_one = not start or text[start - 1] == "\n", text[stop : stop + 1] in ("", "\n")
@@ -66,12 +67,20 @@ def question_of(tree: RenderTree, kind: FieldType, node: int, earlier: int) -> s
     return said
 
 
-def _options(tree: RenderTree, kind: FieldType, nodes: Iterable[int]) -> dict[int, str]:
+def label_of(tree: RenderTree, control: Reading | None) -> str:
+    """Without the words of the page's title, since a button may name its product."""
+    of_the_title = wording(tree.title).split()
+    words = wording(str(control and control.value)).split()
+    return " ".join(word for word in words if word not in of_the_title)[:_LONGEST_LABEL]
+
+
+def _options(tree: RenderTree, field: str, kind: FieldType, nodes: Iterable[int]) -> dict[int, str]:
     """The questions of the displayed ones, by node."""
     paths, flow, earlier, found = Paths.of(tree), Flow.of(tree), Counter[int](), {}
+    asked_as = FieldType.LINK if field in SHOP_FIELDS else kind  # what a cart says tells nothing of the product
     for node in nodes:
         is_empty = kind == FieldType.TEXT and flow.start[node] == flow.stop[node]
         if tree.displayed[node] and not is_empty and earlier[paths[node]] < _MOST:
-            found[node] = question_of(tree, kind, node, earlier[paths[node]])
+            found[node] = question_of(tree, asked_as, node, earlier[paths[node]])
             earlier[paths[node]] += 1
     return found
