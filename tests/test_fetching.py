@@ -2,6 +2,8 @@
 
 import base64
 import json
+import os
+import signal
 import ssl
 import subprocess
 import time
@@ -156,7 +158,7 @@ def test_a_remote_browser(site, tmp_path):
     flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", "--disable-background-networking"]
     port_file = tmp_path / "DevToolsActivePort"
     with subprocess.Popen(
-        [find_chromium(), *flags, f"--user-data-dir={tmp_path}"], stderr=subprocess.DEVNULL
+        [find_chromium(), *flags, f"--user-data-dir={tmp_path}"], stderr=subprocess.DEVNULL, start_new_session=True
     ) as remote:
         try:
             wait_until(lambda: port_file.exists() and "\n" in port_file.read_text())
@@ -164,7 +166,7 @@ def test_a_remote_browser(site, tmp_path):
             results = read([site.add("/", shop()), shop().encode()], True, cdp_url=address)
             assert [values(result)["price"] for result in results] == ["46.00"] * 2 and remote.poll() is None
         finally:
-            remote.terminate()
+            os.killpg(remote.pid, signal.SIGTERM)  # the program may be a script that starts the browser
     with refusing_socket() as held, pytest.raises(PagesightError, match="No browser answers") as raised:
         read([site.url], True, cdp_url=f"ws://127.0.0.1:{held.getsockname()[1]}/?token=secret")
     assert "secret" not in str(raised.value)

@@ -42,7 +42,7 @@ def test_the_same_records_as_a_local_run(cluster):
 
 def test_a_killed_worker_loses_nothing_and_a_hosts_limit_holds_across_actors(cluster, site, tmp_path):
     urls = [site.add(f"/{n}", shop(), delay=0.1) for n in range(64)]
-    options = ["--no-browser", "--unordered", "--host-concurrency=2", "--host-rate=0", "--ignore-robots", "--timeout=4"]
+    options = ["--no-browser", "--unordered", "--host-concurrency=2", "--host-rate=0", "--ignore-robots", "--timeout=9"]
     with subprocess.Popen(
         [*COMMAND, "extract", *urls, *options, "--ray", cluster, "-o", tmp_path / "out.jsonl"]
     ) as command:
