@@ -3,13 +3,19 @@
 import csv
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from support import HASTY, json_ld, read_lines, run
 from zyte_common_items import ProductList
 
 from pagesight import Extractor
+from pagesight.fields.listing.contents import chosen_contents
+from pagesight.fields.listing.next_page import next_page_shortlist
+from pagesight.page.plain.parser import parse
+from pagesight.ranking.ranker import Ranking
 from pagesight.record.product import PRODUCT
 from pagesight.record.result import result_from
+from pagesight.sources.documents import SavedHtml
 
 
 @pytest.fixture(scope="module", params=[True, False], ids=["browser", "html"])
@@ -50,6 +56,17 @@ def test_recommendations_are_no_items_and_a_last_page_has_no_next(reader, whole_
     result = reader.extract(f"{whole_shop.url}/jugs?page=2")
     assert [values(item)["name"] for item in result.items] == [product.name for product in whole_shop.products[8:12]]
     assert result.next_page is None
+
+
+@pytest.mark.parametrize(("current", "is_tried"), [(1, True), (6, False)])
+def test_a_doubtful_next_page_is_tried_unless_it_is_an_earlier_one(current, is_tried):
+    numbers = (
+        f'<a href="?page={number}">{number}</a>' if number != current else f"<b>{number}</b>" for number in range(1, 7)
+    )
+    tree = parse(SavedHtml(f"<nav>{' '.join(numbers)}</nav>", None, None), f"https://oakum.example/jugs?page={current}")
+    controls = next_page_shortlist(tree, np.array([], dtype=int))
+    scores = np.array([-0.2, -1, -1, -1, -1])
+    assert bool(chosen_contents("next_page", Ranking(controls, controls.table, scores))) == is_tried
 
 
 def test_a_button_has_a_place_and_no_value(reader, whole_shop):

@@ -24,7 +24,7 @@ from pagesight.fields.features.measures import (
 from pagesight.fields.features.nodes import node_features
 from pagesight.fields.features.view import PageView
 from pagesight.fields.features.words import words_around
-from pagesight.fields.listing.next_page import NEXT_PAGE
+from pagesight.fields.listing.next_page import NEXT_PAGE, leads_back
 from pagesight.fields.parts import LONGEST_TEXT, Parts
 from pagesight.fields.types.money import amount_features
 from pagesight.fields.types.value_type import Search, find_parts
@@ -116,13 +116,17 @@ CONTENTS: dict[str, Callable[[RenderTree, Nodes], Shortlist]] = {
 def chosen_contents(name: str, ranking: Ranking) -> dict[int, Candidate]:
     """By the place of each card. Every card has an address and a name, but it may lack a price or a next page."""
     choices = one_of_each(ranking).items()
-    return {card: choice.candidates[0] for card, choice in choices if _has_an_answer(name, choice)}
+    return {card: choice.candidates[0] for card, choice in choices if _has_an_answer(name, ranking, choice)}
 
 
-def _has_an_answer(name: str, choice: Choice) -> bool:
+def _has_an_answer(name: str, ranking: Ranking, choice: Choice) -> bool:
     """A next page that is missed loses products, where a wrong one only costs a request."""
-    is_worth_a_try = name == NEXT_PAGE and choice.best(_NEXT_PAGE_NEEDED)
-    return bool(name in _ALWAYS or choice.chance_of_none <= 0.5 or is_worth_a_try)
+    is_likely = name in _ALWAYS or choice.chance_of_none <= 0.5
+    if name != NEXT_PAGE:
+        return is_likely
+    if leads_back(ranking.inputs, choice.places[0]):  # on a last page, the earlier ones' small chances add up
+        return choice.candidates[0].score > 0.5
+    return is_likely or bool(choice.best(_NEXT_PAGE_NEEDED))
 
 
 def _inside(tree: RenderTree, cards: Nodes, parts: Parts) -> tuple[Nodes, Parts]:

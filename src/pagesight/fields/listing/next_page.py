@@ -48,7 +48,7 @@ _PAGE_NUMBER = re.compile(
 )
 _OFFSET = re.compile(r"[?&](?:offset|start|from|skip|nao|no|first)=(\d+)", re.IGNORECASE)
 _LONGEST_LABEL = 45
-_FAR = 99_999
+_FAR, _NO_NUMBER = 99_999, -99
 
 
 @lru_cache(maxsize=8192)
@@ -105,8 +105,8 @@ def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
         "is the declared next page": each(lambda target: target == declared if declared else -1, targets),
         "has an address": each(bool, targets),
         "has an offset": each(lambda target: bool(_OFFSET.search(target or "")), targets),
-        "its number after the current": each(lambda number: number - current if number else -99, shown_numbers),
-        "its page after the current": each(lambda number: number - current if number else -99, target_numbers),
+        "its number after the current": each(lambda number: number - current if number else _NO_NUMBER, shown_numbers),
+        "its page after the current": each(lambda number: number - current if number else _NO_NUMBER, target_numbers),
         "a later page is linked": np.full(len(nodes), max([0, *shown_numbers, *target_numbers]) > current),
         "numbers beside it": each(lambda node: _numbers_beside(tree, node), nodes),
         "is enabled": each(lambda node: is_usable(tree, node), nodes),
@@ -120,6 +120,12 @@ def next_page_shortlist(tree: RenderTree, cards: NDArray[np.intp]) -> Shortlist:
     }
     candidates = [Candidate(target, node, flow.span(node)) for target, node in zip(targets, nodes, strict=True)]
     return Shortlist(candidates, Table.of(columns), [named_words(tree, node) for node in nodes], numbered(targets))
+
+
+def leads_back(features: Table, row: int) -> bool:
+    """Whether a candidate's label or address has the number of an earlier page."""
+    steps = (features.column(f"its {what} after the current")[row] for what in ("number", "page"))
+    return any(_NO_NUMBER != step < 0 for step in steps)
 
 
 def _controls(tree: RenderTree) -> list[int]:

@@ -62,7 +62,10 @@ def _candidates(subject: Subject) -> list[Candidate]:
     options = merge(tree, _names(subject), subject.anchors)[:_MOST]
     name, title, host, text = plain(subject.name), plain(tree.title), plain(site_of(tree)), mentions.lower_text(tree)
     shops = {plain(mention.text) for mention in _shop_names(tree)} - {""}
-    brands, logos = [plain(option.value) for option in options], {plain(_cleaned(one.text)) for one in _logos(subject)}
+    brands, logos = (
+        [plain(option.value) for option in options],
+        {plain(_cleaned(one.text)) for one in subject.remembered(_logos)},
+    )
     for option, brand in zip(options, brands, strict=True):
         option.features |= {
             "length": len(option.value),
@@ -93,7 +96,7 @@ def _mentions(subject: Subject) -> Iterator[Mention]:
     yield from _shop_names(tree)
     yield from (_or_its_logo(tree, one) for one in list(mentions.after_captions(tree, _CAPTION))[:12])
     yield from (one for one in _beside_the_name(subject) if not _leads_home(tree, one.node or 0))
-    yield from _logos(subject)
+    yield from subject.remembered(_logos)
     yield from mentions.in_json(tree, _KEY, subject.name)
     yield from mentions.in_attributes(tree, _KEY)
     yield from mentions.in_forms(tree, _KEY)
@@ -149,16 +152,19 @@ def _beside_the_name(subject: Subject) -> Iterator[Mention]:
             yield Mention("label", tree.attributes[link].get("class", ""), text, link, features)
 
 
-def _logos(subject: Subject) -> Iterator[Mention]:
+def _logos(subject: Subject) -> list[Mention]:
     """The pictures near the name that say something else than it does, and are on no other product's card."""
     if (name := subject.anchors.get("name")) is None:
-        return
-    tree, starts = subject.tree, Flow.whole(subject.tree).spans[:, 0]
+        return []
+    logos, tree, starts = list[Mention](), subject.tree, Flow.whole(subject.tree).spans[:, 0]
     is_near = has_tag(tree, "img", "svg") & (np.abs(starts - starts[name]) < _BESIDE) & ~in_linked_cards(tree)
     for picture in np.flatnonzero(is_near)[:_MOST].tolist():
         text = "" if _leads_home(tree, picture) else _logo_text(tree, picture)
         if text and plain(subject.name) not in plain(text):
-            yield Mention("label", tree.attributes[picture].get("class", ""), text, picture, {"is a logo": True})
+            logos.append(
+                Mention("label", tree.attributes[picture].get("class", ""), text, picture, {"is a logo": True})
+            )
+    return logos
 
 
 def _leads_home(tree: RenderTree, node: int) -> bool:
