@@ -294,6 +294,22 @@ def test_the_last_variant_is_known_once_its_page_drops_the_choice(site, history,
     assert told[1:] == [{("gone", "Small"), *repriced}, set(), {("back", "Small"), *repriced}]
 
 
+def test_the_last_variant_sells_out_under_its_name(site, history):
+    sizes = bowl_in_sizes("Small", {"Small": "46.00", "Large": "58.00"})
+    for page in (sizes, shop(price="$58.00"), shop(price="$58.00", button="Sold out")):
+        watch(history, "extract", site.add("/bowl", page))
+    assert news(history) == [("availability", "Large", "InStock", "OutOfStock")]
+
+
+def test_a_price_that_changed_while_no_variants_were_listed_is_reported_once(site, history):
+    before, after = (bowl_in_sizes("Small", {"Small": price, "Large": price}) for price in ("46.00", "44.00"))
+    told = []
+    for page in (before, shop(price="$44.00"), after):
+        watch(history, "extract", site.add("/bowl", page))
+        told += news(history)
+    assert told[1:] == [("price", "Walnut Salad Bowl", 46, 44)]
+
+
 @pytest.mark.browser
 def test_no_variant_has_gone_if_only_a_script_draws_the_choice(site, history):
     sizes = bowl_in_sizes("Small", {"Small": "46.00", "Large": "58.00"})

@@ -79,7 +79,7 @@ class Ledger:
             if before and (before.is_on_offer or seen.read_from == "card"):
                 yield from self._price_change(before.id, offer, seen)
                 yield from self._stock_change(before.id, offer, seen)
-            elif before and _was_dropped(before):
+            elif before and _was_dropped(before) and not self._is_priced_as_the_whole(offer, compared.known):
                 yield from self._price_change(before.id, offer, seen)
         if seen.outcome == Outcome.PRODUCT and not self.is_gone(product):
             yield from self._price_change_without_pairs(compared, seen)
@@ -91,9 +91,10 @@ class Ledger:
         if not product or seen.has_variants or seen.read_from == "card" or len(seen.offers) != 1:
             return seen
         (offer,) = seen.offers
-        if offer.variant or not offer.price or offer.availability != IN_STOCK:
-            return seen
         listed = [known for known in known_offers(self._database, product) if known.standing == Standing.LISTED]
+        may_all_be_sold_out = offer.availability != IN_STOCK and len(listed) > 1
+        if offer.variant or not offer.price or may_all_be_sold_out:
+            return seen
         by_code = [known for known in listed if offer.sku and known.sku == offer.sku]
         by_price = [
             known for known in listed if Decimal(self._last_price(known.id, None)[0] or 0) == Decimal(offer.price)
@@ -138,6 +139,11 @@ class Ledger:
         is_among_them = any(found for _, found in paired(listed, seen.offers, seen.description.get("name")))
         ways = {None, seen.read_from, *["html"] * (seen.read_from == "browser")}  # a browser sees all that HTML has
         return is_among_them and all(self._last_price(offer.id, None)[1] in ways for offer in listed)
+
+    def _is_priced_as_the_whole(self, offer: Offer, known: list[KnownOffer]) -> bool:
+        """A change to that price was reported while the product listed no variants."""
+        whole = (self._last_price(other.id, None)[0] for other in known if other.is_on_offer and not other.variant)
+        return any(price and offer.price and Decimal(price) == Decimal(offer.price) for price in whole)
 
     def _price_change_without_pairs(self, compared: _Comparison, seen: Sighting) -> Iterator[Difference]:
         """A product may gain or lose all its variants. Its price has changed if no earlier one is among the new."""
