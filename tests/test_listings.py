@@ -69,6 +69,13 @@ def test_a_doubtful_next_page_is_tried_unless_it_is_an_earlier_one(current, is_t
     assert bool(chosen_contents("next_page", Ranking(controls, controls.table, scores))) == is_tried
 
 
+@pytest.mark.parametrize("onward", ['href="?page=2"', 'class="next disabled" aria-disabled=true href="#"'])
+def test_a_last_page_may_keep_a_control_that_leads_nowhere(reader, whole_shop, onward):
+    page = whole_shop.listing_page("jugs", 2).replace("</span> </nav>", f"</span> <a {onward}>Next</a></nav>")
+    result = reader.extract(page.encode(), base_url="https://oakum.example/jugs?page=2")
+    assert onward in page and result.items and result.next_page is None
+
+
 def test_a_button_has_a_place_and_no_value(reader, whole_shop):
     page = whole_shop.listing_page("jugs", 1).replace(whole_shop.pager(1, True), "<button id=more>Load more</button>")
     onward = reader.extract(page.encode()).to_dict()["next_page"]

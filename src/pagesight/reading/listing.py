@@ -13,7 +13,7 @@ from pagesight.fields.listing import card_details
 from pagesight.fields.listing.cards import Cards
 from pagesight.fields.listing.choices import ListingChoices
 from pagesight.fields.listing.contents import CONTENTS, chosen_contents
-from pagesight.fields.listing.next_page import NEXT_PAGE, next_page_shortlist
+from pagesight.fields.listing.next_page import NEXT_PAGE, is_usable, next_page_shortlist
 from pagesight.layouts.choices import Choices
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.store import default_model
@@ -62,11 +62,14 @@ class Listing:
         return tuple(by_address.values())
 
     def next_page(self) -> Field | None:
-        """The declared address stands in for a control that is missing, or has none."""
+        """The declared address stands in for a control that is missing, or has none. An idle one does not count."""
         chosen, declared = self._choices.next_page, related_address(self._tree, "next")
         if not chosen:
             return Field(value=declared, confidence=_DECLARED_NEXT, origin="markup") if declared else None
         control, _ = chosen.place
+        is_this_page = chosen.value and chosen.value == (self._tree.url or "").partition("#")[0]
+        if is_this_page or not (chosen.value or declared or is_usable(self._tree, control)):
+            return None
         return self._field(chosen.value or declared, label(self._tree, control), control, chosen.score)
 
     def _brief_item(self, card: int, chosen: Mapping[str, Candidate | None]) -> Item:
