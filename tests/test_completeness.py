@@ -265,3 +265,16 @@ def test_a_list_without_items_is_followed_for_as_long_as_its_cards_are_new():
 
 def test_an_empty_page_does_not_end_a_list_and_a_few_do():
     assert 3 < pages_followed(lambda page: []) < 7
+
+
+@pytest.mark.parametrize("empty", [None, 2])
+def test_a_list_that_reaches_its_last_item_may_have_had_an_empty_page(crawler, empty):
+    class Counting(Shop):
+        def listing_page(self, category, number):
+            shown = [product for product in self.products if product.category == category][4 * number - 4 : 4 * number]
+            cards = "" if (category, number) == ("jugs", empty) else "".join(map(self.card, shown))
+            stated = f"<h1>{category}</h1><p>Showing {4 * number - 3}–{4 * number} of 12 products</p>"
+            return self.page(category, f'{stated}<ul class="grid">{cards}</ul>{self.pager(number, number < 3)}')
+
+    found, summary = crawled(crawler, Counting())
+    assert (len(found), summary.is_complete) == ((32, False) if empty else (36, True))

@@ -38,7 +38,7 @@ class _List(NamedTuple):
     total: int
     last_page: int
     pages: int  # that had any item for the first time
-    has_ended: bool  # a page has shown its last items, or the crawl has left it on purpose
+    has_ended: bool  # one page has shown all its items, or the crawl has left it on purpose
     runs_out: bool  # a page has offered no more
     hindrance: str | None
 
@@ -75,13 +75,15 @@ class Totals:
         """`is_left` says that the crawl will not open its next page."""
         name = digest((extent.name, extent.total))
         pages = extent.pages * bool(self._add(name, items, are_items=True) + self._add(name, cards))
+        last_page = max(extent.last_page, self._number_if_last(name, extent))
+        has_ended = is_left or (extent.shows_the_last and not extent.before)
         self._database.execute(
             """INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
                 size = max(size, ?4), last_page = max(last_page, ?6), pages = pages + ?7,
                 has_ended = has_ended OR ?8, runs_out = runs_out OR ?9, hindrance = coalesce(?10, hindrance)""",
             (
-                *(self._shop, name, url, extent.size, extent.total, extent.last_page, pages),
-                *(extent.shows_the_last or is_left, not extent.leads_on, extent.hindrance),
+                *(self._shop, name, url, extent.size, extent.total, last_page, pages),
+                *(has_ended, not extent.leads_on, extent.hindrance),
             ),
         )
 
@@ -109,6 +111,14 @@ class Totals:
                 yield Shortfall(found[1], self._has_lost(one, seen, found[0]))
         yield from self._unread_in_sitemaps()
         yield from self._unread_in_the_feed()
+
+    def _number_if_last(self, name: bytes, extent: Extent) -> int:
+        """A page that says "37–40 of 40" tells how many pages there are, some of which may have been empty."""
+        if not (extent.shows_the_last and extent.before):
+            return 0
+        asking = "SELECT size FROM lists WHERE shop = ? AND list = ? AND size >= ?"
+        full = self._database.execute(asking, (self._shop, name, extent.size)).fetchone()
+        return extent.before // full[0] + 1 if full else 1
 
     def _counts_variants(self, one: _List, seen: int, knows_variants: bool) -> bool:
         """Where a list comes to an end by itself, a total above its cards is easily that of their variants."""

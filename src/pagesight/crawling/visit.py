@@ -66,6 +66,7 @@ class Extent(NamedTuple):
     leads_on: bool = False  # it has a next page, or a control for more
     hindrance: Hindrance | None = None
     cards: tuple[str, ...] = ()  # their addresses, where the model has seen no listing
+    before: int = 0  # items on earlier pages
 
 
 class Found(NamedTuple):

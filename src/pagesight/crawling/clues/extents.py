@@ -47,8 +47,12 @@ def extent_of(tree: RenderTree, addresses: Collection[str]) -> Extent:
     lines = list(_lines_around(tree, flow.start[links[0]], flow.stop[links[-1]]))
     last_page = max([_last_number(tree), *(int(found[1]) for line in lines if (found := _PAGES.search(line)))])
     counted = [_PAGES.sub("", line) for line in lines]
-    total, shows_the_last = _range_in(counted, shown) or (_total_in(counted, heading, shown), False)
-    return Extent(_name_in(heading), shown, total, last_page, shows_the_last)
+    if not (stated := _range_in(counted, shown)):
+        return Extent(_name_in(heading), shown, _total_in(counted, heading, shown), last_page)
+    first, last, total = stated
+    return Extent(
+        _name_in(heading), max(shown, last - first + 1), total, last_page, last == total, before=max(0, first - 1)
+    )
 
 
 @per_tree
@@ -86,17 +90,17 @@ def _lines_around(tree: RenderTree, start: int, stop: int) -> Iterator[str]:
                 yield line[0].replace(SEAM, " ").replace("  ", " ")
 
 
-def _range_in(lines: Sequence[str], shown: int) -> tuple[int, bool] | None:
-    """From "13–24 of 48" or "12 of 48", if that fits the page: the total, and whether the page has the last of them."""
+def _range_in(lines: Sequence[str], shown: int) -> tuple[int, int, int] | None:
+    """From "13–24 of 48" or "12 of 48", if that fits the page: its first item, its last, and the total."""
     for line in lines:
         if found := _RANGE.search(line):
             first, last, total = map(_whole_number, found.groups())
             if first <= last <= total and abs(last - first + 1 - shown) <= 1 + shown // 5:
-                return total, last == total
+                return first, last, total
         elif found := _SHARE.search(line):
             last, total = map(_whole_number, found.groups())
             if last <= total and abs(last - shown) <= shown // 5:
-                return total, last == total
+                return 1, last, total
     return None
 
 
