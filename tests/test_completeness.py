@@ -51,7 +51,7 @@ def listing(above="", below="", cards=12):
 @pytest.mark.parametrize(
     ("said", "total", "last_page"),
     [
-        *(("Showing 1–12 of 48 results", 48, 0), ("12 von 1.250 Artikeln", 1250, 0), ("Il y a 30 produits.", 30, 0)),
+        *(("Showing 1–12 of 48 results", 48, 4), ("12 von 1.250 Artikeln", 1250, 0), ("Il y a 30 produits.", 30, 0)),
         *(("Pagina 1 van 5", 0, 5), ("Products: 40", 40, 0), ("24 products per page", 0, 0), ("Over 500 items", 0, 0)),
         *(("<a href=/mugs>40 products</a>", 0, 0), ("Ships in 2-3 days, for 30 days", 0, 0), ("Cart: 14 items", 0, 0)),
     ],
@@ -267,14 +267,40 @@ def test_an_empty_page_does_not_end_a_list_and_a_few_do():
     assert 3 < pages_followed(lambda page: []) < 7
 
 
-@pytest.mark.parametrize("empty", [None, 2])
-def test_a_list_that_reaches_its_last_item_may_have_had_an_empty_page(crawler, empty):
-    class Counting(Shop):
-        def listing_page(self, category, number):
-            shown = [product for product in self.products if product.category == category][4 * number - 4 : 4 * number]
-            cards = "" if (category, number) == ("jugs", empty) else "".join(map(self.card, shown))
-            stated = f"<h1>{category}</h1><p>Showing {4 * number - 3}–{4 * number} of 12 products</p>"
-            return self.page(category, f'{stated}<ul class="grid">{cards}</ul>{self.pager(number, number < 3)}')
+class InFours(Shop):
+    """Its lists have three pages. That of the jugs says `stated`, and may have an `empty` page or no page numbers."""
 
-    found, summary = crawled(crawler, Counting())
+    def __init__(self, stated, *, empty=None, has_numbers=False):
+        super().__init__()
+        self.stated, self.empty, self.has_numbers = stated, empty, has_numbers
+
+    def listing_page(self, category, number):
+        shown = [product for product in self.products if product.category == category][4 * number - 4 : 4 * number]
+        cards = "" if (category, number) == ("jugs", self.empty) else "".join(map(self.card, shown))
+        stated = self.stated.format(f"{4 * number - 3}–{4 * number}") * (category == "jugs")
+        numbers = "".join(f'<a href="?page={page}">{page}</a> ' for page in (1, 2, 3) if self.has_numbers)
+        onward = f'<a href="?page={number + 1}" rel="next">Next</a>' * (number < 3)
+        pager = f'<nav class="pagination">{numbers}{onward}</nav>'
+        return self.page(category, f'<h1>{category}</h1><p>{stated}</p><ul class="grid">{cards}</ul>{pager}')
+
+
+@pytest.mark.parametrize("has_numbers", [False, True])
+@pytest.mark.parametrize("stated", ["Showing {} of 12 products", "12 products", ""])
+@pytest.mark.parametrize("empty", [None, 2])
+def test_a_list_that_reaches_its_last_item_may_have_had_an_empty_page(crawler, empty, stated, has_numbers):
+    found, summary = crawled(crawler, InFours(stated, empty=empty, has_numbers=has_numbers))
     assert (len(found), summary.is_complete) == ((32, False) if empty else (36, True))
+
+
+@pytest.mark.parametrize("has_numbers", [False, True])
+@pytest.mark.parametrize("stated", ["Showing {} of 200 products", "200 products"])
+def test_a_pager_that_ends_far_short_of_its_total_is_a_gap(crawler, stated, has_numbers):
+    _, summary = crawled(crawler, shop := InFours(stated, has_numbers=has_numbers))
+    assert summary.gaps == (f"{shop.url}/collections/jugs says 200 products, and showed 12",)
+
+
+@pytest.mark.parametrize(("stated", "is_complete"), [("30 products", True), ("Showing {} of 30 products", False)])
+def test_a_total_may_count_variants_that_were_not_read_unless_it_counts_cards(crawler, stated, is_complete):
+    _, summary = crawled(crawler, InFours(stated), listings_only=True)
+    assert summary.is_complete == is_complete
+    assert any("says 30 products, and showed 12" in line for line in (*summary.gaps, *summary.notes))

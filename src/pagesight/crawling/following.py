@@ -12,7 +12,8 @@ from pagesight.crawling.scope import Scope
 from pagesight.crawling.shop import Shop
 from pagesight.crawling.task import Task
 from pagesight.crawling.totals import Totals
-from pagesight.crawling.visit import Kind, Lead, Visit
+from pagesight.crawling.visit import Extent, Hindrance, Kind, Lead, Visit
+from pagesight.fields.listing.next_page import page_number
 from pagesight.products.identity import digest
 from pagesight.record.keys import PageType
 from pagesight.values.acts import possible_cart
@@ -136,12 +137,14 @@ class Follower:
         if task.edition != MAIN:
             self._count(task, str(task.edition), has_new_products)
         is_fruitful |= task.kind == Kind.START
-        is_left = not self._follow_next_page(task, visit, items, is_fruitful=is_fruitful)
-        if (extent := visit.extent) and (items or extent.total or extent.last_page or extent.hindrance):
+        since_new = 0 if is_fruitful else task.since_new + 1
+        is_left = not self._follow_next_page(task, visit, items, since_new)
+        extent = self._with_any_hole(task, visit, has_new_items=is_fruitful and bool(items))
+        if extent and (items or extent.total or extent.last_page or extent.hindrance):
             is_left |= task.edition != MAIN or task.kind == Kind.NARROWER or is_a_search(task.url)
             cards = list(map(self.key, extent.cards))
             self.totals.note_listing(visit.result.url or task.url, extent, items, cards, is_left=is_left)
-        has_led_on = self._follow(task, visit, 0 if is_fruitful else task.since_new + 1)
+        has_led_on = self._follow(task, visit, since_new)
         is_a_card = task.kind == Kind.CARD and visit.result.page_type == PageType.PRODUCT
         if (is_fruitful or items or has_led_on or is_a_card) and self._families.note_gift(task):
             self._frontier.reopen_passed_over(task.shop)
@@ -150,16 +153,33 @@ class Follower:
         if is_fruitful or not task.is_repeat:
             self._shop.fruitless[name] = 0 if is_fruitful else self._shop.fruitless.get(name, 0) + 1
 
-    def _follow_next_page(self, task: Task, visit: Visit, items: list[str], *, is_fruitful: bool) -> bool:
+    def _follow_next_page(self, task: Task, visit: Visit, items: list[str], since_new: int) -> bool:
         """Gives False if the list is left on purpose. Where the model has seen no items, any cards stand in."""
         shown = items or [self.key(lead.url) for lead in visit.leads if lead.kind == Kind.CARD]
+        is_fruitful = not since_new
         goes_on = self._is_new_to_its_list(task, shown) or is_fruitful
-        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE and shown and goes_on):
-            # A filter that shows nothing new on its first page is not worth its others.
-            if not self._is_in_scope(lead) or not (is_fruitful or task.kind < Kind.OTHER):
-                return False
-            self.add(lead.url, lead.kind, task.since_new, task.edition)
+        for lead in (lead for lead in visit.leads if lead.kind == Kind.NEXT_PAGE):
+            if shown and goes_on:
+                # A filter that shows nothing new on its first page is not worth its others.
+                if not self._is_in_scope(lead) or not (is_fruitful or task.kind < Kind.OTHER):
+                    return False
+                self.add(lead.url, lead.kind, task.since_new, task.edition)
+            elif not items and since_new <= _MOST_SINCE_NEW and self._is_in_scope(lead):
+                self.add(lead.url, Kind.OTHER, since_new, task.edition)  # an empty page need not be a list's last
         return True
+
+    def _with_any_hole(self, task: Task, visit: Visit, *, has_new_items: bool) -> Extent | None:
+        """A list has lost a page if one is empty, and the one after it is not."""
+
+        def mark_of(url: str) -> bytes:
+            return digest(("after an empty page", self.key(url)))
+
+        site, extent = self._shop.sites[0], visit.extent
+        follows_an_empty_page = self._frontier.has_seen(site, mark_of(task.url))
+        if not extent and (task.kind == Kind.NEXT_PAGE or follows_an_empty_page):
+            self._frontier.has_any_new(site, (mark_of(lead.url) for lead in visit.leads if _is_next(lead, task.url)))
+        has_a_hole = follows_an_empty_page and has_new_items
+        return extent._replace(hindrance=Hindrance.EMPTY_PAGE) if extent and has_a_hole else extent
 
     def _is_new_to_its_list(self, task: Task, items: list[str]) -> bool:
         """Past its last page, a list often shows that page again, or items at random."""
@@ -176,12 +196,9 @@ class Follower:
         # A listing of known products is one more view of them, and so are most pages that only it links to.
         is_view = since_new > (0 if result.items else 1)
         for lead in self._unless_followed(visit, (since_new, bool(result.items), task.edition)):
-            if not self._is_in_scope(lead, is_landing=is_landing):
+            if lead.kind == Kind.NEXT_PAGE or not self._is_in_scope(lead, is_landing=is_landing):
                 continue
-            if lead.kind == Kind.NEXT_PAGE:
-                if not result.items and since_new <= _MOST_SINCE_NEW:  # an empty page need not be a list's last
-                    self.add(lead.url, Kind.OTHER, since_new, task.edition)
-            elif lead.kind == Kind.ITEM and self._scope.listings_only:
+            if lead.kind == Kind.ITEM and self._scope.listings_only:
                 self.strike(lead.url)
             elif lead.kind == Kind.ITEM and self._scope.wants_product(lead.url):
                 self.add(lead.url, lead.kind, edition=task.edition)
@@ -228,3 +245,9 @@ class Follower:
         if not path or path in self._shop.categories or lead.kind in (Kind.ITEM, Kind.IN_SITEMAP):
             return False
         return path != path_of(lead.url) or bool(parameters(lead.url))
+
+
+def _is_next(lead: Lead, here: str) -> bool:
+    """On a page without items, the model may not see a list or its next page."""
+    number = page_number(here)
+    return lead.kind == Kind.NEXT_PAGE or (number is not None and page_number(lead.url) == number + 1)

@@ -44,6 +44,7 @@ class Means(NamedTuple):
     schooling: Schooling | None = None  # a page is then settled only once its shop's tutor releases it
     feeds: FeedUse | None = None
     unchanged_pages: UnchangedPages | None = None
+    reads_variants: bool = False
 
 
 class ShopScheduler:
@@ -58,6 +59,7 @@ class ShopScheduler:
         self._site, unchanged = site_name(self.start), means.unchanged_pages
         self._unchanged = unchanged if unchanged and unchanged.trusts(self._site) else None
         self._catalogue = Catalogue(frontier, self.shop, scope, self._follower)
+        self._knows_variants = means.reads_variants and not scope.listings_only
         self._refusals = self._under_way = 0
         self._held: set[str] = set()  # the pages that have been begun, and are not settled
         self._listed = defaultdict[str, set[str]](set)  # by held listing, the items of all its readings
@@ -105,7 +107,7 @@ class ShopScheduler:
         return products
 
     def summary(self) -> ShopSummary:
-        shortfalls = self._follower.totals.shortfalls(knows_variants=not self._scope.listings_only)
+        shortfalls = self._follower.totals.shortfalls(knows_variants=self._knows_variants)
         return summarise(self.start, self.shop, self._frontier.unread(self.shop.number), shortfalls, self._scope)
 
     def has_dropped(self, url: str) -> bool:

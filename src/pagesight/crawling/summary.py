@@ -64,13 +64,13 @@ def summarise(
         *_failures(failed, errors),
         *([f"it stopped {_cause(shop, scope, bool(errors))}, with {waiting:,} waiting"] if waiting else []),
         *_limits(shop, counted),
-        *_some_of([shortfall.told for shortfall in short if shortfall.is_a_gap]),
+        *_some_of([shortfall.told for shortfall in short if not shortfall.excuse]),
     ]
     if not (shop.products or gaps):
         gaps.append(
             "it found no product" + " that --include and --exclude allow" * bool(scope.include or scope.exclude)
         )
-    excused = [f"{one.told}; the others are most likely among those found" for one in short if not one.is_a_gap]
+    excused = [f"{one.told}; {one.excuse}" for one in short if one.excuse]
     notes = (*filter(None, [shop.feed_note]), *_notes(unread), *_some_of(excused))
     has_ended = bool(shop.sites) and not waiting
     return ShopSummary(start, shop.pages, shop.products, dict(errors), tuple(gaps), notes, has_ended, dict(shop.ways))

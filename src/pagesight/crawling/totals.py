@@ -3,6 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from pagesight.crawling.visit import Extent, Hindrance
@@ -27,6 +28,7 @@ CREATE TABLE sitemap_shapes (
 _SITEMAPS, _PRODUCTS, _FEED = b"s", b"p", b"f"  # in place of a list
 _IN_A_LIST = f"list NOT IN (x'{_SITEMAPS.hex()}', x'{_PRODUCTS.hex()}')"
 _LEEWAY = 0.1  # of a list that ends by itself. Its total may count what the shop hides
+_MOST_VARIANTS = 10  # for each of a list's products, where the crawl does not read them
 _FEWEST_UNREAD, _MOST_UNREAD = 3, 0.2  # of a sitemap's products
 _MOST_UNREAD_IN_A_FEED = 0.05
 
@@ -43,9 +45,17 @@ class _List(NamedTuple):
     hindrance: str | None
 
 
+class Excuse(StrEnum):
+    """Why a shortfall is no gap."""
+
+    FOUND_ELSEWHERE = "the others are most likely among those found"
+    VARIANTS = "its total most likely counts variants"
+    FEW = "so few are most likely off sale"
+
+
 class Shortfall(NamedTuple):
     told: str
-    is_a_gap: bool  # or else its products have most likely been found elsewhere
+    excuse: Excuse | None
 
 
 class Totals:
@@ -75,14 +85,13 @@ class Totals:
         """`is_left` says that the crawl will not open its next page."""
         name = digest((extent.name, extent.total))
         pages = extent.pages * bool(self._add(name, items, are_items=True) + self._add(name, cards))
-        last_page = max(extent.last_page, self._number_if_last(name, extent))
         has_ended = is_left or (extent.shows_the_last and not extent.before)
         self._database.execute(
             """INSERT INTO lists VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
                 size = max(size, ?4), last_page = max(last_page, ?6), pages = pages + ?7,
                 has_ended = has_ended OR ?8, runs_out = runs_out OR ?9, hindrance = coalesce(?10, hindrance)""",
             (
-                *(self._shop, name, url, extent.size, extent.total, last_page, pages),
+                *(self._shop, name, url, extent.size, extent.total, extent.last_page, pages),
                 *(has_ended, not extent.leads_on, extent.hindrance),
             ),
         )
@@ -105,28 +114,28 @@ class Totals:
         asking = f"SELECT {', '.join(_List._fields)} FROM lists WHERE shop = ? AND NOT has_ended ORDER BY url"
         for one in map(_List._make, self._database.execute(asking, [self._shop]).fetchall()):
             seen = self._count("list = :list", one.list)
-            if not seen:  # its cards' links are all broken, so a shopper gets no product from it either
-                continue
-            if (found := _missing_from(one, seen)) and not self._counts_variants(one, seen, knows_variants):
-                yield Shortfall(found[1], self._has_lost(one, seen, found[0]))
+            # Where its cards' links are all broken, a shopper gets no product from it either.
+            if seen and (shortfall := self._shortfall_of(one, seen, knows_variants)):
+                yield shortfall
         yield from self._unread_in_sitemaps()
         yield from self._unread_in_the_feed()
 
-    def _number_if_last(self, name: bytes, extent: Extent) -> int:
-        """A page that says "37–40 of 40" tells how many pages there are, some of which may have been empty."""
-        if not (extent.shows_the_last and extent.before):
-            return 0
-        asking = "SELECT size FROM lists WHERE shop = ? AND list = ? AND size >= ?"
-        full = self._database.execute(asking, (self._shop, name, extent.size)).fetchone()
-        return extent.before // full[0] + 1 if full else 1
+    def _shortfall_of(self, one: _List, seen: int, knows_variants: bool) -> Shortfall | None:
+        if not (found := _missing_from(one, seen)):
+            return None
+        missing, told = found
+        if _has_no_hole(one, seen):
+            if seen + self._of_its_products(one, "total(max(variants - 1, 0))") >= one.total:
+                return None
+            # Some variants may have gone unread, so each product could have as many as any has.
+            most = self._of_its_products(one, "coalesce(max(variants), 0)") if knows_variants else _MOST_VARIANTS
+            if one.runs_out and seen * most >= one.total:
+                return Shortfall(told, Excuse.VARIANTS)
+        return Shortfall(told, None if self._has_lost(one, seen, missing) else Excuse.FOUND_ELSEWHERE)
 
-    def _counts_variants(self, one: _List, seen: int, knows_variants: bool) -> bool:
-        """Where a list comes to an end by itself, a total above its cards is easily that of their variants."""
-        if one.hindrance or one.last_page > _pages_read(one, seen):
-            return False
-        of_its_products = "list = :products AND name IN (SELECT name FROM members WHERE shop = :shop AND list = :list)"
-        further = self._count(of_its_products, one.list, "total(max(variants - 1, 0))")
-        return seen + further >= one.total or (one.runs_out and (one.pages > 1 or further > 0 or not knows_variants))
+    def _of_its_products(self, one: _List, counting: str) -> int:
+        in_the_list = "name IN (SELECT name FROM members WHERE shop = :shop AND list = :list)"
+        return self._count(f"list = :products AND {in_the_list}", one.list, counting)
 
     def _has_lost(self, one: _List, seen: int, missing: int) -> bool:
         """The items that it did not show are as likely to be in other lists and the sitemaps as those that it did."""
@@ -141,14 +150,14 @@ class Totals:
         for products, others, example in self._database.execute(asking, [self._shop]).fetchall():
             if others >= _FEWEST_UNREAD:
                 told = f"{others:,} of the sitemap's {products + others:,} products showed none, such as {example}"
-                yield Shortfall(told, others > _MOST_UNREAD * (products + others))
+                yield Shortfall(told, None if others > _MOST_UNREAD * (products + others) else Excuse.FEW)
 
     def _unread_in_the_feed(self) -> Iterator[Shortfall]:
         found = "SELECT 1 FROM members WHERE shop = :shop AND name = member.name AND list = :products"
         listed, unread = (self._count(f"list = :list{more}", _FEED) for more in ("", f" AND NOT EXISTS ({found})"))
         if unread:
             told = f"the feed lists {listed:,} products, and the pages of {unread:,} gave none"
-            yield Shortfall(told, unread > max(1, _MOST_UNREAD_IN_A_FEED * listed))
+            yield Shortfall(told, None if unread > max(1, _MOST_UNREAD_IN_A_FEED * listed) else Excuse.FEW)
 
     def _count(self, condition: str, name: bytes, counting: str = "count(*)") -> int:
         named = {"shop": self._shop, "list": name, "products": _PRODUCTS, "sitemaps": _SITEMAPS}
@@ -164,15 +173,21 @@ class Totals:
 def _missing_from(one: _List, seen: int) -> tuple[int, str] | None:
     """How many items a list has not shown, and that in words."""
     pages, why = _pages_read(one, seen), f": {Hindrance(one.hindrance)}" if one.hindrance else ""
-    is_read_through = one.last_page and pages >= one.last_page and not one.hindrance
-    is_within_leeway = seen >= (1 - _LEEWAY) * one.total and not (one.hindrance or one.last_page)
     if one.total:
+        # Full pages have room for these. The shop may hide some of them, or show one twice.
+        room = max(seen, one.last_page * one.size)
+        is_accounted_for = _has_no_hole(one, seen) and room >= (1 - _LEEWAY) * one.total
         told = f"{one.url} says {one.total:,} products, and showed {seen:,}{why}"
-        return None if seen >= one.total or is_read_through or is_within_leeway else (one.total - seen, told)
+        return None if seen >= one.total or is_accounted_for else (one.total - seen, told)
     if pages < one.last_page:
         told = f"{one.url} has {one.last_page:,} pages, of which {pages:,} could be read{why}"
         return (one.last_page - pages - 1) * one.size + math.ceil(one.size / 2), told
     return (one.size, f"{one.url} showed {seen:,} products, and offers more{why}") if one.hindrance else None
+
+
+def _has_no_hole(one: _List, seen: int) -> bool:
+    """Whether every page that it names has been read."""
+    return not one.hindrance and _pages_read(one, seen) >= one.last_page
 
 
 def _pages_read(one: _List, seen: int) -> int:

@@ -172,7 +172,8 @@ class Engine:
         ).hex()
         unchanged = recording.unchanged_pages(reader, self.schema) if recording and not self._screenshots else None
         uses_feeds = scope.uses_feeds and not self._screenshots
-        means = Means(self.loader.network.options.robots, schooling, feeds if uses_feeds else None, unchanged)
+        uses_robots = self.loader.network.options.robots
+        means = Means(uses_robots, schooling, feeds if uses_feeds else None, unchanged, VARIANTS in self.fields)
         return Scheduler(scope, self.schema, state, means)
 
     def crawl(self, scheduler: Scheduler, on_end: Callable[[], None] | None = None) -> Crawl:

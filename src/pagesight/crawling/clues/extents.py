@@ -1,5 +1,6 @@
 """How long a listing says that its list is."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -50,9 +51,12 @@ def extent_of(tree: RenderTree, addresses: Collection[str]) -> Extent:
     if not (stated := _range_in(counted, shown)):
         return Extent(_name_in(heading), shown, _total_in(counted, heading, shown), last_page)
     first, last, total = stated
-    return Extent(
-        _name_in(heading), max(shown, last - first + 1), total, last_page, last == total, before=max(0, first - 1)
-    )
+    if first == 1 and any(
+        map(_RANGE.search, counted)
+    ):  # "1–12 of 48" counts cards, where "12 of 48" may count variants
+        last_page = max(last_page, math.ceil(total / last))
+    size = max(shown, last - first + 1)
+    return Extent(_name_in(heading), size, total, last_page, last == total, before=max(0, first - 1))
 
 
 @per_tree
