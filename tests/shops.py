@@ -12,8 +12,8 @@ class Shop(DemoShop):
 
     request_queue_size = 64
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, port=0):
+        super().__init__(port)
         self.overrides = {}
 
     def answer(self, path, query):

@@ -6,10 +6,9 @@ import shutil
 
 import pytest
 from pyarrow import parquet
-from shops import running
+from shops import Shop, running
 from support import ROOT, Site, invoke, read_lines, run
 
-from examples.demo_shop import DemoShop
 from pagesight import Extractor
 from pagesight.training.datasets.load import load_pages
 
@@ -30,7 +29,7 @@ def stored(request, tmp_path, monkeypatch):
 @pytest.fixture
 def shop():
     """The one that the samples' crawl, history and corrections are of, as it was at the last run."""
-    with running(DemoShop(8391)) as shop:
+    with running(Shop(8391)) as shop:
         shop.products[0].price, shop.products[1].in_stock = 11, False
         yield shop
 
@@ -162,6 +161,28 @@ def test_a_history_keeps_its_changes_and_goes_on(stored, shop):
     run("crawl", shop.url, "--history", "history.db", "--no-browser", "--host-rate=0")
     changes = map(json.loads, invoke("changes", "history.db", "--format=jsonl").splitlines())
     assert [(change["name"], change["after"]) for change in changes] == [(shop.products[2].name, "99.00")]
+
+
+@in_the_second_release
+def test_a_sell_out_that_the_earlier_release_could_not_have_seen_is_no_change(stored, shop):
+    def sell_out(product, *, has_related):
+        product.in_stock = False
+        related = f'<h2>You may also like</h2><ul class="grid">{"".join(map(shop.card, shop.products[20:23]))}</ul>'
+        shop.overrides[shop.path_of(product)] = shop.product_page(product).replace(
+            "</main>", f"{related * has_related}</main>"
+        )
+
+    def crawl():
+        told = run("crawl", shop.url, "--history", "history.db", "--no-browser", "--host-rate=0").stderr.decode()
+        changes = map(json.loads, invoke("changes", "history.db", "--format=jsonl").splitlines())
+        return [(change["name"], change["after"]) for change in changes], "may have misread as in stock: 1," in told
+
+    plain, beside_buttons, later = (shop.products[number] for number in (2, 3, 6))
+    sell_out(plain, has_related=False)
+    sell_out(beside_buttons, has_related=True)
+    assert crawl() == ([(plain.name, "OutOfStock")], True)
+    sell_out(later, has_related=True)
+    assert crawl() == ([(later.name, "OutOfStock")], False)
 
 
 @in_the_second_release

@@ -56,6 +56,9 @@ class Ledger:
         """Whether its last reading found it gone, together with too many others."""
         return bool(one(self._database, "SELECT is_missed FROM products WHERE id = ?", product))
 
+    def is_as_version_1_left_it(self, product: int) -> bool:
+        return not one(self._database, "SELECT last_sighting FROM products WHERE id = ?", product)
+
     def note_missed(self, products: Iterable[int]) -> None:
         self._database.executemany("UPDATE products SET is_missed = 1 WHERE id = ?", zip(products))
 

@@ -14,6 +14,7 @@ from pagesight.history import health, known_products
 from pagesight.history.alerts.rules import ProductNews, limit_in
 from pagesight.history.alerts.watch import Alerting
 from pagesight.history.database import naming_faults, one, open_history
+from pagesight.history.earlier_readings import withhold_unproven_sell_outs
 from pagesight.history.gathering import AT_ONCE, Gathering
 from pagesight.history.ledger import ARRIVAL, Difference, Ledger, lowest_price
 from pagesight.history.second_readings import Read, SecondReadings, keep_corrections
@@ -177,6 +178,9 @@ class Recording:
                 self._name_last_variants()
         second_readings = SecondReadings(database, gathering, self._differences, self._second_sighting, read_again)
         second_readings.check_corrections()
+        with database:
+            for shop, message in withhold_unproven_sell_outs(gathering, ledger):
+                self._warn(shop, message)
         second_readings.check_doubts()
         return [health.with_warnings(database, shop, self._losses) for shop in shops]
 

@@ -64,7 +64,8 @@ class Sighting:
     has_variants: bool = False
     variants_from: str | None = None  # their origin, if the reading has shown all that there are
     corrections: str = ""  # the key of those that its shop had
-    misread: tuple[tuple[str, str | None], ...] = ()  # kinds of change and their variants that only those have caused
+    misread: tuple[tuple[str, str | None], ...] = ()  # kinds of change and their variants that the shop has not caused
+    is_sold_out_beside_a_button: bool = False
     failure: str | None = None  # its error's code
     apologises: bool = False  # for something that is not there
     is_dropped: bool = False  # it has gone without a word: its shop no longer lists it, and its page shows no product
@@ -125,6 +126,7 @@ def sighting_of(result: Result, now: str) -> Sighting:
         offers=_offers(result, values),
         has_variants=bool(result.variants or _variants_from(result)),
         apologises=_apologises(result),
+        is_sold_out_beside_a_button=result._is_sold_out_beside_a_button,
         variants_from=_variants_from(result),
         corrections=UNKNOWN_CORRECTIONS * any(found.corrected for found in result.fields.values() if found),
     )

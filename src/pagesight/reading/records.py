@@ -9,6 +9,7 @@ from pagesight.crawling.clues.bearings import bearings_of
 from pagesight.crawling.clues.extents import extent_of, links_onward, priced_cards
 from pagesight.crawling.clues.leads import find_leads
 from pagesight.crawling.visit import Extent, Hindrance, Visit
+from pagesight.fields.product.availability import has_any_button_that_sells
 from pagesight.layouts.choices import Choices
 from pagesight.models.boosted import BoostedModel
 from pagesight.models.protocol import ModelCard, Prediction
@@ -20,6 +21,7 @@ from pagesight.page.scripts import has_scripts
 from pagesight.products.feeds import feed_of
 from pagesight.products.identity import likeness_across_editions, page_identities
 from pagesight.products.picker import Picker
+from pagesight.products.stock_words import OUT_OF_STOCK
 from pagesight.products.variant_offers import inheriting, with_stock_of_variants
 from pagesight.products.variants import with_steps
 from pagesight.reading.answers import Answer, answer, chance_of_its_kind, page_type
@@ -102,6 +104,8 @@ class RecordMaker:
             fields={name: details.field(name) for name in result.fields},
             warnings=details.warnings(schema if WARNINGS in wanted.fields else result.fields),
         )
+        if (stock := result.fields.get("availability")) and stock.value == OUT_OF_STOCK:
+            result = replace(result, _is_sold_out_beside_a_button=has_any_button_that_sells(details.subject.tree))
         visit = self._with_variants(result, details) if schema.is_product else Visit(result)
         if not wanted.is_crawled:
             return visit

@@ -20,6 +20,7 @@ class Result(Record):
 
     screenshot: bytes | None = field(default=None, repr=False, compare=False)  # an annotated PNG, if asked for
     _schema: Schema = field(default_factory=Schema, repr=False, compare=False)  # gives a failed page its columns
+    _is_sold_out_beside_a_button: bool = field(default=False, repr=False, compare=False)  # one that sells anything
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `pagesight extract` writes it."""

@@ -23,6 +23,7 @@ from pagesight.products.unshown_prices import says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MARKUP_DISAGREES, Field, Origin, PageWarning
 from pagesight.values.controls import is_enabled
+from pagesight.values.reading import label
 
 _KEY = re.compile(r"available(?:forsale)?|in_?stock|availability(?:_?status)?|out_?of_?stock|sold_?out")
 _IN_STOCK_KEY = re.compile(r"(?:is_?)?in_?stock")
@@ -118,9 +119,19 @@ def button_that_sells(subject: Subject) -> int | None:
     """One that fills a cart, and does not ask for a quote."""
     if not ((button := subject.readings.get("add_to_cart")) and is_enabled(subject.tree, button.node)):
         return None
-    meanings = reduce(or_, map(concepts_of, word_set(str(button.value))), 0)
-    fills_a_cart, asks = (meanings >> CONCEPTS.index(concept) & 1 for concept in ("cart", "enquire"))
-    return button.node if fills_a_cart and not asks else None
+    meanings = _meanings_of(str(button.value))
+    return button.node if "cart" in meanings and "enquire" not in meanings else None
+
+
+def has_any_button_that_sells(tree: RenderTree) -> bool:
+    """Of whichever product."""
+    controls = (node for tag in ("a", "button", "input") for node in tree.find(tag) if tree.displayed[node])
+    return any({"add", "cart"} <= _meanings_of(label(tree, node)) and is_enabled(tree, node) for node in controls)
+
+
+def _meanings_of(text: str) -> set[str]:
+    bits = reduce(or_, map(concepts_of, word_set(text)), 0)
+    return {concept for place, concept in enumerate(CONCEPTS) if bits >> place & 1}
 
 
 def _is_in_stock_by_data(subject: Subject) -> bool:
@@ -139,14 +150,14 @@ def _of_button(subject: Subject) -> dict[str, float]:
         "default links": any(tree.style(link, "color") == DEFAULT_LINK_COLOUR for link in tree.find("a")[:50]),
     }
     if button:
-        label = str(button.value)
+        text = str(button.value)
         features |= {
             "has a button": True,
             "button is enabled": is_enabled(tree, button.node),
-            "button's length": len(label),
+            "button's length": len(text),
         }
-        features[f"button says {notice_in(label)}"] = True
-        features["button asks"] = "?" in label
+        features[f"button says {notice_in(text)}"] = True
+        features["button asks"] = "?" in text
         features["button fills a cart"] = button_that_sells(subject) is not None
     return features
 
