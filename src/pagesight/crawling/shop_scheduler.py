@@ -1,35 +1,30 @@
-"""One shop in a crawl: what to visit next, and what follows from each visit."""
+"""One shop in a crawl: what to visit next, and when a visit's reading is final."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
 from pagesight.common.addresses import without_credentials
 from pagesight.common.errors import ErrorCode
-from pagesight.crawling.catalogue import Catalogue, credible
-from pagesight.crawling.clues.leads import names_a_category
 from pagesight.crawling.feed_run import FeedRun, FeedUse
 from pagesight.crawling.feed_store import FeedStore
 from pagesight.crawling.following import Follower
 from pagesight.crawling.frontier import Frontier, State
-from pagesight.crawling.habits.editions import MAIN, SWITCHED, TRANSLATED
+from pagesight.crawling.habits.editions import MAIN
+from pagesight.crawling.outcomes import Outcomes
 from pagesight.crawling.scope import Scope
 from pagesight.crawling.summary import MOST_REFUSALS, ShopSummary, summarise
 from pagesight.crawling.task import Task
 from pagesight.crawling.unchanged_pages import UnchangedPages
 from pagesight.crawling.visit import Kind, Visit
 from pagesight.layouts.audits import BY_FEED, UNCHANGED_STATUS
-from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.tutor import Schooling, Tutor
-from pagesight.record.keys import Item, PageType
 from pagesight.record.result import Result
 from pagesight.sources.documents import Session
 from pagesight.values.addresses import site_name
 
 _REFUSED = (ErrorCode.BLOCKED, ErrorCode.HOST_UNAVAILABLE, ErrorCode.OUTAGE)
-_NO_PAGE = (ErrorCode.NOT_HTML, ErrorCode.BAD_URL, ErrorCode.EMPTY)
 
 
 class _Visited(NamedTuple):
@@ -58,11 +53,10 @@ class ShopScheduler:
         self._sampled: list[_Visited] = []  # the pages that check the feed, which wait for its verdict
         self._site, unchanged = site_name(self.start), means.unchanged_pages
         self._unchanged = unchanged if unchanged and unchanged.trusts(self._site) else None
-        self._catalogue = Catalogue(frontier, self.shop, scope, self._follower)
+        self._outcomes = Outcomes(frontier, self.shop, scope, self._follower, self._feed, self._unchanged)
         self._knows_variants = means.reads_variants and not scope.listings_only
         self._refusals = self._under_way = 0
         self._held: set[str] = set()  # the pages that have been begun, and are not settled
-        self._listed = defaultdict[str, set[str]](set)  # by held listing, the items of all its readings
         self._next: Task | None = None
         if not self.shop.sites:
             self._follower.add(self.start, Kind.START)
@@ -95,14 +89,15 @@ class ShopScheduler:
         if any(self._follower.is_a_product_by_itself(url, task) for url in visit.variant_pages):
             visit = visit.without_linked_variants()
         with self._frontier.step():
-            (self._explore if task.kind.is_page else self._note_file)(task, visit)
+            (self._outcomes.explore if task.kind.is_page else self._note_file)(task, visit)
             self._frontier.save(self.shop)
         released = self._released(task, visit)
+        self._held.difference_update(page.task.key for page in released)
         with self._frontier.step():
             if self._is_feed_open or self._sampled:
                 products = self._with_the_feed(released)
             else:
-                products = [product for page in released for product in self._settle(*page)]
+                products = [product for page in released for product in self._outcomes.settle(*page)]
             self._frontier.save(self.shop)
         return products
 
@@ -163,7 +158,6 @@ class ShopScheduler:
         feed = self._feed
         assert feed
         for page in released:
-            self._held.discard(page.task.key)
             feed.note_sample(page.task.key, page.visit.result)
         self._sampled += released
         while feed.is_open and not (self._under_way or self._held or self._upcoming()):
@@ -172,13 +166,13 @@ class ShopScheduler:
             return []
         products = self._from_the_feed(feed) if feed.is_trusted else []
         sampled, self._sampled = self._sampled, []
-        return [*products, *(product for page in sampled for product in self._settle(*page))]
+        return [*products, *(product for page in sampled for product in self._outcomes.settle(*page))]
 
     def _from_the_feed(self, feed: FeedRun) -> list[Result]:
         """Its records, or else only its addresses."""
         if feed.gives_records:
             self.shop.product_shapes = list(feed.shapes())
-            products = self._catalogue.add_records(feed.records())
+            products = self._outcomes.catalogue.add_records(feed.records())
             self.shop.ways[BY_FEED] = len(products)
             return products
         for entry in feed.entries():
@@ -221,90 +215,3 @@ class ShopScheduler:
             self._unchanged.distrust(self._site)
         self.tutor.counts.clear()
         return released
-
-    def _explore(self, task: Task, visit: Visit) -> None:
-        """Follows a page's links at once, although its record may yet change."""
-        result, url, follower = visit.result, visit.result.url or task.url, self._follower
-        self.shop.bounces += self._has_bounced(task, result)
-        if result.error:
-            return
-        if task.kind == Kind.START:
-            follower.begin(task, visit if self._feed else replace(visit, feed=None))
-            if self._feed and visit.feed:
-                self._feed.offer(visit.feed)
-        elif site_name(url) not in self.shop.sites:
-            return
-        if original := self._original_of(task, visit):
-            follower.add(original, task.kind, task.since_new)
-            return
-        follower.learn_from(task, visit)
-        if follower.key(url) != task.key:
-            follower.strike(url)
-        for variant_page in visit.variant_pages:
-            follower.pass_over(variant_page)
-        if self._scope.listings_only:
-            self._listed[task.key] |= self._by_key(result.items).keys()
-        else:
-            for key, item in self._by_key(credible(result.items)).items():
-                self._frontier.keep_card(key, Card.of(item))
-        follower.note_page(task, visit, has_new_products=self._catalogue.foresee(task, visit))
-
-    def _settle(self, task: Task, visit: Visit) -> list[Result]:
-        """Gives a final page's new products."""
-        result, url = visit.result, visit.result.url or task.url
-        self.shop.pages += 1
-        self._held.discard(task.key)
-        self._catalogue.forget(task)
-        for key in self._listed.pop(task.key, set()) - self._by_key(credible(result.items)).keys():
-            self._frontier.reopen_item(key)
-        if result.error:
-            self._frontier.mark(task.key, _state_after_an_error(task, result), result.error.code)
-            return []
-        if self._original_of(task, visit):
-            self._frontier.put_off(task.key, TRANSLATED)
-            return []
-        self._frontier.mark(task.key, State.NEITHER if result.page_type == PageType.OTHER else State.READ)
-        if site_name(url) not in self.shop.sites:
-            return []
-        if self._follower.key(url) == self._follower.key(task.url):
-            self._check_what_was_promised(task, visit)
-            if self._unchanged:
-                self._unchanged.keep(task.key, visit)
-        self.shop.lists_cut_short += visit.is_cut_short
-        return self._catalogue.add(task, visit)
-
-    def _check_what_was_promised(self, task: Task, visit: Visit) -> None:
-        """For a page that has answered at its address. A card or a sitemap may have promised a product there."""
-        kind, card = visit.result.page_type, self._frontier.card(task.key)
-        if task.kind == Kind.IN_SITEMAP and kind in (PageType.PRODUCT, PageType.OTHER):
-            self._follower.totals.note_sitemap_page(task.url, is_a_product=kind == PageType.PRODUCT)
-        if kind == PageType.OTHER and card and task.kind != Kind.ITEM:
-            self._follower.add(without_credentials(task.url), Kind.ITEM)  # a card has named it meanwhile
-        elif kind == PageType.OTHER and card and card.price and visit.is_only_a_notice:
-            self._frontier.mark(task.key, State.FAILED)
-
-    def _original_of(self, task: Task, visit: Visit) -> str | None:
-        """The page in the start's language, where nothing in this one's address had said that it is a translation."""
-        original = self._follower.editions.original_of(visit.bearings) if task.edition == MAIN else None
-        here = self._follower.key(visit.result.url or task.url)
-        is_another = original and site_name(original) in self.shop.sites and self._follower.key(original) != here
-        return original if is_another else None
-
-    def _has_bounced(self, task: Task, result: Result) -> bool:
-        if task.session != Session.APART or (task.edition == SWITCHED and self.shop.products):
-            return False
-        if result.error:
-            return result.error.code == ErrorCode.BLOCKED
-        return self._follower.key(result.url or task.url) == self.shop.home != self._follower.key(task.url)
-
-    def _by_key(self, items: Iterable[Item]) -> dict[str, Item]:
-        return {self._follower.key(str(link.value)): item for item in items if (link := item.fields["url"])}
-
-
-def _state_after_an_error(task: Task, result: Result) -> State:
-    assert result.error
-    is_no_page = result.error.code in _NO_PAGE and task.kind != Kind.ITEM
-    is_barred = result.http_status in (404, 410) or result.error.code == ErrorCode.DISALLOWED
-    # A menu also links to pages that are only for customers, such as their orders.
-    is_barred |= result.error.code == ErrorCode.LOGIN and task.kind > Kind.NEXT_PAGE and not names_a_category(task.url)
-    return State.PASSED_OVER if (is_no_page or is_barred) and task.kind != Kind.START else State.FAILED
