@@ -51,6 +51,7 @@ class Choice:
     is_enabled: bool = True
     key: str = ""  # what the form sends for it
     url: str | None = None
+    percentage: Decimal | None = None  # of the product's price, as a surcharge
 
     @property
     def is_sold_out(self) -> bool:
@@ -134,6 +135,7 @@ def _choice(tree: RenderTree, node: int, product: str) -> Choice | None:
         "disabled" not in given if is_native else is_enabled(tree, node),
         given.get("value") or given.get("data-value", ""),
         url,
+        label.percentage,
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import islice, product
 
 from pagesight.products.choices import Choice, Control
@@ -37,14 +37,15 @@ class Combinations:
 
     def of_controls(self, base: Decimal | None) -> list[Listed]:
         """`base` is the price that surcharges add to. A parent's page may have one link left."""
-        has_surcharges = any(choice.surcharge for control in self._controls for choice in control.choices)
-        listed = [Listed(self._variant(choices, base if has_surcharges else None)) for choices in self._all()]
+        controls = [_with_surcharges(control, base) for control in self._controls] if base else self._controls
+        has_surcharges = any(choice.surcharge for control in controls for choice in control.choices)
+        listed = [Listed(self._variant(choices, base if has_surcharges else None)) for choices in _all(controls)]
         return listed if len(listed) > 1 or (self._controls and self._controls[0].is_of_links) else []
 
     def reconciled(self, listed: list[Listed]) -> list[Listed]:
         """Data may not name its variants, or may let one stand for any size. The controls then tell."""
         named = list(map(self.choices_of, listed))
-        if len(combinations := self._all()) < 2 or all(map(all, named)):
+        if len(combinations := _all(self._controls)) < 2 or all(map(all, named)):
             return [self._worded(entry, choices) for entry, choices in zip(listed, named, strict=True)]
         if not any(map(any, named)) and any(entry.variant.name for entry in listed):
             return listed
@@ -73,9 +74,6 @@ class Combinations:
         agreed = Variant(price=price.pop() if len(price) == 1 else None, origin=fitting[0].variant.origin)
         return Listed(with_status(agreed, status.pop() if len(status) == 1 else None))
 
-    def _all(self) -> list[tuple[Choice, ...]]:
-        return list(islice(product(*(control.choices for control in self._controls)), MOST_VARIANTS))
-
     def _options(self, choices: Sequence[Choice | None]) -> dict[str, str]:
         pairs = zip(self._controls, choices, strict=True)
         return {control.name: choice.label for control, choice in pairs if control.name and choice}
@@ -103,6 +101,23 @@ class Combinations:
         statuses = (OUT_OF_STOCK if choice.is_sold_out else choice.stock_status for choice in choices)
         status = min(filter(None, statuses), key=lambda status: status != OUT_OF_STOCK, default=None)
         return with_status(self._renamed(Variant(price=price, url=url, origin="form"), choices), status)
+
+
+def _all(controls: Sequence[Control]) -> list[tuple[Choice, ...]]:
+    return list(islice(product(*(control.choices for control in controls)), MOST_VARIANTS))
+
+
+def _with_surcharges(control: Control, base: Decimal) -> Control:
+    """Amounts without a sign are surcharges too, if they are all small and another choice on sale has none."""
+    has_a_plain_choice = any(choice.price is None and not choice.is_sold_out for choice in control.choices)
+    are_surcharges = has_a_plain_choice and all(2 * (choice.price or 0) < base for choice in control.choices)
+
+    def understood(choice: Choice) -> Choice:
+        if choice.percentage and choice.surcharge is None:
+            return replace(choice, surcharge=(base * choice.percentage / 100).quantize(base, ROUND_HALF_UP))
+        return replace(choice, price=None, surcharge=choice.price) if are_surcharges and choice.price else choice
+
+    return replace(control, choices=list(map(understood, control.choices)))
 
 
 def _is_named_by_stale_slugs(variant: Variant, choices: Sequence[Choice]) -> bool:
