@@ -72,6 +72,10 @@ def test_what_a_list_says_of_its_length(said, total, last_page):
         ("<h2>How did we do?</h2><div><button>1</button> <button>2</button></div>", []),
         ("<div>Order your samples <button>Next</button></div>", []),
         ('<div class="swiper"><button>Next</button></div>', []),
+        ("<form>Page <select name=page><option>1<option>2</select> of 2</form>", [True]),
+        ("<form>Page <select name=page><option>1<option selected>2</select> of 2</form>", []),
+        ("<form><select name=quantity><option>1<option>2</select></form>", []),
+        ("<div class=pager><select name=per-page><option>1<option>2</select></div>", []),
     ],
 )
 def test_only_what_pages_a_list_is_pressed(below, safety):
@@ -111,6 +115,56 @@ def test_a_part_that_the_user_asked_for_is_complete(crawler):
 def test_a_button_that_no_browser_may_press_is_a_gap(crawler):
     found, summary = crawled(crawler, LoadMore())
     assert len(found) == 3 * PAGE_SIZE and all("need a browser" in gap for gap in summary.gaps) and summary.gaps
+
+
+class OneList(Shop):
+    def __init__(self):
+        super().__init__()
+        self.products = [product for product in self.products if product.category == "mugs"]
+
+
+class PagedByMenu(OneList):
+    def __init__(self, form):
+        super().__init__()
+        self.form = form
+
+    def pager(self, number, has_more):
+        options = "".join(f"<option {'selected' * (page == number)}>{page}</option>" for page in (1, 2))
+        return self.form.format(options) if has_more or number > 1 else ""
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<form>Page <select name="page" onchange="this.form.submit()">{}</select> of 2</form>',
+        '<form><select name="page">{}</select><button>Go</button></form>',
+    ],
+)
+def test_a_drop_down_of_pages_is_followed_or_else_is_a_gap(crawler, form):
+    with Extractor(fetching=HASTY) as extractor:
+        found, summary = crawled(extractor, PagedByMenu(form), listings_only=True)
+    assert len(found) == 12 and summary.is_complete
+    assert "has 2 pages, of which 1 could be read" in crawled(crawler, PagedByMenu(form))[1].gaps[0]
+
+
+class FailsToLoadMore(OneList, LoadMore):
+    """Each press adds a card, if `condition` holds of the shop's answer."""
+
+    def __init__(self, condition):
+        super().__init__()
+        self.overrides["/fault"] = 500, {}, "No"
+        asking = "fetch(later.length > 2 ? '/' : '/fault')" if condition == "answer.ok" else "fetch('/fault')"
+        self.control = f'<button onclick="{asking}.then(answer => {condition} && more())">Load more</button>'
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(("condition", "count"), [("answer.ok", 10), ("true", 12)])
+def test_a_request_for_more_that_fails_is_a_gap_unless_the_list_does_without_it(condition, count):
+    with Extractor(fetching=HASTY) as extractor:
+        found, summary = crawled(extractor, shop := FailsToLoadMore(condition), listings_only=True)
+    gap = f"{shop.url}/collections/mugs showed 10 products, and offers more: a request for more failed"
+    assert (len(found), summary.gaps) == (count, (gap,) * (count < 12))
 
 
 def test_a_sitemap_whose_products_show_none_is_a_gap(crawler):

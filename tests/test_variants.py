@@ -1,6 +1,8 @@
 """Every variant's price and stock, and how to choose it."""
 
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 
@@ -12,6 +14,7 @@ from shops import Shop, running
 from support import HASTY, marked, shop, values
 
 from pagesight import Extractor, changes
+from pagesight.history.health import read_health
 from pagesight.history.sightings import Offer, sighting_of
 from pagesight.products.option_labels import read_label
 
@@ -59,6 +62,26 @@ def test_a_surcharge_is_read_with_its_sign(form, money, cents):
     amount = Decimal(cents).scaleb(-2)
     label = read_label(form.format("Extra large", "+-"[cents < 0] + money.format(abs(amount))))
     assert (label.name, label.price, label.surcharge) == ("Extra large", None, amount)
+
+
+@pytest.mark.parametrize(
+    ("label", "price", "status"),
+    [
+        *((label, 50, "InStock") for label in ("L [Add $4.00]", "L (plus $4)", "L ($4.00 extra)", "L - $4 more")),
+        *((label, 50, "InStock") for label in ("L (Aufpreis: $4.00)", "L ($4.00)", "L (+$4.00) (3 left)")),
+        *(("L (deduct $4.00)", 42, "InStock"), ("L (+10%)", Decimal("50.60"), "InStock")),
+        *(("L - $40.00", 40, "InStock"), ("L - $80.00 (save $12.00)", 80, "InStock"), ("L ($3 off)", 46, "InStock")),
+        *((f"L {remark}", 46, "OutOfStock") for remark in ("(0 available)", "[In stock: 0]", "(0 left)")),
+        *(("L - Coming soon", 46, "OutOfStock"), ("L (+$4.00) - Notify me when available", 50, "OutOfStock")),
+    ],
+)
+def test_what_a_label_says_of_its_price_and_stock_is_no_part_of_its_name(plain, label, price, status):
+    assert offers(plain.extract(with_options(select("Size", "S", label)).encode()))["L"] == (price, status)
+
+
+@pytest.mark.parametrize("name", ["Plus", "Extra", "Pro Plus", "Fast Saver"])
+def test_a_name_is_not_taken_for_the_words_of_a_surcharge(name):
+    assert read_label(f"{name} $24.00")[:3] == (name, 24, None)
 
 
 def test_a_surcharge_never_becomes_the_products_price(plain):
@@ -168,6 +191,39 @@ def test_what_the_time_limit_cuts_off_is_a_warning_and_a_choice_that_would_buy_i
         )
     assert [(result.error, result.warnings[0].code) for result in results] == [(None, "variants_incomplete")] * 2
     assert 0 < len(results[0].variants) < 20 and "/cart/add" not in site.requests
+
+
+class Asking(Shop):
+    """Its one product asks for each choice, and the first answers fail."""
+
+    def __init__(self, failures):
+        super().__init__()
+        self.failures, self.products = failures, self.products[:1]
+
+    def answer(self, path, query):
+        if path != "/variation":
+            return super().answer(path, query)
+        self.failures -= 1
+        return 500 if self.failures >= 0 else 200, {}, "{}"
+
+    def product_page(self, product):
+        script = "<script>size.onchange = () => fetch('/variation')</script>"
+        return super().product_page(product).replace("<button>", f"{select('Size', 'S', 'M')}{script}<button>")
+
+
+@pytest.mark.browser
+def test_choices_that_the_shop_fails_twice_make_a_crawl_and_a_watch_incomplete(tmp_path):
+    with running(Asking(failures=1)) as server, Extractor(fetching=HASTY) as extractor:
+        url = server.url + server.path_of(server.products[0])
+        assert not extractor.extract(url).warnings
+        server.failures = 1000
+        crawl = extractor.crawl(server.url)
+        [product] = crawl
+    assert crawl.summaries[0].gaps == (f"the shop failed to send the variants of 1 product, such as {url}",)
+    for day in (1, 2):
+        record(tmp_path / "h.db", [sighting_of(product, f"2030-01-0{day}T00:00:00Z")])
+        with closing(sqlite3.connect(tmp_path / "h.db")) as database:
+            assert read_health(database)[0].gaps == [f"1 page failed with variants_failed, such as {url}"]
 
 
 @pytest.mark.browser

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pagesight.common.addresses import without_credentials
 from pagesight.crawling.following import Follower
 from pagesight.crawling.frontier import Frontier
 from pagesight.crawling.scope import Scope
@@ -11,7 +12,7 @@ from pagesight.crawling.shop import Shop
 from pagesight.crawling.task import Task
 from pagesight.crawling.visit import Visit
 from pagesight.products.identity import card_identities, digest, likeness_across_editions
-from pagesight.record.keys import Item, PageType
+from pagesight.record.keys import VARIANTS_FAILED, VARIANTS_INCOMPLETE, Item, PageType
 from pagesight.record.result import Result, item_result
 from pagesight.values.addresses import site_name
 
@@ -58,6 +59,7 @@ class Catalogue:
             if self._is_new(product):
                 new.append(product.result)
                 self._frontier.keep(product.result)
+                self._note_missing_variants(product.result)
                 alike = [product.likeness, digest((product.likeness, product.edition))] if product.likeness else []
                 self._frontier.has_any_new(self._shop.sites[0], alike)
             self._frontier.has_any_new(self._shop.sites[0], product.signs)
@@ -76,6 +78,11 @@ class Catalogue:
                 self._frontier.keep(record)
         self._shop.products += len(new)
         return new
+
+    def _note_missing_variants(self, product: Result) -> None:
+        if code := next(filter(product.has_warning, (VARIANTS_FAILED, VARIANTS_INCOMPLETE)), None):
+            count, example = self._shop.warned.get(code, (0, without_credentials(_address(product))))
+            self._shop.warned[code] = count + 1, example
 
     def _is_new(self, product: _Product) -> bool:
         if any(map(self._has_seen, product.signs)):

@@ -11,6 +11,8 @@ class Shop:
     pages: int = 0
     products: int = 0
     lists_cut_short: int = 0
+    # By the code of a warning about variants: how many products have it, and the address of one.
+    warned: dict[str, tuple[int, str]] = field(default_factory=dict)
     fruitless: dict[str, int] = field(default_factory=dict)  # by kind of link: pages in a row without anything new
     ways: dict[str, int] = field(default_factory=dict)  # how its pages were read, and how the audits went
     parts: dict[str, list[int]] = field(default_factory=dict)  # of addresses: how often the page was the same, and not

@@ -12,6 +12,7 @@ from pagesight.crawling.shop import Shop
 from pagesight.crawling.totals import Shortfall
 from pagesight.crawling.visit import Kind
 from pagesight.layouts.audits import told
+from pagesight.record.keys import VARIANTS_FAILED, VARIANTS_INCOMPLETE
 
 VERSION = 1  # of --summary
 
@@ -64,6 +65,7 @@ def summarise(
         *_failures(failed, errors),
         *([f"it stopped {_cause(shop, scope, bool(errors))}, with {waiting:,} waiting"] if waiting else []),
         *_limits(shop, counted),
+        *_warned(shop, VARIANTS_FAILED, "the shop failed to send the variants of"),
         *_some_of([shortfall.told for shortfall in short if not shortfall.excuse]),
     ]
     if not (shop.products or gaps):
@@ -71,7 +73,8 @@ def summarise(
             "it found no product" + " that --include and --exclude allow" * bool(scope.include or scope.exclude)
         )
     excused = [f"{one.told}; {one.excuse}" for one in short if one.excuse]
-    notes = (*filter(None, [shop.feed_note]), *_notes(unread), *_some_of(excused))
+    unchecked = _warned(shop, VARIANTS_INCOMPLETE, "variants may be missing or unchecked for")
+    notes = (*filter(None, [shop.feed_note]), *_notes(unread), *unchecked, *_some_of(excused))
     has_ended = bool(shop.sites) and not waiting
     return ShopSummary(start, shop.pages, shop.products, dict(errors), tuple(gaps), notes, has_ended, dict(shop.ways))
 
@@ -97,7 +100,13 @@ def _limits(shop: Shop, unread: Sequence[Unread]) -> Iterator[str]:
     ):
         yield f"robots.txt forbids {_count(disallowed, 'listed page')}"
     if shop.lists_cut_short:
-        yield f"{_count(shop.lists_cut_short, 'list')} still grew at the limit of steps or time"
+        yield f"{_count(shop.lists_cut_short, 'list')} failed in the browser, or still grew at its limits"
+
+
+def _warned(shop: Shop, code: str, words: str) -> Iterator[str]:
+    if code in shop.warned:
+        count, example = shop.warned[code]
+        yield f"{words} {_count(count, 'product')}, such as {example}"
 
 
 def _notes(unread: Sequence[Unread]) -> Iterator[str]:

@@ -52,6 +52,7 @@ class Hindrance(StrEnum):
 
     NO_BROWSER = "its further pages need a browser"
     DOUBT = "its pager was left alone, since it may do more than turn the page"
+    FAILURE = "a request for more failed"
     EMPTY_PAGE = "one of its pages was empty"
 
 

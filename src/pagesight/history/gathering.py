@@ -87,7 +87,7 @@ class Gathering:
 
     def _as_it_was(self, seen: Sighting) -> int | None:
         """The product whose last sighting was the same in all but its time."""
-        if seen.outcome != Outcome.PRODUCT:
+        if seen.outcome != Outcome.PRODUCT or seen.failure:
             return None
         asking = "SELECT id FROM addresses JOIN products ON id = product WHERE address = ? AND last_sighting = ?"
         return one(self._database, f"{asking} AND seen_at <= ?", seen.addresses[1], seen.digest, seen.at)

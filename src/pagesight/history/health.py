@@ -48,7 +48,7 @@ def runs_of_listed_pages(gathering: Gathering, ledger: Ledger) -> list[ShopRun]:
             product and seen.outcome != Outcome.UNREAD and (seen.outcome == Outcome.GONE or ledger.is_gone(product))
         )
         products[seen.shop] += seen.outcome == Outcome.PRODUCT
-        if seen.outcome != Outcome.PRODUCT and not has_gone:
+        if (seen.outcome != Outcome.PRODUCT or seen.failure) and not has_gone:
             fault = f"failed with {seen.failure}" if seen.failure else "showed no product"
             faults[seen.shop][fault] += 1
             examples[seen.shop, fault] = seen.url

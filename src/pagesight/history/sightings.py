@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from pagesight.common.addresses import is_url
 from pagesight.products.identity import digest
 from pagesight.products.stock_words import OUT_OF_STOCK
-from pagesight.record.keys import APOLOGY, MIN_PROBABILITY, VARIANTS_INCOMPLETE, PageType, Variant
+from pagesight.record.keys import APOLOGY, MIN_PROBABILITY, VARIANTS_FAILED, VARIANTS_INCOMPLETE, PageType, Variant
 from pagesight.record.result import Result
 from pagesight.values.acts import acts
 from pagesight.values.addresses import page_key, path_of, route_of, site_name
@@ -66,7 +66,7 @@ class Sighting:
     corrections: str = ""  # the key of those that its shop had
     misread: tuple[tuple[str, str | None], ...] = ()  # kinds of change and their variants that the shop has not caused
     is_sold_out_beside_a_button: bool = False
-    failure: str | None = None  # its error's code
+    failure: str | None = None  # its error's code, or that of the warning that its variants failed
     apologises: bool = False  # for something that is not there
     is_dropped: bool = False  # it has gone without a word: its shop no longer lists it, and its page shows no product
 
@@ -125,7 +125,8 @@ def sighting_of(result: Result, now: str) -> Sighting:
         currency=values.get("currency"),
         offers=_offers(result, values),
         has_variants=bool(result.variants or _variants_from(result)),
-        apologises=_apologises(result),
+        failure=VARIANTS_FAILED if result.has_warning(VARIANTS_FAILED) else None,
+        apologises=result.has_warning(APOLOGY),
         is_sold_out_beside_a_button=result._is_sold_out_beside_a_button,
         variants_from=_variants_from(result),
         corrections=UNKNOWN_CORRECTIONS * any(found.corrected for found in result.fields.values() if found),
@@ -149,18 +150,15 @@ def _outcome(result: Result) -> Outcome:
     # A shop may move a product to an address under the same name, and that page may be misread.
     is_led_away = is_redirected and path_of(asked).rpartition("/")[2] != path_of(reached).rpartition("/")[2]
     return (
-        Outcome.GONE if is_led_away or _apologises(result) or result.page_type == PageType.NOT_FOUND else Outcome.OTHER
+        Outcome.GONE
+        if is_led_away or result.has_warning(APOLOGY) or result.page_type == PageType.NOT_FOUND
+        else Outcome.OTHER
     )
 
 
-def _apologises(result: Result) -> bool:
-    return any(warning.code == APOLOGY for warning in result.warnings)
-
-
 def _variants_from(result: Result) -> str | None:
-    is_cut_off = any(warning.code == VARIANTS_INCOMPLETE for warning in result.warnings)
     is_unchecked = any(variant.origin == "form" and not variant.availability for variant in result.variants)
-    if is_cut_off or is_unchecked:
+    if result.has_warning(VARIANTS_INCOMPLETE) or is_unchecked:
         return None
     price = result.fields.get("price")
     return result.variants[0].origin if result.variants else ALONE if price and price.variant else None

@@ -34,6 +34,7 @@ class Hand(Protocol):
     """What chooses options in a tab."""
 
     has_asked: bool  # a step has sent a request to the page's host
+    has_failed: bool  # and the host has not answered one
 
     @property
     def has_time(self) -> bool: ...
@@ -88,6 +89,7 @@ class Finds:
     earlier: tuple[RenderTree, ...] = ()  # its states with rows that have since gone
     is_cut_short: bool = False
     was_stopped: bool = False  # the last press sent a request that was not let through
+    has_failed: bool = False  # the shop did not answer the last request for more
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pagesight.layouts.audits import differences
 from pagesight.layouts.guide import Guide
 from pagesight.layouts.lesson import Scripts
 from pagesight.page.rendering import Handling
-from pagesight.reading.exploring import joined
+from pagesight.reading.exploring import joined, unexplored
 from pagesight.reading.need_for_browser import GROWING, HostMemory
 from pagesight.record.keys import PageType
 from pagesight.values.addresses import page_key
@@ -61,11 +61,9 @@ class BrowserChecks:
             return first
         second = await read(handling)
         if second.result.error:
-            return (
-                replace(first, is_cut_short=bool(handling.exploring))
-                if first.found.items or first.found.links
-                else second
-            )
+            if not (first.found.items or first.found.links):
+                return second
+            return unexplored(first) if handling.exploring else first
         second = joined([first, second]) if handling.exploring else second
         self.memory.learn(host, first, second.found)
         return replace(second, lessons=second.lessons and (*first.lessons, *second.lessons))

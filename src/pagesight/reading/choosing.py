@@ -20,7 +20,7 @@ class Chooser:
     def __init__(self, read: Callable[[RenderTree], Awaitable[Picker | None]]):
         self._read = read
         self.variants: list[Variant] = []
-        self.is_whole = self.has_asked = False
+        self.is_whole = self.has_asked = self.has_failed = False
 
     async def run(self, hand: Hand) -> None:
         self.variants, self.is_whole, self._hand = [], False, hand
@@ -28,7 +28,7 @@ class Chooser:
         if (first := await self._read(await hand.snapshot())) and first.controls:
             self._first = first
             self.is_whole = await self._choose_from(first, [])
-        self.has_asked = hand.has_asked
+        self.has_asked, self.has_failed = hand.has_asked, hand.has_failed
         if any(self._buttons.values()):  # so one that is switched off does not just wait for a further field
             self.variants = [one if self._buttons.get(one.name) else _sold_out(one) for one in self.variants]
 

@@ -9,6 +9,7 @@ from pagesight.crawling.clues.risks import RISKY_WORDS, forbids
 from pagesight.crawling.clues.unlinked_cards import cards_to_try
 from pagesight.crawling.visit import Hindrance, Kind, Visit
 from pagesight.page.rendering import Exploring
+from pagesight.reading.need_for_browser import CARDS
 
 
 def plan_for(first: Visit, *, opens_menus: bool = False) -> Exploring:
@@ -49,3 +50,9 @@ def joined(states: Sequence[Visit]) -> Visit:
 
 def hindered(visit: Visit, hindrance: Hindrance) -> Visit:
     return replace(visit, extent=visit.extent and visit.extent._replace(hindrance=hindrance))
+
+
+def unexplored(visit: Visit) -> Visit:
+    """Where the browser has failed on it. A list's numbers tell nothing of cards that have no links."""
+    is_a_list = visit.extent and visit.doubt != CARDS
+    return hindered(visit, Hindrance.FAILURE) if is_a_list else replace(visit, is_cut_short=True)

@@ -196,7 +196,7 @@ def _extent(page: Rendered, result: Result) -> Extent | None:
     is_doubtful = page.finds.was_stopped or (controls and not any(pager.is_safe for pager in controls))
     return extent_of(tree, items or cards)._replace(
         leads_on=bool(controls or onward or (cards and links_onward(tree))),
-        hindrance=Hindrance.DOUBT if is_doubtful else None,
+        hindrance=Hindrance.DOUBT if is_doubtful else Hindrance.FAILURE if page.finds.has_failed else None,
         cards=cards,
     )
 

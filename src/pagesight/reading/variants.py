@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from pagesight.common.errors import PageError
+from pagesight.common.errors import ErrorCode, PageError
 from pagesight.crawling.clues.risks import forbids
 from pagesight.crawling.visit import Visit
 from pagesight.layouts.guide import Guide
@@ -17,8 +16,11 @@ from pagesight.products.option_groups import without_the_name
 from pagesight.products.picker import Picker
 from pagesight.products.variant_offers import inheriting, with_stock_of_variants
 from pagesight.reading.choosing import MOST_CHOICES, Chooser, merged
-from pagesight.record.keys import VARIANTS_INCOMPLETE, PageWarning, Variant
+from pagesight.record.keys import VARIANTS_FAILED, VARIANTS_INCOMPLETE, PageWarning, Variant
+from pagesight.record.result import Result
 from pagesight.values import plain
+
+_FAILED = PageWarning(VARIANTS_FAILED, "variants", "The shop did not answer when it was asked for one.")
 
 
 def is_idle(visit: Visit, guide: Guide | None, options: Options) -> bool:
@@ -48,13 +50,21 @@ async def by_choosing(
 ) -> Visit:
     """Whatever goes wrong in the browser, the page keeps what it had."""
     chooser, unchanged = Chooser(read), as_it_stands(visit)
-    with suppress(PageError):
-        await load(Handling(choosing=Choosing(chooser.run, forbids)))
+    is_answered = await _is_answered(chooser, load) or await _is_answered(chooser, load)  # a failure may pass
     chosen = merged(chooser.variants, visit.result.variants)
     if not chooser.is_whole:
-        return _cut_off(_with_variants(visit, chosen) if chosen else visit, len(chosen))
+        return _cut_off(_with_variants(visit, chosen) if chosen else visit, len(chosen), has_failed=not is_answered)
     reveals = chooser.has_asked or _offers(chosen) != _offers(unchanged.result.variants)
     return (_with_variants(visit, chosen) if reveals else unchanged).teaching(Options.CONTROLS, reveals=reveals)
+
+
+async def _is_answered(chooser: Chooser, load: Callable[[Handling], Awaitable[object]]) -> bool:
+    """Running out of time is no failure of the shop's."""
+    try:
+        await load(Handling(choosing=Choosing(chooser.run, forbids)))
+    except PageError as error:
+        return error.code == ErrorCode.TIMEOUT
+    return not chooser.has_failed
 
 
 async def by_their_pages(visit: Visit, read: Callable[[str], Awaitable[Visit]]) -> Visit:
@@ -70,7 +80,14 @@ async def by_their_pages(visit: Visit, read: Callable[[str], Awaitable[Visit]]) 
     offers |= dict.fromkeys((None, here.url), here)
     found = [offer.filling(variant) for variant in variants if (offer := offers.get(variant.url))]
     visit = replace(_with_variants(visit, found), variant_pages=tuple(str(variant.url) for variant in linked))
-    return (visit if len(found) == len(variants) else _cut_off(visit, len(found))).teaching(Options.LINKS, reveals=True)
+    if len(found) < len(variants):
+        has_failed = any(_has_failed(page.result) for page in pages)
+        visit = _cut_off(visit, len(found), has_failed=has_failed)
+    return visit.teaching(Options.LINKS, reveals=True)
+
+
+def _has_failed(result: Result) -> bool:
+    return bool(result.error and result.error.code != ErrorCode.DISALLOWED and result.http_status not in (404, 410))
 
 
 def _is_a_variant(its_name: str, products: str, variant: Variant) -> bool:
@@ -85,10 +102,11 @@ def _with_variants(visit: Visit, variants: Sequence[Variant]) -> Visit:
     return replace(visit, result=result if is_selected else with_stock_of_variants(result, variants))
 
 
-def _cut_off(visit: Visit, count: int) -> Visit:
-    message = f"Only {count} could be read within the time limit and the limit of {MOST_CHOICES}. There may be more."
+def _cut_off(visit: Visit, count: int, *, has_failed: bool) -> Visit:
+    limits = "" if has_failed else f" within the time limit and the limit of {MOST_CHOICES}"
+    message = f"Only {count} could be read{limits}. There may be more."
     others = (warning for warning in visit.result.warnings if warning.code != VARIANTS_INCOMPLETE)
-    warnings = (*others, PageWarning(VARIANTS_INCOMPLETE, "variants", message))
+    warnings = (*others, PageWarning(VARIANTS_INCOMPLETE, "variants", message), *[_FAILED] * has_failed)
     return replace(visit, result=replace(visit.result, warnings=warnings))
 
 

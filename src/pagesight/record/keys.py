@@ -13,7 +13,8 @@ from pagesight.common.errors import ErrorCode
 
 VERSION = 1
 MIN_PROBABILITY = 0.5  # below it, a page is not of the kind that its model reads
-MARKUP_DISAGREES, VARIANTS_INCOMPLETE, APOLOGY = "markup_disagrees", "variants_incomplete", "apology"  # warnings' codes
+MARKUP_DISAGREES, APOLOGY = "markup_disagrees", "apology"  # warnings' codes, like the next
+VARIANTS_INCOMPLETE, VARIANTS_FAILED = "variants_incomplete", "variants_failed"
 
 Origin = Literal["page", "markup", "script", "form", "address", "feed"]
 ReadWith = Literal["browser", "html", "card", "feed"]
@@ -101,7 +102,7 @@ class Failure:
 class PageWarning:
     """A reason to doubt a value."""
 
-    code: Annotated[str, "`markup_disagrees`, `correction_does_not_fit` or `variants_incomplete`."]
+    code: Annotated[str, "Such as `markup_disagrees`, `correction_does_not_fit` or `variants_incomplete`."]
     field: Annotated[str, "The field that it is about."]
     message: Annotated[str, "For people."]
 

@@ -22,6 +22,9 @@ class Result(Record):
     _schema: Schema = field(default_factory=Schema, repr=False, compare=False)  # gives a failed page its columns
     _is_sold_out_beside_a_button: bool = field(default=False, repr=False, compare=False)  # one that sells anything
 
+    def has_warning(self, code: str) -> bool:
+        return any(warning.code == code for warning in self.warnings)
+
     def to_dict(self) -> dict[str, Any]:
         """The record as `pagesight extract` writes it."""
         return {key.name: as_json(getattr(self, key.name)) for key in keys_of(Record)}

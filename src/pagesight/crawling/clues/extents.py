@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
+from pagesight.crawling.clues.page_menus import page_menus
 from pagesight.crawling.visit import Extent
 from pagesight.fields.listing.next_page import PAGER_WORDS, number_in, page_number, pager_names, row_around
 from pagesight.page import SEAM, Flow, RenderTree, has_tag
@@ -121,8 +122,8 @@ def _whole_number(written: str) -> int:
 
 
 def _last_number(tree: RenderTree) -> int:
-    """The highest in a row of page numbers."""
-    flow, last = Flow.of(tree), 0
+    """The highest in a row or a drop-down of page numbers."""
+    flow, last = Flow.of(tree), max(map(len, page_menus(tree).values()), default=0)
     for control in (node for tag in ("a", "button") for node in tree.find(tag)):
         if flow.stop[control] - flow.start[control] > 4 or (number := number_in(flow.text_of(control))) <= last:
             continue

@@ -1,4 +1,4 @@
-"""The controls without an address that may show more of a list: buttons, posted forms and scripted links."""
+"""The controls without an address that may show more of a list: buttons, drop-downs, forms and scripted links."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+from pagesight.crawling.clues.page_menus import option_after, page_menus
 from pagesight.crawling.clues.risks import has_a_risky_name, has_risky_words
 from pagesight.fields.listing.next_page import PAGER_WORDS, current_page, is_usable, number_in, pager_names, row_around
 from pagesight.page import Flow, RenderTree, has_tag
@@ -59,7 +60,13 @@ def pagers(tree: RenderTree, presses: int, label: str) -> list[Pager]:
     signs = ((_sign_of(tree, control, wanted, label), control) for control in controls)
     possible = sorted((sign, control) for sign, control in signs if sign is not None and is_usable(tree, control))
     of_the_list = ((sign, node) for sign, node in possible if _belongs_to_the_list(tree, node))
-    return [Pager(sign, node, _posts_a_page(tree, node)) for sign, node in of_the_list if _only_pages(tree, node, sign)]
+    found = [
+        Pager(sign, node, _posts_a_page(tree, node)) for sign, node in of_the_list if _only_pages(tree, node, sign)
+    ]
+    menus = (options for menu, options in page_menus(tree).items() if _only_pages(tree, menu, Sign.NUMBER))
+    return found + [
+        Pager(Sign.NUMBER, node, True) for options in menus if (node := option_after(tree, options, presses))
+    ]
 
 
 def _controls(tree: RenderTree) -> Iterator[int]:

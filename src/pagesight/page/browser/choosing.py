@@ -26,7 +26,7 @@ _DO = """(control, step) => {
 class TabHand:
     def __init__(self, tab: Driven, deadline: float, pace: Callable[[], Awaitable[None]]):
         self._tab, self._deadline, self._pace = tab, deadline, pace
-        self._steps, self.has_asked = 0, False
+        self._steps, self.has_asked, self.has_failed = 0, False, False
 
     @property
     def has_time(self) -> bool:
@@ -38,11 +38,14 @@ class TabHand:
     async def take(self, step: Mapping[str, str]) -> bool:
         if self.has_asked or not self._steps:
             await self._pace()
-        asked, failed, self._steps = self._tab.requests, self._tab.failed_requests, self._steps + 1
+        asked, stopped, failed = self._tab.requests, self._tab.stopped_requests, self._tab.failed_requests
+        self._steps += 1
         was_taken = True  # an error means that it has led to another document
         with suppress(Error):
             control = await self._tab.page.query_selector(step["selector"])
             was_taken = bool(control and await control.evaluate(_DO, step))
         await self._tab.comes_to_rest(self._deadline)
         self.has_asked |= self._tab.requests > asked
-        return was_taken and self._tab.failed_requests == failed and self.has_time
+        is_answered = self._tab.failed_requests <= failed
+        self.has_failed |= not is_answered and self.has_time
+        return was_taken and is_answered and self._tab.stopped_requests == stopped and self.has_time

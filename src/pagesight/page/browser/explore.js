@@ -41,6 +41,14 @@ window[Symbol.for("pagesight.hand")] ??= (() => {
       && !element.closest("footer") && isHarmless(element, risky));
   };
 
+  // A drop-down may wait for its form's button. That is pressed only where the form merely asks for an address.
+  const choose = (option, menu) => {
+    option.selected = true;
+    for (const type of ["input", "change"]) menu.dispatchEvent(new Event(type, {bubbles: true}));
+    const buttons = [...menu.form?.elements ?? []].filter(field => field.type === "submit" && field.checkVisibility());
+    if (buttons.length === 1 && menu.form.method === "get") buttons[0].click();
+  };
+
   return {
     // Each link's address and text, and each picture.
     links: () => [
@@ -64,7 +72,8 @@ window[Symbol.for("pagesight.hand")] ??= (() => {
 
     press(control) {
       watchTimers();
-      if (control.checkVisibility()) control.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
+      if (control.matches("option")) choose(control, control.closest("select"));
+      else if (control.checkVisibility()) control.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
     },
 
     // The newest control comes first, since a submenu goes when its menu is closed.

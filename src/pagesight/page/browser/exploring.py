@@ -46,13 +46,14 @@ class Explorer:
         self._has_unlinked_cards = False
         self._earlier: list[RenderTree] = []
         self._pressed: list[str] = []  # the texts of the controls that have shown more
-        self._has_scrolled = self._was_stopped = False
+        self._has_scrolled = self._was_stopped = self._has_failed = False
+        self._always_fails = False  # even in a step that shows more, as a broken counter of visits would
         self._lengthens: ElementHandle | None = None  # the button that last added rows
 
     async def explore(self) -> Finds:
         await self._has_new_links()
         has_ended = await (self._open_menus() if self._plan.opens_menus else self._walk_the_list())
-        return Finds(tuple(self._met), tuple(self._earlier), not has_ended, self._was_stopped)
+        return Finds(tuple(self._met), tuple(self._earlier), not has_ended, self._was_stopped, self._has_failed)
 
     @property
     def _has_time(self) -> bool:
@@ -91,9 +92,9 @@ class Explorer:
         """A list that has only ever answered to a press is not scrolled again."""
         has_moved = self._has_scrolled or not self._pressed
         while has_moved and self._has_time:
-            has_moved = await self._do("scroll")
+            failed, has_moved = self._tab.failed_requests, await self._do("scroll")
             await self._tab.comes_to_rest(self._deadline, only_if_busy=has_moved)
-            if await self._has_new_links():
+            if await self._has_shown_more(failed):
                 self._has_scrolled = True
                 return True
         return False
@@ -111,14 +112,20 @@ class Explorer:
     async def _shows_more_after(self, control: ElementHandle) -> bool:
         if not self._has_time:
             return False
-        stopped, text = self._tab.stopped_requests, ""
+        stopped, failed, text = self._tab.stopped_requests, self._tab.failed_requests, ""
         with suppress(Error):  # the press has led to another document, or the control has gone with the last
             text = (await control.text_content() or "").strip()
             await self._do("press", control)
         await self._tab.comes_to_rest(self._deadline)
-        shows_more = await self._has_new_links()
+        shows_more = await self._has_shown_more(failed)
         self._pressed += [text] * shows_more
         self._was_stopped = not shows_more and (self._was_stopped or self._tab.stopped_requests > stopped)
+        return shows_more
+
+    async def _has_shown_more(self, failed_before: int) -> bool:
+        shows_more, fails = await self._has_new_links(), self._tab.failed_requests > failed_before
+        self._always_fails = fails if shows_more else self._always_fails
+        self._has_failed = not shows_more and (self._has_failed or (fails and not self._always_fails))
         return shows_more
 
     async def _with_cards_linked(self) -> RenderTree:

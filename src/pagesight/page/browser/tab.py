@@ -107,7 +107,7 @@ class Tab:
 
     @property
     def failed_requests(self) -> int:
-        return self.stopped_requests + self._traffic.server_errors + bool(self._traffic.turned_away)
+        return self._traffic.unanswered + bool(self._traffic.turned_away)
 
     async def close(self) -> None:
         """Chromium drops a request to close that arrives just as a navigation commits, so it is repeated."""
@@ -221,6 +221,8 @@ class Tab:
 
     async def _act(self, page: LivePage, handling: Handling, deadline: float) -> None:
         pace = partial(self._pace, host_of(page.url), deadline)
+        # A page may ask for its first variant as it loads, and a failure there must not excuse those of the others.
+        self._traffic.note_background(with_failures=not handling.choosing)
         if handling.exploring:
             self.finds = await Explorer(self, handling.exploring, deadline, pace).explore()
         elif handling.choosing:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Error
 
@@ -15,7 +16,8 @@ from pagesight.sources.content import HTML_TYPES
 
 # Only these can still bring the page's content.
 _AWAITED = ("Document", "Script", "Stylesheet", "XHR", "Fetch")
-_BODY_SECONDS = 1
+_BODY_SECONDS, _LONG_WAIT = 1, 2
+_OUR_DOING = ("ABORTED", "BLOCKED_BY_CLIENT")  # among the causes of a request's failure
 _LASTING = ("CERT", "REDIRECTS", "UNSAFE", "AUTH", "BLOCKED")  # another try would meet the same
 _CAUSES = {
     "ERR_CONNECTION_REFUSED": "the connection was refused",
@@ -35,7 +37,9 @@ class Traffic:
         self.names_charset = self.is_compressed = False
         self.transferred = 0
         self.turned_away: PageError | None = None  # the page's host has told one of its scripts to slow down
-        self.server_errors = 0  # in its answers to them
+        self._asked: dict[str, tuple[str, float]] = {}  # of each open request to that host: its path, and since when
+        self._failed: list[str] = []  # the paths of those that it has failed
+        self._background: set[str] = set()
         self._session = session
         self._frame_id = frame_id
         self._pending: set[str] = set()
@@ -51,6 +55,16 @@ class Traffic:
 
     def is_quiet(self, seconds: float) -> bool:
         return not self._pending and time.monotonic() - self._last_activity >= seconds
+
+    @property
+    def unanswered(self) -> int:
+        """How many requests the page's host has failed, or has left waiting."""
+        waiting = (path for path, since in self._asked.values() if time.monotonic() - since > _LONG_WAIT)
+        return sum(path not in self._background for path in (*self._failed, *waiting))
+
+    def note_background(self, *, with_failures: bool) -> None:
+        """What is open or has failed before any press, such as a chat's request, says nothing of a press."""
+        self._background = {path for path, _ in self._asked.values()}.union(self._failed if with_failures else ())
 
     def check(self) -> None:
         """Raises if the main document, after any redirects so far, cannot be read."""
@@ -76,15 +90,19 @@ class Traffic:
         if is_document and event.get("frameId") == self._frame_id:
             self._document_id, self._url = event["requestId"], event["request"]["url"]
             self._document_bytes, self._failure = 0, None
-            self._pending = {event["requestId"]}
-        elif event.get("type") in _AWAITED and event.get("frameId") == self._frame_id:
+            self._pending, self._asked = set(), {}
+        if event.get("type") in _AWAITED and event.get("frameId") == self._frame_id:
             self._pending.add(event["requestId"])
+            if host_of(url := event["request"]["url"]) == host_of(self._url):
+                self._asked[event["requestId"]] = urlsplit(url).path, time.monotonic()
 
     def _on_response(self, event: dict[str, Any]) -> None:
         response = event["response"]
         headers = {name.lower(): value for name, value in response["headers"].items()}
         if event["type"] in _AWAITED and host_of(response["url"]) == host_of(self._url):
-            self.server_errors += response["status"] >= 500
+            self._asked.pop(event["requestId"], None)  # a stream may stay open for ever
+            if response["status"] >= 500 or response["status"] == 403:
+                self._failed.append(urlsplit(response["url"]).path)
             if response["status"] == 429:
                 self.turned_away = status_error(429, response["statusText"], headers, self._url)
         if event["requestId"] != self._document_id or response["status"] == 204:
@@ -109,11 +127,15 @@ class Traffic:
 
     def _on_end(self, event: dict[str, Any]) -> None:
         self.transferred += int(event.get("encodedDataLength", 0))
+        self._asked.pop(event["requestId"], None)
         if event["requestId"] in self._pending:
             self._pending.remove(event["requestId"])
             self._last_activity = time.monotonic()
 
     def _on_failure(self, event: dict[str, Any]) -> None:
+        is_our_doing = any(cause in event["errorText"] for cause in _OUR_DOING)
+        if event["requestId"] in self._asked and not is_our_doing:
+            self._failed.append(self._asked[event["requestId"]][0])
         self._on_end(event)
         if event["requestId"] == self._document_id and not event.get("canceled") and not self._failure:
             self._failure = connection_error(event["errorText"], self._url)
