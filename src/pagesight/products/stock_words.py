@@ -102,7 +102,11 @@ _IN_STORES = Wording(
 )
 _OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
-_NONE_LEFT = Wording(r"^\W*(only )?0 [^\W\d]\D*$|^\D+: ?0\W*$")
+_NONE_LEFT = Wording(
+    r"^\W*(only )?0 (\w+ )?(available|in.stock|left|auf lager|vorrätig|en stock|em estoque|op voorraad"
+    r"|disponi[bv]\w+)\W*$"
+    r"|^((in )?stock|available|availability|auf lager|(lager)?bestand|voorraad|existencias|estoque): ?0( [^\W\d]+)?$"
+)
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 
 
@@ -120,12 +124,13 @@ def notice_in(line: str) -> str | None:
         ("sold out", _IN_STORES),
         ("ahead", AHEAD),
         ("sold out", SOLD_OUT),
+        ("sold out", _NONE_LEFT),
         ("later", LATER),
     ):
         if words.is_in(line):
             return kind
     if AVAILABLE.is_in(line):
-        return "sold out" if _NEGATION.is_in(line) or _NONE_LEFT.is_in(line) else "in stock"
+        return "sold out" if _NEGATION.is_in(line) else "in stock"
     return None
 
 
