@@ -132,6 +132,31 @@ NO_PRODUCT = {
 }
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("cards", "on_sale"), [(1, 1), (3, 1), (3, 2), (3, 3)])
+def test_a_sold_out_product_does_not_take_its_neighbours_button(extractor, layout, cards, on_sale):
+    form = (
+        "<form action=/cart/add method=post><button type=submit class='btn btn-primary'>In winkelwagen</button></form>"
+    )
+    others = "".join(CARD.format(21 + place) + form * (place >= cards - on_sale) for place in range(cards))
+    html = page("nl", layout, "", f"<h1>Koperen gieter</h1>{BIG('€ 44,50')}<p>Uitverkocht</p>")
+    found = values(extractor.extract(f"{html}<h2>Anderen kochten ook</h2><ul>{others}</ul>".encode()))
+    assert (found["price"], found["availability"], found["add_to_cart"]) == ("44.50", "OutOfStock", None)
+
+
+@pytest.mark.parametrize(
+    ("box", "price"),
+    [
+        ('<p class="price"></p>', "89.00"),
+        ("<p>Preis wird geladen…</p>", "89.00"),
+        ('<p class="price">Preis auf Anfrage</p>', None),
+        ('<p class="price">67,00 €</p>', "67.00"),
+    ],
+)
+def test_a_declared_price_counts_only_beside_an_empty_box(extractor, box, price):
+    assert values(extractor.extract(product("de", "columns", STALE, box).encode()))["price"] == price
+
+
 @pytest.mark.parametrize("cards", [1, 4])
 def test_a_sold_out_product_does_not_take_its_neighbours_price(extractor, cards):
     others = f"<h2>Anderen kochten ook</h2><ul>{''.join(map(CARD.format, range(21, 21 + cards)))}</ul>"

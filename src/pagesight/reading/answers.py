@@ -9,6 +9,7 @@ from pagesight.fields.product.price import likeliest_with_a_caption, price_dispu
 from pagesight.models.protocol import ModelCard, Prediction
 from pagesight.page import Flow, RenderTree
 from pagesight.page.address import selector, xpath
+from pagesight.products.neighbours import is_a_neighbours
 from pagesight.ranking.calibration import calibrated, curves_for
 from pagesight.ranking.candidates import Candidate
 from pagesight.record.keys import MIN_PROBABILITY, Field, PageType, PageWarning
@@ -37,6 +38,8 @@ def answer(tree: RenderTree, card: ModelCard, prediction: Prediction, *, raw: bo
         if card.schema[name].role == "price":
             candidates = with_chosen_first(tree, candidates)
         chosen = _choose(tree, kind, candidates, card.thresholds[name]) if weight >= MIN_PROBABILITY else None
+        if chosen and card.schema[name].role == "add_to_cart" and _sells_another_product(tree, chosen[1], readings):
+            continue
         if not chosen and card.schema[name].role == "price" and weight >= _SURE and "name" in readings:
             chosen = _choose(tree, kind, likeliest_with_a_caption(tree, candidates, readings["name"].node), 0)
         if chosen:
@@ -106,6 +109,11 @@ def reading_of(tree: RenderTree, kind: FieldType, candidate: Candidate) -> Readi
 def place_of(tree: RenderTree, element: int) -> dict[str, Any]:
     box = tuple(map(round, tree.box[element].tolist())) if tree.has_layout and tree.displayed[element] else None
     return {"xpath": xpath(tree, element), "selector": selector(tree, element), "box": box}
+
+
+def _sells_another_product(tree: RenderTree, button: Reading | None, readings: Mapping[str, Reading]) -> bool:
+    name = readings.get("name")
+    return bool(button and name and is_a_neighbours(tree, button.node, name, readings.get("price")))
 
 
 def _without_the_price(tree: RenderTree, name: Reading | None, price: Reading) -> str | None:
