@@ -1,5 +1,7 @@
 """For each kind of fault in `cases`, further pages in other locales and layouts. No model was trained on them."""
 
+import json
+
 import pytest
 from support import marked, shop, values
 
@@ -155,6 +157,36 @@ def test_a_sold_out_product_does_not_take_its_neighbours_button(extractor, layou
 )
 def test_a_declared_price_counts_only_beside_an_empty_box(extractor, box, price):
     assert values(extractor.extract(product("de", "columns", STALE, box).encode()))["price"] == price
+
+
+SIZES = [{"title": "S", "price": 11800}, {"title": "M", "price": 12800}]
+
+
+@pytest.mark.parametrize(
+    ("data", "price", "of_variants"),
+    [
+        ({"product": {"name": "Gießkanne", "price": {"value": 89.95}}, "related": [{"price": 4.5}]}, "89.95", []),
+        ({"title": "Gießkanne", "price_min": 11800, "variants": SIZES}, "118.00", [118, 128]),
+        ({"title": "Gießkanne", "variants": SIZES}, None, [None, None]),
+    ],
+)
+def test_an_empty_box_takes_its_price_from_data_whose_unit_is_known(extractor, data, price, of_variants):
+    script = f'<script type="application/json">{json.dumps(data, ensure_ascii="product" in data)}</script>'
+    offer = '<h1>Gießkanne</h1><p class="price"></p><button>In den Warenkorb</button>'
+    result = extractor.extract(page("de", "columns", script, offer).encode())
+    assert (values(result)["price"], [variant.price for variant in result.variants]) == (price, of_variants)
+
+
+@pytest.mark.parametrize(("caption", "state"), [("Pickup", "InStock"), ("Availability", "OutOfStock")])
+def test_a_branchs_stock_is_not_the_products(extractor, caption, state):
+    offer = f"<h1>Hedge Trimmer</h1>{BIG('$129.00')}<h4>{caption}</h4><p>Out of stock</p><button>Add to cart</button>"
+    assert values(extractor.extract(page("en", "columns", "", offer).encode()))["availability"] == state
+
+
+def test_a_price_for_those_who_are_no_members_wins_in_swedish(extractor):
+    prices = f"<p>Medlemspris</p>{BIG('399 kr')}<p>Pris för icke-medlemmar: <b>499 kr</b></p>"
+    offer = f"<h1>Stekpanna</h1>{prices}<button>Lägg i varukorg</button>"
+    assert values(extractor.extract(page("en", "columns", "", offer).encode()))["price"] == "499"
 
 
 @pytest.mark.parametrize("cards", [1, 4])

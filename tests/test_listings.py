@@ -1,6 +1,7 @@
 """A listing's items and next page, in each form of the record."""
 
 import csv
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -74,6 +75,23 @@ def test_a_last_page_may_keep_a_control_that_leads_nowhere(reader, whole_shop, o
     page = whole_shop.listing_page("jugs", 2).replace("</span> </nav>", f"</span> <a {onward}>Next</a></nav>")
     result = reader.extract(page.encode(), base_url="https://oakum.example/jugs?page=2")
     assert onward in page and result.items and result.next_page is None
+
+
+@pytest.mark.parametrize(
+    ("prices", "right"),
+    [
+        ("<p style='font-size:24px'>£{0}0.00 <small>ex VAT</small></p><p>£{1}.00 inc VAT</p>", 12),
+        ("<p>£{1}.00</p><p style='color:red;font-weight:700'>£{0}0.00 with code WINTER</p>", 12),
+        ("<p>Student edition</p><p style='font-size:24px'>£{0}0.00</p><p class='old-price'>£{1}.00</p>", 10),
+    ],
+)
+def test_a_cards_price_is_the_one_that_anyone_pays(reader, whole_shop, prices, right):
+    factors = iter(range(1, 100))
+    page = whole_shop.listing_page("jugs", 1)
+    page = re.sub(r"\$[\d.]+", lambda _: prices.format(factor := next(factors), 12 * factor), page)
+    items = reader.extract(page.encode()).items
+    assert items and all(item.fields["price"].value % right == 0 for item in items)
+    assert items[0].fields["price"].value == right
 
 
 def test_a_button_has_a_place_and_no_value(reader, whole_shop):

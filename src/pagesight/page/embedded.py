@@ -46,3 +46,17 @@ def embedded_lists(tree: RenderTree, key: re.Pattern[str]) -> Iterator[tuple[str
                 entries, end = _DECODER.raw_decode(text, found.end())
                 objects = [entry for entry in entries if isinstance(entry, dict)]
                 yield text[max(0, found.start() - _AROUND) : found.start()], objects, text[end : end + _AROUND]
+
+
+def embedded_objects(tree: RenderTree) -> Iterator[dict[str, Any]]:
+    """Those at any depth of the scripts that are JSON as a whole. Decimal fractions stay text."""
+    waiting = []
+    for text in embedded_texts(tree):
+        with suppress(ValueError, RecursionError):
+            waiting.append(_DECODER.decode(text))
+    while waiting:
+        if isinstance(value := waiting.pop(), dict):
+            yield value
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value

@@ -100,7 +100,7 @@ _IN_STORES = Wording(
     r"|غير مت(اح|وفر) .{0,16}(الموقع|الإنترنت|أونلاين)|(inte|ikke) .{0,16}(online|på nett?|i webb)"
     r"|не (продаётся|доступен) (онлайн|на сайте)"
 )
-_OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
+OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _NONE_LEFT = Wording(
     r"^\W*(only )?0 (\w+ )?(available|in.stock|left|auf lager|vorrätig|en stock|em estoque|op voorraad"
@@ -115,7 +115,7 @@ def notice_in(line: str) -> str | None:
     """What a line announces, by the name of its kind."""
     if len(line) > _LONGEST_NOTICE or "?" in line:
         return None
-    if _OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
+    if OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
         return None
     if _NO_ORDERS_AHEAD.is_in(line):
         return "later"

@@ -71,7 +71,7 @@ def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> lis
         rows = [
             {key.lower().replace("_", ""): value for key, value in entry.items()} for entry in entries[:MOST_VARIANTS]
         ]
-        exponent = -2 if _counts_in_cents(rows, shown) else 0
+        exponent = _exponent_of(rows, shown or min(filter(None, declared(tree).prices), default=None), before)
         option_names = _option_names(before, after)
         listed = [_listed(tree, row, exponent, option_names) for row in rows]
         has_price = bool(shown) and any(entry.variant.price == shown for entry in listed)
@@ -81,13 +81,17 @@ def embedded_variants(tree: RenderTree, name: str, shown: Decimal | None) -> lis
     return [listed for _, listed in sorted(found, key=lambda entry: entry[0], reverse=True)]
 
 
-def _counts_in_cents(rows: list[dict[str, Any]], shown: Decimal | None) -> bool:
-    """Many platforms do, whatever the currency."""
+def _exponent_of(rows: list[dict[str, Any]], known: Decimal | None, before: str) -> int | None:
+    """Many platforms count in cents, whatever the currency. None where nothing tells whether this one does."""
     prices = [_text(row, "price") for row in rows]
     if not rows or not all(price.isdecimal() and len(price) < 20 for price in prices):
-        return False
+        return 0
     amounts = list(map(Decimal, prices))
-    return (shown * 100 in amounts and shown not in amounts) if shown else "option1" in rows[0]
+    if known:
+        return -2 if known * 100 in amounts and known not in amounts else 0
+    if "option1" in rows[0] or '"price_min"' in before:  # Shopify's
+        return -2
+    return 0 if "displayprice" in rows[0] else None  # WooCommerce's, or unknown
 
 
 def _option_names(before: str, after: str) -> list[str]:
@@ -98,20 +102,22 @@ def _option_names(before: str, after: str) -> list[str]:
     return []
 
 
-def _listed(tree: RenderTree, row: dict[str, Any], exponent: int, option_names: list[str]) -> Listed:
+def _listed(tree: RenderTree, row: dict[str, Any], exponent: int | None, option_names: list[str]) -> Listed:
     facts = {fact: _text(row, fact) for fact in _KEYS}
     given = row.get("attributes") or row.get("selectedoptions") or row.get("options")
     if isinstance(given, dict):
-        pairs = [(re.sub(r"^attribute_(pa_)?", "", name), _scalar(value)) for name, value in given.items()]
+        pairs = [(re.sub(r"^attribute_(pa_)?", "", name), scalar_of(value)) for name, value in given.items()]
     else:
         entries = given if isinstance(given, list) else []
-        pairs = [(_scalar(entry.get("name")) if isinstance(entry, dict) else "", _scalar(entry)) for entry in entries]
-    numbered = [_scalar(row.get(f"option{number}")) for number in range(1, len(option_names) + 1)]
+        pairs = [
+            (scalar_of(entry.get("name")) if isinstance(entry, dict) else "", scalar_of(entry)) for entry in entries
+        ]
+    numbered = [scalar_of(row.get(f"option{number}")) for number in range(1, len(option_names) + 1)]
     pairs = list(zip(option_names, numbered, strict=True)) if any(numbered) else pairs
     facts["name"] = facts["name"] or " / ".join(value for _, value in pairs if value)
     amounts = [parse_machine_number(facts[fact]) for fact in ("price", "regular_price")]
     state = {"True": IN_STOCK, "False": OUT_OF_STOCK}.get(facts["stock"]) or declared_status(facts["stock"])
-    scaled = [amount and amount.scaleb(exponent) for amount in amounts]
+    scaled = [amount.scaleb(exponent) if amount and exponent is not None else None for amount in amounts]
     variant = _variant(tree, facts, scaled, state, {name: value for name, value in pairs if name and value})
     return Listed(variant, facts["id"], is_open=any(name and not value for name, value in pairs))
 
@@ -135,10 +141,10 @@ def _variant(
 
 
 def _text(row: dict[str, Any], fact: str) -> str:
-    return next((text for key in _KEYS[fact].split() if (text := _scalar(row.get(key)))), "")
+    return next((text for key in _KEYS[fact].split() if (text := scalar_of(row.get(key)))), "")
 
 
-def _scalar(value: Any) -> str:
+def scalar_of(value: Any) -> str:
     if isinstance(value, dict):
         value = next(
             (value[key] for key in ("amount", "value", "current", "full_src", "url", "src") if key in value), None

@@ -39,7 +39,8 @@ _CAPTION = Wording(
     rf"{_NET}|{_MEMBER}|{_INSTALMENTS}|{_MONTHLY}|(?:/|\b(?:per|a|pro|im|par|al|por) ) ?(?:{_PERIOD})|月額"
 )
 _FOR_ALL = Wording(
-    r"(?:non|não|no).?(?:member|membr|adh|s[oó]c)|nicht.?mitgl|(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez"
+    r"(?:non|não|no).?(?:member|membr|adh|s[oó]c)|nicht.?mitgl|i[ck]ke.?medlem|niet.?l[ei]d|nečlen"
+    r"|(?:without|ohne|sans|sin|sem|senza|zonder|utan|uden|bez"
     r"|без) (?:\w+ )?(?:memb|mitgl|kunden|[ck]art|tarjeta|tessera|[ck]lub|člen|medlem|карт|suscr"
     r"|abo)|in full|outright|one.?(?:time|off)|einmalig|comptant"
     rf"|contado|à vista(?! \w+ (?:pix|boleto))"

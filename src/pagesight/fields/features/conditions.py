@@ -13,7 +13,7 @@ from pagesight.products.option_labels import ends_in_a_sign
 from pagesight.ranking.table import Columns
 from pagesight.values.amounts import Amount, amounts_in
 from pagesight.values.free import FREE
-from pagesight.values.qualifiers import conditions_in
+from pagesight.values.qualifiers import conditions_in, is_qualified
 from pagesight.values.tiers import tiers
 
 FREER = "is freer than its rivals"  # 1 beside an amount that is tied to a condition, and -1 for that one
@@ -43,6 +43,12 @@ def condition_features(tree: RenderTree, found: Sequence[Amount], of_amounts: Co
     }
     captions = [_said_of(tree, amount) for amount in found]
     return columns | _all_together(tree, found, captions, columns | of_amounts)
+
+
+def is_tied_on_its_line(text: str, amount: Amount) -> bool:
+    """On a card, the lines around a price have the product's name or number, and are no caption."""
+    said = conditions_in(_lines_around(text, amount.span)[0])
+    return is_qualified(text, amount.span) or "a code" in said
 
 
 def _all_together(

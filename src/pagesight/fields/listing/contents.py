@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagesight.fields.features import context
+from pagesight.fields.features.conditions import is_tied_on_its_line
 from pagesight.fields.features.measures import (
     against_the_largest,
     count_alike,
@@ -40,6 +42,8 @@ from pagesight.values.links import link_addresses
 Nodes = NDArray[np.intp]
 
 _NEXT_PAGE_NEEDED = 0.5  # times the chance of none
+_MOST_OF_A_CONDITION, _NEVER = 1.5, 20  # the ratio of two prices, and log odds
+_TIED = "is tied to a condition"
 _ALWAYS = ("url", "name")
 _OF_NODE = (
     *("font size against the usual", "weight", "struck", "redness", "lightness", "has layout", "unclipped"),
@@ -100,6 +104,7 @@ def price_shortlist(tree: RenderTree, cards: Nodes) -> Shortlist:
     columns |= {
         "against the card's highest": against_the_largest(card, marked),
         "against the card's lowest": against_the_largest(card, columns["marked"] / np.maximum(marked, 0.01)),
+        _TIED: each(partial(is_tied_on_its_line, PageView.of(tree).flow.text), prices.values),
         "marked in the card": sum_within(card, columns["marked"]),
         "struck in the card": sum_within(card, node_features(tree).column("struck")[prices.nodes]),
     }
@@ -115,8 +120,22 @@ CONTENTS: dict[str, Callable[[RenderTree, Nodes], Shortlist]] = {
 
 def chosen_contents(name: str, ranking: Ranking) -> dict[int, Candidate]:
     """By the place of each card. Every card has an address and a name, but it may lack a price or a next page."""
-    choices = one_of_each(ranking).items()
+    choices = one_of_each(_with_the_freer_prices(ranking) if name == "price" else ranking).items()
     return {card: choice.candidates[0] for card, choice in choices if _has_an_answer(name, ranking, choice)}
+
+
+def _with_the_freer_prices(ranking: Ranking) -> Ranking:
+    """Few labelled cards have a price for a code or without tax, so it yields to a free one that is a bit higher."""
+    inputs, cards, scores = ranking.inputs, ranking.shortlist.contest_numbers, ranking.scores.copy()
+    values = np.array([float(candidate.value) for candidate in ranking.shortlist.candidates])
+    is_tied = inputs.column(_TIED) > 0
+    is_free = ~is_tied & (inputs.column("marked") > 0) & (inputs.column("struck") <= 0)
+    for tied in np.flatnonzero(is_tied & (scores > 0)):
+        is_a_bit_higher = (values > values[tied]) & (values <= _MOST_OF_A_CONDITION * values[tied])
+        if len(rivals := np.flatnonzero((cards == cards[tied]) & is_free & is_a_bit_higher)):
+            freer = rivals[scores[rivals].argmax()]
+            scores[freer], scores[tied] = max(scores[[freer, tied]]), -_NEVER
+    return ranking._replace(scores=scores)
 
 
 def _has_an_answer(name: str, ranking: Ranking, choice: Choice) -> bool:

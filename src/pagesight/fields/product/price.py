@@ -1,7 +1,7 @@
 """The price. It is pointed at as any money is, and checked against the chosen option and the page's data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,12 +10,15 @@ from pagesight.fields.features.conditions import FREER
 from pagesight.fields.product.declaration import OtherFields, ProductField
 from pagesight.page import SEAM, Flow, RenderTree
 from pagesight.page.cards import in_linked_cards
+from pagesight.page.embedded import embedded_objects
 from pagesight.products.declared import declared
 from pagesight.products.option_labels import ends_in_a_sign
 from pagesight.products.unshown_prices import PRICE_WORD, has_an_empty_price_box, says_it_has_no_price
+from pagesight.products.variant_lists import embedded_variants, scalar_of
 from pagesight.ranking.candidates import Candidate
 from pagesight.ranking.ranker import Ranking
 from pagesight.record.keys import MARKUP_DISAGREES, Field, PageWarning
+from pagesight.values import plain
 from pagesight.values.amounts import amounts_in
 from pagesight.values.controls import is_chosen, radio_labels
 from pagesight.values.qualifiers import caption_verdict
@@ -25,6 +28,7 @@ _DOUBTFUL, _NEAR = 0.02, 600  # the least score of such a price, and its most ch
 _OF_THE_FREER = 1.5  # log odds, which leave the cross-validation of real pages as it is
 _CAPTION = 30  # characters
 _KEY = re.compile(r"(?:current|final|sale|selling)?_?price")
+_NEGOTIABLE = re.compile(r"\W*(vh?b|o\.?[nb]\.?o|negotiable|à débattre|negociable|trattabili|do negocjacji)\b", re.I)
 _IN_MARKUP, _IN_A_SCRIPT = 0.85, 0.6  # estimates of the confidence of a price that is not displayed
 
 
@@ -65,7 +69,7 @@ def likeliest_with_a_caption(tree: RenderTree, prices: Sequence[Candidate], name
         return ()
     before = flow.text[max(0, best.span[0] - _CAPTION) : best.span[0]].rstrip().rpartition("\n")[2]
     after = flow.text[best.span[1] : best.span[1] + _CAPTION].partition("\n")[0]
-    is_captioned = PRICE_WORD.fullmatch(before.strip(" :：")) or caption_verdict(after) > 0
+    is_captioned = PRICE_WORD.fullmatch(before.strip(" :：")) or caption_verdict(after) > 0 or _NEGOTIABLE.match(after)
     return [best] if is_captioned and not says_it_has_no_price(tree, name) else ()
 
 
@@ -114,18 +118,35 @@ def _from_data(others: OtherFields) -> Field | None:
 
 
 def price_in_data(tree: RenderTree, name: str) -> Field | None:
-    """A whole number in a script may count cents, so it is left alone."""
     if stated := list(filter(None, declared(tree).prices)):
         return Field(
             value=min(stated) if declared(tree).offers[1:] else stated[0], confidence=_IN_MARKUP, origin="markup"
         )
-    near = (
-        one
-        for one in mentions.in_json(tree, _KEY, name)
-        if one.features["near the name"] and _KEY.fullmatch(one.key.lower())
-    )
-    stored = {Decimal(one.text) for one in near if re.fullmatch(r"\d{1,9}\.\d{1,2}", one.text)} - {0}
-    return Field(value=stored.pop(), confidence=_IN_A_SCRIPT, origin="script") if len(stored) == 1 else None
+    stored = _only_price(_under_the_name(tree, name)) or _only_price(_near_the_name(tree, name))
+    stored = stored or _lowest_of_variants(tree, name)
+    return Field(value=stored, confidence=_IN_A_SCRIPT, origin="script") if stored else None
+
+
+def _only_price(texts: Iterable[str]) -> Decimal | None:
+    """A whole number in a script may count cents, so it is left alone."""
+    prices = {Decimal(text) for text in texts if re.fullmatch(r"\d{1,9}\.\d{1,2}", text)} - {0}
+    return prices.pop() if len(prices) == 1 else None
+
+
+def _under_the_name(tree: RenderTree, name: str) -> Iterator[str]:
+    for entry in embedded_objects(tree):
+        if plain(name) in (plain(scalar_of(entry.get(key))) for key in ("name", "title")):
+            yield from (scalar_of(value) for key, value in entry.items() if _KEY.fullmatch(key.lower()))
+
+
+def _near_the_name(tree: RenderTree, name: str) -> Iterator[str]:
+    near = (one for one in mentions.in_json(tree, _KEY, name) if one.features["near the name"])
+    return (one.text for one in near if _KEY.fullmatch(one.key.lower()))
+
+
+def _lowest_of_variants(tree: RenderTree, name: str) -> Decimal | None:
+    listed = next(iter(embedded_variants(tree, name, None)), [])
+    return min(filter(None, (entry.variant.price for entry in listed)), default=None)
 
 
 FIELD = ProductField(implied=_from_data, finish=_with_its_variant)
