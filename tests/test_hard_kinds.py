@@ -177,9 +177,17 @@ def test_an_empty_box_takes_its_price_from_data_whose_unit_is_known(extractor, d
     assert (values(result)["price"], [variant.price for variant in result.variants]) == (price, of_variants)
 
 
-@pytest.mark.parametrize(("caption", "state"), [("Pickup", "InStock"), ("Availability", "OutOfStock")])
-def test_a_branchs_stock_is_not_the_products(extractor, caption, state):
-    offer = f"<h1>Hedge Trimmer</h1>{BIG('$129.00')}<h4>{caption}</h4><p>Out of stock</p><button>Add to cart</button>"
+@pytest.mark.parametrize(
+    ("caption", "notice", "state"),
+    [
+        ("Pickup", "Out of stock", "InStock"),
+        ("Availability", "Out of stock", "OutOfStock"),
+        ("Pickup", "Only in stores", "OutOfStock"),
+        ("Delivery or pickup", "Out of stock", "OutOfStock"),
+    ],
+)
+def test_a_branchs_stock_is_not_the_products(extractor, caption, notice, state):
+    offer = f"<h1>Hedge Trimmer</h1>{BIG('$129.00')}<h4>{caption}</h4><p>{notice}</p><button>Add to cart</button>"
     assert values(extractor.extract(page("en", "columns", "", offer).encode()))["availability"] == state
 
 

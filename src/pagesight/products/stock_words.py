@@ -100,13 +100,15 @@ _IN_STORES = Wording(
     r"|غير مت(اح|وفر) .{0,16}(الموقع|الإنترنت|أونلاين)|(inte|ikke) .{0,16}(online|på nett?|i webb)"
     r"|не (продаётся|доступен) (онлайн|на сайте)"
 )
-OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
+_OF_COLLECTING = Wording(r"pick.?up|click (&|and) collect|abholung|retrait|recogida|retirada|ritiro|afhalen|самовывоз")
+_OF_SENDING = Wording(r"online|ship|deliver|liefer|versand|livraison|env[ií]o|entrega|spedizion|bezorg|доставк")
 _NEGATION = Wording(r"\b(not|no|nicht|pas|non|não|niet|inte|ikke|nie|není|нет|немає)\b")
 _NONE_LEFT = Wording(
     r"^\W*(only )?0 (\w+ )?(available|in.stock|left|auf lager|vorrätig|en stock|em estoque|op voorraad"
     r"|disponi[bv]\w+)\W*$"
     r"|^((in )?stock|available|availability|auf lager|(lager)?bestand|voorraad|existencias|estoque): ?0( [^\W\d]+)?$"
 )
+_LONGEST_CAPTION = 24  # characters
 _LONGEST_NOTICE = 90  # characters; a longer line only mentions the words
 
 
@@ -115,7 +117,7 @@ def notice_in(line: str) -> str | None:
     """What a line announces, by the name of its kind."""
     if len(line) > _LONGEST_NOTICE or "?" in line:
         return None
-    if OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
+    if _OF_COLLECTING.is_in(line) and SOLD_OUT.is_in(line):  # it may still be delivered
         return None
     if _NO_ORDERS_AHEAD.is_in(line):
         return "later"
@@ -147,6 +149,12 @@ def status_in(line: str) -> str | None:
     if kind in ("gone", "sold out"):
         return DISCONTINUED if kind == "gone" else OUT_OF_STOCK
     return LIMITED if _FEW_LEFT.is_in(line) else IN_STOCK if kind == "in stock" else None
+
+
+def is_of_a_branch(caption: str, line: str) -> bool:
+    """Whether "sold out" stands under a caption such as "Pickup", and so says nothing of delivery."""
+    is_of_collecting = len(caption) <= _LONGEST_CAPTION and _OF_COLLECTING.is_in(caption) and not notice_in(caption)
+    return is_of_collecting and status_in(line) == OUT_OF_STOCK and not _OF_SENDING.is_in(f"{caption} {line}")
 
 
 def availability_of(status: str | None) -> str | None:

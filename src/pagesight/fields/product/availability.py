@@ -17,7 +17,7 @@ from pagesight.page.cards import in_linked_cards
 from pagesight.page.css import DEFAULT_LINK_COLOUR
 from pagesight.products.declared import declared
 from pagesight.products.notices import notices
-from pagesight.products.stock_words import IN_STOCK, OF_COLLECTING, OUT_OF_STOCK, declared_state, notice_in
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, is_of_a_branch, notice_in
 from pagesight.products.subject import Subject
 from pagesight.products.unshown_prices import says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
@@ -30,7 +30,6 @@ _IN_STOCK_KEY = re.compile(r"(?:is_?)?in_?stock")
 _CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?out|unavailable)")
 _BY_RULE = 0.7  # an estimate of the confidence, where too few pages are labelled to learn from
 _BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
-_CAPTION = 24  # characters
 _PROSE = 9  # words, from which a line below the button is no notice
 STATES = {
     "in stock": IN_STOCK,
@@ -202,7 +201,7 @@ def _notices_near(subject: Subject) -> Iterator[Notice]:
         element, line = tree.element_of(flow.node_at(span[0])), _line_of(flow.text, span)
         if "?" in line or (span[0] > stop and "add_to_cart" in subject.readings and len(line.split()) >= _PROSE):
             continue  # a question, a review or an answer only mentions the words
-        if kind == "sold out" and OF_COLLECTING.is_in(_line_before(flow.text, span)):
+        if is_of_a_branch(_line_before(flow.text, span), line):
             continue  # it may still be delivered
         around = {tree.tag[outer] for outer in (element, *tree.ancestors(element))}
         distance = min(max(0, span[0] - other[1], other[0] - span[1]) for other in spans)
@@ -227,9 +226,8 @@ def _line_of(text: str, span: Span) -> str:
 
 
 def _line_before(text: str, span: Span) -> str:
-    """Nothing, if it is too long for a caption."""
-    *_, above, _ = ["", *text[max(0, span[0] - 4 * _CAPTION) : span[0]].split("\n")]
-    return above if len(above) <= _CAPTION else ""
+    *_, above, _ = ["", *text[max(0, span[0] - _BEFORE) : span[0]].split("\n")]
+    return above
 
 
 def _unless_all_variants_are_out(found: Field | None, others: OtherFields) -> Field | None:
