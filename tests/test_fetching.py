@@ -10,8 +10,10 @@ import time
 from dataclasses import replace
 from itertools import pairwise
 
+import psutil
 import pytest
 import trustme
+from playwright.sync_api import sync_playwright
 from support import HASTY, Site, refusing_socket, run, shop, values, wait_until
 
 from pagesight import Extractor, Fetching, PagesightError
@@ -153,12 +155,21 @@ def test_a_proxy_with_a_password_and_its_own_authority(site, tmp_path, browser):
     assert b"certificate is not trusted" in done.stdout and b"secret" not in done.stdout + done.stderr
 
 
+def downloaded_chromium():
+    """Playwright tells where its headless build lies only by starting it."""
+    with sync_playwright() as playwright, playwright.chromium.launch() as browser:
+        processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+        return psutil.Process(next(one["id"] for one in processes if one["type"] == "browser")).exe()
+
+
 @pytest.mark.browser
 def test_a_remote_browser(site, tmp_path):
     flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", "--disable-background-networking"]
     port_file = tmp_path / "DevToolsActivePort"
     with subprocess.Popen(
-        [find_chromium(), *flags, f"--user-data-dir={tmp_path}"], stderr=subprocess.DEVNULL, start_new_session=True
+        [find_chromium() or downloaded_chromium(), *flags, f"--user-data-dir={tmp_path}"],
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
     ) as remote:
         try:
             wait_until(lambda: port_file.exists() and "\n" in port_file.read_text())
