@@ -3,6 +3,7 @@
 from pagesight.page import Flow, RenderTree
 from pagesight.page.cards import are_linked_cards, in_linked_cards
 from pagesight.products.notices import notices
+from pagesight.products.stock_words import OUT_OF_STOCK, STATES
 from pagesight.values import Reading, plain
 from pagesight.values.amounts import amounts_in
 
@@ -14,7 +15,7 @@ def is_a_neighbours(tree: RenderTree, button: int, name: Reading, price: Reading
     flow, in_cards = Flow.of(tree), in_linked_cards(tree)
     between = notices(tree, flow.start[name.node], flow.start[button])
     kinds = (kind for kind, (start, _) in between if in_cards[flow.node_at(start)] <= in_cards[name.node])
-    return next(kinds, None) in ("sold out", "gone", "later")
+    return STATES.get(next(kinds, "")) == OUT_OF_STOCK
 
 
 def _is_on_another_card(tree: RenderTree, button: int, name: Reading, price: Reading | None) -> bool:

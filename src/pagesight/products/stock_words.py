@@ -11,6 +11,15 @@ IN_STOCK, OUT_OF_STOCK = "InStock", "OutOfStock"
 LIMITED, PRE_ORDER, BACK_ORDER = "LimitedAvailability", "PreOrder", "BackOrder"
 IN_STORE_ONLY, DISCONTINUED = "InStoreOnly", "Discontinued"
 
+# By the kind of a notice.
+STATES = {
+    "in stock": IN_STOCK,
+    "ahead": IN_STOCK,
+    "sold out": OUT_OF_STOCK,
+    "gone": OUT_OF_STOCK,
+    "later": OUT_OF_STOCK,
+}
+
 _DECLARED = {
     **{status.lower(): status for status in (LIMITED, IN_STORE_ONLY, DISCONTINUED)},
     **dict.fromkeys(("instock", "onlineonly", "available"), IN_STOCK),

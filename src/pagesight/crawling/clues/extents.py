@@ -52,9 +52,8 @@ def extent_of(tree: RenderTree, addresses: Collection[str]) -> Extent:
     if not (stated := _range_in(counted, shown)):
         return Extent(_name_in(heading), shown, _total_in(counted, heading, shown), last_page)
     first, last, total = stated
-    if first == 1 and any(
-        map(_RANGE.search, counted)
-    ):  # "1–12 of 48" counts cards, where "12 of 48" may count variants
+    # "1–12 of 48" counts cards, where "12 of 48" may count variants.
+    if first == 1 and any(map(_RANGE.search, counted)):
         last_page = max(last_page, math.ceil(total / last))
     size = max(shown, last - first + 1)
     return Extent(_name_in(heading), size, total, last_page, last == total, before=max(0, first - 1))

@@ -17,7 +17,7 @@ from pagesight.page.cards import in_linked_cards
 from pagesight.page.css import DEFAULT_LINK_COLOUR
 from pagesight.products.declared import declared
 from pagesight.products.notices import notices
-from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, declared_state, is_of_a_branch, notice_in
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, STATES, declared_state, is_of_a_branch, notice_in
 from pagesight.products.subject import Subject
 from pagesight.products.unshown_prices import says_it_has_no_price
 from pagesight.ranking.candidates import Candidate
@@ -31,13 +31,6 @@ _CLASS = re.compile(r"(?<![a-z])(?:(in[-_]?stock)|out[-_]?of[-_]?stock|sold[-_]?
 _BY_RULE = 0.7  # an estimate of the confidence, where too few pages are labelled to learn from
 _BEFORE, _AFTER = 250, 700  # characters around the product's name, price and button
 _PROSE = 9  # words, from which a line below the button is no notice
-STATES = {
-    "in stock": IN_STOCK,
-    "ahead": IN_STOCK,
-    "sold out": OUT_OF_STOCK,
-    "gone": OUT_OF_STOCK,
-    "later": OUT_OF_STOCK,
-}
 
 Notice = tuple[str, int, dict[str, float]]  # its kind, its element, and how it stands
 

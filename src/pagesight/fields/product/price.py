@@ -110,11 +110,10 @@ def _with_its_variant(found: Field | None, others: OtherFields) -> Field | None:
 def _from_data(others: OtherFields) -> Field | None:
     """A page without a way to buy may keep its prices from its visitors on purpose."""
     subject = others.subject
-    if not {"name", "add_to_cart"} <= subject.readings.keys() or not (
-        found := price_in_data(subject.tree, subject.name)
-    ):
-        return None
-    return found if has_an_empty_price_box(subject.tree, subject.readings["name"].node) else None
+    can_be_bought = {"name", "add_to_cart"} <= subject.readings.keys()
+    if can_be_bought and has_an_empty_price_box(subject.tree, subject.readings["name"].node):
+        return price_in_data(subject.tree, subject.name)
+    return None
 
 
 def price_in_data(tree: RenderTree, name: str) -> Field | None:
@@ -134,8 +133,9 @@ def _only_price(texts: Iterable[str]) -> Decimal | None:
 
 
 def _under_the_name(tree: RenderTree, name: str) -> Iterator[str]:
+    wanted = plain(name)
     for entry in embedded_objects(tree):
-        if plain(name) in (plain(scalar_of(entry.get(key))) for key in ("name", "title")):
+        if wanted in (plain(scalar_of(entry.get(key))) for key in ("name", "title")):
             yield from (scalar_of(value) for key, value in entry.items() if _KEY.fullmatch(key.lower()))
 
 

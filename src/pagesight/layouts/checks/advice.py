@@ -3,13 +3,13 @@
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from pagesight.fields.product.availability import STATES, declared_states
+from pagesight.fields.product.availability import declared_states
 from pagesight.layouts.checks.overlooked_prices import with_price_at
 from pagesight.layouts.checks.witnesses import Card
 from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.models.protocol import Prediction
 from pagesight.page import Flow, RenderTree
-from pagesight.products.stock_words import OUT_OF_STOCK, notice_in
+from pagesight.products.stock_words import OUT_OF_STOCK, STATES, notice_in
 from pagesight.record.keys import PageType
 
 _OF_AN_OFFER = ("price", "regular_price", "add_to_cart")

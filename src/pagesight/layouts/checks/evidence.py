@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pagesight.fields.product.availability import STATES, declared_states, shown_notices
+from pagesight.fields.product.availability import declared_states, shown_notices
 from pagesight.layouts.checks.neighbours import Neighbour, neighbours_of
 from pagesight.layouts.checks.overlooked_prices import overlooked_price
 from pagesight.layouts.checks.stock_signs import is_said_to_be_in_stock, plain_notices
 from pagesight.layouts.checks.witnesses import Card, names_agree
 from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.products.declared import declared
-from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK
+from pagesight.products.stock_words import IN_STOCK, OUT_OF_STOCK, STATES
 from pagesight.products.subject import Subject
 from pagesight.record.keys import Field
 from pagesight.values import addresses, plain

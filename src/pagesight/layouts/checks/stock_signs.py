@@ -2,14 +2,14 @@
 
 import re
 
-from pagesight.fields.product.availability import STATES, declared_states, shown_notices
+from pagesight.fields.product.availability import declared_states, shown_notices
 from pagesight.layouts.paths import Paths, Spot, spot_of
 from pagesight.layouts.questions.elements import has_a_working_button
 from pagesight.layouts.rules import Rules
 from pagesight.page import Flow, RenderTree, has_tag
 from pagesight.page.cards import in_linked_cards
 from pagesight.page.naming import is_named
-from pagesight.products.stock_words import IN_STOCK
+from pagesight.products.stock_words import IN_STOCK, STATES
 from pagesight.products.subject import Subject
 from pagesight.values.controls import is_enabled
 from pagesight.values.reading import label
